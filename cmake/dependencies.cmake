@@ -1,0 +1,12 @@
+# Libraries, all from Debian's packages (scripts/setup installs them).
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmpxx)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull prometheus-cpp-core)
+find_library(HEARTH_GRPC_REFLECTION grpc++_reflection REQUIRED)
+find_program(HEARTH_GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
