@@ -11,7 +11,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
 include_directories("${PROJECT_SOURCE_DIR}")
 # Contraction would make floating-point results depend on the back end.
-add_compile_options(-Wall -Wextra -ffp-contract=off)
+add_compile_options(-Wall -Wextra -ffp-contract=off -Wno-missing-field-initializers)
 if(HEARTH_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -19,6 +19,7 @@ if(HEARTH_SANITIZE)
   add_compile_options(-O1 -fsanitize=${HEARTH_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HEARTH_SANITIZE})
+  add_compile_definitions(HEARTH_CHECK_BOUNDS)
 endif()
 
 find_program(HEARTH_CCACHE ccache)

@@ -1,0 +1,18 @@
+# Every instruction is compiled twice from these files: for the CPU back end, and for the GPU.
+set(sources
+    machine/instructions.cc
+    machine/machine.cc
+    members/instructions.cc)
+foreach(structure bdd esfa heap)
+  file(GLOB found CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${structure}/*.cc")
+  list(APPEND sources ${found})
+endforeach()
+
+add_library(hearth_kernels STATIC ${sources} team/cpu_team.cc)
+# A job's image is bytes to the copy that moves it, and structures to everything else.
+target_compile_options(hearth_kernels PRIVATE -fno-strict-aliasing)
+
+include("${PROJECT_SOURCE_DIR}/cmake/cuda.cmake")
+if(HEARTH_NVCC)
+  hearth_add_device_image(hearth_device_image ${sources} machine/kernel.cu)
+endif()

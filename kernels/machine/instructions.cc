@@ -1,0 +1,63 @@
+// The machine's own instructions. A resident kernel blocks the driver's copies and fills, so they
+// are instructions too. Their addresses come from the host, never from a client.
+#include <bit>
+
+#include "kernels/machine/pass.h"
+
+namespace hearth::kernels::machine {
+namespace {
+
+// Moving a word costs far less than an item of a structure, so a pass counts them in groups.
+constexpr Index kWordsPerItem = 4;
+
+template <typename F>
+HEARTH_FN Step WordPass(const Team& team, Frame frame, Index words, F f) {
+  // Half a copy is a change, so neither instruction can be cancelled once it has begun.
+  team.Once([&] { frame.progress().committed = true; });
+  return ChunkedPass(
+      team, frame, DivideUp(words, kWordsPerItem), 1,
+      [&](Index begin, Index end) {
+        const Index first = begin * kWordsPerItem;
+        ForEach(team, Min(words, end * kWordsPerItem) - first, [&](Index i) { f(first + i); });
+      },
+      [] {});
+}
+
+template <typename Word>
+HEARTH_FN Step CopyWords(const Team& team, Frame frame) {
+  const Index words = frame.immediate(2) / sizeof(Word);
+  const Span<Word> to(std::bit_cast<Word*>(frame.immediate(0)), words);
+  const Span<const Word> from(std::bit_cast<const Word*>(frame.immediate(1)), words);
+  return WordPass(team, frame, words, [&](Index i) { to[i] = LoadFromHost(from[i]); });
+}
+
+}  // namespace
+
+HEARTH_FN Step InitStep(const Team& team, Frame frame) {
+  if (!team.is_grid()) return Step::kNeedsGrid;
+  // Each block counts itself, which shows that the grid's barrier works before any client comes.
+  auto& blocks = frame.state<uint64_t>();
+  if (team.thread() == 0) AtomicAdd(blocks, 1);
+  team.Once([&] { frame.SetValue(0, blocks); });
+  return Step::kDone;
+}
+
+HEARTH_FN Step HaltStep(const Team& team, Frame frame) {
+  team.Once([&] { frame.job().halts = true; });
+  return Step::kDone;
+}
+
+HEARTH_FN Step CopyStep(const Team& team, Frame frame) {
+  const uint64_t alignment = frame.immediate(0) | frame.immediate(1) | frame.immediate(2);
+  if (alignment % sizeof(Quad) == 0) return CopyWords<Quad>(team, frame);
+  if (alignment % sizeof(uint32_t) == 0) return CopyWords<uint32_t>(team, frame);
+  return CopyWords<uint8_t>(team, frame);
+}
+
+HEARTH_FN Step ClearStep(const Team& team, Frame frame) {
+  const Span<Quad> to(std::bit_cast<Quad*>(frame.immediate(0)),
+                      DivideUp(frame.immediate(1), sizeof(Quad)));
+  return WordPass(team, frame, to.size(), [&](Index i) { to[i] = {}; });
+}
+
+}  // namespace hearth::kernels::machine

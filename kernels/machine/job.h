@@ -1,0 +1,138 @@
+// The layout of a job: instructions on one structure, with all that is needed to pause and resume
+// them. The host writes it, the machine copies it in and works on it, and copies it back when it is
+// finished or needs memory. Pointers in it are device addresses.
+//
+//   Job | Instruction[count] | small operands and outputs
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/machine/opcodes.h"
+#include "kernels/team/target.h"
+
+namespace hearth::kernels {
+
+// A structure's memory is a few regions, which the host allocates and may move between steps, so
+// nothing stores an address in one. Regions below kFirstScratch keep their contents, and gain zeros
+// when they grow: a structure of zeros is empty. Scratch regions keep their contents for one
+// instruction, and start with garbage.
+inline constexpr int kHeaderRegion = 0;
+inline constexpr int kFirstScratch = 8;
+inline constexpr int kRegions = 16;
+inline constexpr Index kHeaderBytes = 256;
+
+inline constexpr int kMaxOperands = 4;
+inline constexpr int kMaxOutputs = 3;
+inline constexpr int kMaxImmediates = 4;
+
+struct Region {
+  void* data;
+  Index bytes;
+};
+
+enum class Error : uint8_t {
+  kNone,
+  kUnequalLengths,
+  kStaleHandle,
+  kNotANumber,
+  kOutOfRange,
+  kOutOfMemory,
+  kTooLarge,  // The structure would pass its fixed limit.
+  kCancelled,
+};
+
+struct Output {
+  void* data;
+  Index capacity;
+  Index length;
+};
+
+enum class Shape : uint8_t {
+  kAbsent,
+  kRows,    // A value for each row of the batch.
+  kRepeat,  // One value for all rows.
+  kWhole,   // Of any length.
+};
+
+struct Operand {
+  const void* data;
+  Index length;
+  // If set, an earlier instruction's output, which gives the two above.
+  const Output* source;
+  Shape shape;
+};
+
+struct Instruction {
+  Opcode opcode;
+  // A job may hold runs from several programs. A failure skips to this instruction.
+  uint16_t run_end;
+  // Whose member handles the instruction accepts and makes.
+  uint32_t owner;
+  Operand operands[kMaxOperands];
+  Output outputs[kMaxOutputs];
+  uint64_t immediates[kMaxImmediates];
+
+  // The machine writes the rest.
+  Index rows;
+  uint64_t nanos;
+  Index faulty_row;
+  uint8_t faulty_operand;
+  Error error;
+};
+
+// What a paused instruction waits for: `size` bytes in a region, or elements in an output.
+struct Need {
+  enum class Kind : uint8_t { kRegion, kOutput };
+  Kind kind;
+  uint8_t which;
+  bool denied;
+  Index size;
+};
+
+// Memory that the host has given, and that the machine prepares before the next step: `kept` bytes
+// come from `from`, and the rest up to `filled` is set to `fill`. All are multiples of 16.
+struct Grant {
+  Quad* to;
+  const Quad* from;
+  Index kept;
+  Index filled;
+  uint64_t fill;
+  Index cursor;
+};
+
+// What an instruction has done so far. All zeros when it starts.
+struct Progress {
+  uint32_t phase;
+  // From here on the instruction ignores a cancel, and finishes.
+  bool committed;
+  // These two belong to the pass that is running.
+  Index cursor;
+  Index carry;
+  // The first row refused, as Frame::Reject packs it.
+  uint64_t rejection;
+  Quad state[12];
+};
+
+// What the host knows of a structure, and tells each job.
+struct Parameters {
+  // Scrambles member handles, so that those of other structures and boots mean nothing here.
+  uint64_t handle_key;
+  // A queue's heap::KeyType, or a manager's number of variables.
+  uint64_t shape;
+};
+
+struct alignas(16) Job {
+  Region regions[kRegions];
+  Parameters parameters;
+  Grant grant;
+  Need need;
+  Progress progress;
+  uint32_t count;
+  // The instruction to run. It equals `count` when the job is finished.
+  uint32_t next;
+  bool started;
+  bool cancelled;
+  bool halts;
+};
+
+}  // namespace hearth::kernels

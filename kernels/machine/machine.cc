@@ -1,0 +1,90 @@
+#include "kernels/machine/machine.h"
+
+#include "kernels/machine/execute.h"
+#include "kernels/machine/scheduler.h"
+
+namespace hearth::kernels {
+namespace {
+
+// Copies a job back to the host, and frees its slot.
+HEARTH_FN void Reply(const Team& block, const Launch& launch, uint32_t which) {
+  Slot& slot = launch.machine->slots[which];
+  const Span<const Quad> image(launch.machine->images[which].quads, slot.quads);
+  const Span<Quad> reply(launch.mailbox->replies[which].quads, slot.quads);
+  ForEach(block, image.size(), [&](Index i) { reply[i] = image[i]; });
+  block.Once([&] {
+    slot.state = SlotState::kFree;
+    SignalHost(launch.mailbox->reply_counts[which].value, ++slot.replies);
+  });
+}
+
+// Runs a job until it is finished, needs memory or another team, or has had its time.
+HEARTH_FN void RunSlice(const Team& team, const Launch& launch, uint32_t which) {
+  Slot& slot = launch.machine->slots[which];
+  const Span<Quad> image(launch.machine->images[which].quads, slot.quads);
+  Job& job = *reinterpret_cast<Job*>(image.data());
+  if (slot.state == SlotState::kArrived) {
+    const Span<const Quad> request(launch.mailbox->requests[which].quads, slot.quads);
+    ForEach(team, image.size(), [&](Index i) { image[i] = LoadFromHost(request[i]); });
+  }
+  team.Once([&] {
+    if (slot.cancelled) job.cancelled = true;
+    if (!job.started) BeginInstruction(job, 0);
+    job.started = true;
+  });
+
+  uint64_t since = team.now();
+  const Schedule& schedule = launch.schedule;
+  const uint64_t deadline =
+      since + (team.is_grid() ? schedule.grid_slice_nanos : schedule.block_slice_nanos);
+  Step step = Step::kMore;
+  do {
+    step = JobStep(team, job, since);
+  } while (step == Step::kMore && team.now() < deadline);
+
+  if (step != Step::kDone) {
+    team.Once([&] {
+      if (job.next != job.count) Frame(job).instruction().nanos += ClockNanos() - since;
+      const bool on_grid = step == Step::kMore ? team.is_grid() : step == Step::kNeedsGrid;
+      slot.state = on_grid ? SlotState::kOnGrid : SlotState::kOnBlock;
+    });
+    if (step != Step::kNeedsMemory) return;
+  }
+  if (team.block() != 0) return;
+  if (team.thread() == 0 && job.halts) AtomicStore(launch.machine->halting, 1);
+  Reply(team.Block(), launch, which);
+}
+
+HEARTH_FN void RunSmallJobs(const Team& team, const Launch& launch) {
+  const Round& round = launch.machine->round;
+  ForEachTile(team, round.small_count,
+              [&](Index i) { RunSlice(team.Block(), launch, round.small_slots[i]); });
+}
+
+}  // namespace
+
+HEARTH_FN void RunMachine(const Team& grid, const Launch& launch) {
+  const Round& round = launch.machine->round;
+  const Team block = grid.Block();
+  const uint64_t launched = ClockNanos();
+  Times times{launched, launched, launched};
+  for (;;) {
+    while (grid.block() == 0) {
+      block.Once([&] { Scheduler(launch).Plan(times); });
+      if (!round.alone) break;
+      RunSmallJobs(block, launch);
+    }
+    grid.Sync();  // Publishes the round.
+    const bool last = round.last;
+    RunSmallJobs(grid, launch);
+    if (round.large_slot != kSlots) RunSlice(grid, launch, round.large_slot);
+    grid.Sync();  // Gives the round and the slots back to the scheduler.
+    if (last) break;
+  }
+  // A job that came too late is still in the ring, and its host thread launches the kernel again.
+  if (grid.block() == 0 && grid.thread() == 0) {
+    SignalHost(launch.mailbox->parked_launch, launch.serial);
+  }
+}
+
+}  // namespace hearth::kernels

@@ -1,0 +1,12 @@
+// The fetch-decode-execute loop.
+#pragma once
+
+#include "kernels/machine/ring.h"
+#include "kernels/team/team.h"
+
+namespace hearth::kernels {
+
+// Serves the ring until the machine parks or halts. Every thread of the grid calls it.
+HEARTH_FN void RunMachine(const Team& grid, const Launch& launch);
+
+}  // namespace hearth::kernels

@@ -1,0 +1,43 @@
+// The opcode table. A row gives the opcode and the function that takes one step of it; its comment
+// gives (operands; immediates) -> outputs.
+#pragma once
+
+#include <cstdint>
+
+// clang-format off
+#define HEARTH_OPCODES(X)                                                                          \
+  X(kInit, machine, InitStep)              /* () -> blocks in the grid */                          \
+  X(kHalt, machine, HaltStep)              /* (): the kernel exits after this round */             \
+  X(kCopy, machine, CopyStep)              /* (; to, from, bytes) */                               \
+  X(kClear, machine, ClearStep)            /* (; to, bytes) */                                     \
+  X(kMemberCopy, members, CopyStep)        /* (handles; new owner) -> handles */                   \
+  X(kMemberRelease, members, ReleaseStep)  /* (handles; whether stale ones are let pass) */        \
+  X(kOwnerRelease, members, ReleaseOwnerStep) /* () */                                             \
+  X(kHeapInsert, heap, InsertStep)         /* (keys, payloads) -> size */                          \
+  X(kHeapDeleteMin, heap, DeleteMinStep)   /* (; count) -> keys, payloads */                       \
+  X(kHeapPeek, heap, PeekStep)             /* (; count) -> keys, payloads */                       \
+  X(kHeapSize, heap, SizeStep)             /* () -> size */                                        \
+  X(kEsfaEmpty, esfa, EmptyStep)           /* () -> version */                                     \
+  X(kEsfaUpdate, esfa, UpdateStep)         /* (versions, indices, values) -> versions */           \
+  X(kEsfaLookup, esfa, LookupStep)         /* (versions, indices) -> values, found */              \
+  X(kBddConstants, bdd, ConstantsStep)     /* (values) -> functions */                             \
+  X(kBddVariables, bdd, VariablesStep)     /* (variables) -> functions */                          \
+  X(kBddApply, bdd, ApplyStep)             /* (f, g; truth table) -> functions */                  \
+  X(kBddNot, bdd, NotStep)                 /* (f) -> functions */                                  \
+  X(kBddIte, bdd, IteStep)                 /* (f, g, h) -> functions */                            \
+  X(kBddEqual, bdd, EqualStep)             /* (f, g) -> flags */                                   \
+  X(kBddNodeCount, bdd, NodeCountStep)     /* (functions) -> count */                              \
+  X(kBddModelCount, bdd, ModelCountStep)   /* (functions) -> limbs of each count */                \
+  X(kBddCollect, bdd, CollectStep)         /* () -> nodes left */                                  \
+  X(kBddBuild, bdd, BuildStep)             /* (plan, inputs) -> functions */
+// clang-format on
+
+namespace hearth::kernels {
+
+enum class Opcode : uint8_t {
+#define HEARTH_ENUMERATOR(opcode, structure, step) opcode,
+  HEARTH_OPCODES(HEARTH_ENUMERATOR)
+#undef HEARTH_ENUMERATOR
+};
+
+}  // namespace hearth::kernels

@@ -1,0 +1,107 @@
+// The memory through which the host and the machine talk, and the machine's own.
+//
+// A job lives in a slot. The host writes its image to the slot's request buffer and announces it in
+// the ring. The machine works on a copy in device memory, writes that to the reply buffer, and
+// raises the slot's count of replies. Each word of host memory has one writer, since atomics are
+// not atomic across the bus.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/machine/job.h"
+#include "kernels/team/tuning.h"
+
+namespace hearth::kernels {
+
+// Jobs in flight: about one for each block.
+inline constexpr uint32_t kSlots = 128;
+// Room for a hundred small instructions. Larger columns have memory of their own.
+inline constexpr uint32_t kSlotBytes = 64 * 1024;
+// A slot has at most three messages unread: a late cancel, a job, and its cancel.
+inline constexpr uint32_t kRingSize = 4 * kSlots;
+
+// One word of the ring, so that it arrives whole.
+struct Message {
+  // Counts messages from 1, and so tells a new one from what the last lap left.
+  uint32_t serial;
+  uint16_t slot;
+  // The job's size in Quads, or 0 to cancel it.
+  uint16_t quads;
+};
+static_assert(sizeof(Message) == sizeof(uint64_t));
+
+struct SlotImage {
+  Quad quads[kSlotBytes / sizeof(Quad)];
+};
+
+struct alignas(64) ReplyCount {
+  uint32_t value;
+};
+
+// In host memory that the device can reach.
+struct Mailbox {
+  // The host writes these.
+  alignas(128) uint64_t ring[kRingSize];
+  SlotImage requests[kSlots];
+
+  // The machine writes these.
+  alignas(128) uint32_t parked_launch;  // The last launch that has stopped reading the ring.
+  alignas(128) uint64_t busy_nanos;
+  ReplyCount reply_counts[kSlots];
+  SlotImage replies[kSlots];
+};
+
+enum class SlotState : uint8_t { kFree, kArrived, kOnBlock, kOnGrid };
+
+struct Slot {
+  SlotState state;
+  bool cancelled;
+  uint16_t quads;
+  uint32_t replies;
+};
+
+// What the grid does next: a slice of each small job, a block each, then one slice of a large job.
+struct Round {
+  uint32_t small_count;
+  uint32_t large_slot;  // kSlots if there is none.
+  // Block 0 runs this round without waking the others.
+  bool alone;
+  bool last;
+  uint8_t small_slots[kSlots];
+};
+
+// In device memory, all zeros before the first launch. It outlives each launch.
+struct Machine {
+  GridState grid;
+  Round round;
+  uint32_t messages_read;
+  uint32_t active_count;
+  uint32_t halting;
+  uint64_t busy_nanos;
+  uint8_t active[kSlots];
+  Slot slots[kSlots];
+  alignas(128) SlotImage images[kSlots];
+};
+
+struct Schedule {
+  // A round waits for its slowest slice, so these bound the wait of a new job.
+  uint64_t block_slice_nanos;
+  uint64_t grid_slice_nanos;
+  // The kernel parks after this long with nothing to do...
+  uint64_t idle_nanos;
+  // ...and after this long in any case, if a watchdog would end it.
+  uint64_t resident_nanos;
+  // The most small jobs that block 0 runs in turn, rather than wake the grid.
+  uint32_t alone_jobs;
+};
+
+// The kernel's argument.
+struct Launch {
+  Machine* machine;
+  Mailbox* mailbox;
+  Tuning tuning;
+  Schedule schedule;
+  uint32_t serial;
+};
+
+}  // namespace hearth::kernels

@@ -1,0 +1,115 @@
+// Reads the ring and plans each round. One thread of block 0 runs it, while no job does.
+#pragma once
+
+#include <bit>
+
+#include "kernels/machine/ring.h"
+#include "kernels/team/atomics.h"
+
+namespace hearth::kernels {
+
+// When things last happened. Only the planning thread's copy is kept up.
+struct Times {
+  uint64_t launched;
+  uint64_t planned;
+  uint64_t grid_woken;
+};
+
+class Scheduler {
+ public:
+  HEARTH_FN explicit Scheduler(const Launch& launch)
+      : machine_(launch.machine), mailbox_(launch.mailbox), schedule_(launch.schedule) {}
+
+  HEARTH_FN void Plan(Times& times) const {
+    const uint64_t idle_since = ClockNanos();
+    machine_->busy_nanos += idle_since - times.planned;
+    ReportToHost(mailbox_->busy_nanos, machine_->busy_nanos);
+    ForgetFinishedJobs();
+
+    ReadRing();
+    uint64_t now = ClockNanos();
+    while (machine_->active_count == 0 && machine_->halting == 0 &&
+           now - idle_since < schedule_.idle_nanos) {
+      Relax();
+      ReadRing();
+      now = ClockNanos();
+    }
+    times.planned = now;
+
+    Round& round = machine_->round;
+    ChooseJobs(round);
+    round.last = machine_->active_count == 0 || machine_->halting != 0 ||
+                 now - times.launched > schedule_.resident_nanos;
+    round.alone = !round.last && round.large_slot == kSlots &&
+                  round.small_count <= schedule_.alone_jobs &&
+                  now - times.grid_woken < kLongestAloneNanos;
+    if (!round.alone) times.grid_woken = now;
+  }
+
+ private:
+  // Keeps the other blocks' wait at the barrier far below its bound.
+  static constexpr uint64_t kLongestAloneNanos = 1'000'000'000;
+  // Words read at once, so that a lone message costs one trip across the bus, not two.
+  static constexpr uint32_t kReadAhead = 4;
+
+  HEARTH_FN void ForgetFinishedJobs() const {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < machine_->active_count; ++i) {
+      const uint8_t slot = machine_->active[i];
+      if (machine_->slots[slot].state != SlotState::kFree) machine_->active[kept++] = slot;
+    }
+    machine_->active_count = kept;
+  }
+
+  // Ends, since a slot gets no new job until a round has run its last.
+  HEARTH_FN void ReadRing() const {
+    for (;;) {
+      const uint32_t read = machine_->messages_read;
+      uint64_t words[kReadAhead];
+      for (uint32_t i = 0; i < kReadAhead; ++i) {
+        words[i] = PollHost(mailbox_->ring[(read + i) % kRingSize]);
+      }
+      for (uint32_t i = 0; i < kReadAhead; ++i) {
+        const auto message = std::bit_cast<Message>(words[i]);
+        if (message.serial != read + i + 1) return;
+        Accept(message);
+      }
+    }
+  }
+
+  HEARTH_FN void Accept(Message message) const {
+    machine_->messages_read = message.serial;
+    Slot& slot = machine_->slots[message.slot];
+    slot.cancelled = message.quads == 0;
+    if (slot.cancelled) return;
+    slot.state = SlotState::kArrived;
+    slot.quads = message.quads;
+    machine_->active[machine_->active_count++] = static_cast<uint8_t>(message.slot);
+  }
+
+  // Large jobs take turns: the one chosen goes to the back.
+  HEARTH_FN void ChooseJobs(Round& round) const {
+    uint32_t small_count = 0;
+    uint32_t large_slot = kSlots;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < machine_->active_count; ++i) {
+      const uint8_t slot = machine_->active[i];
+      if (machine_->slots[slot].state != SlotState::kOnGrid) {
+        round.small_slots[small_count++] = slot;
+      } else if (large_slot == kSlots) {
+        large_slot = slot;
+        continue;
+      }
+      machine_->active[kept++] = slot;
+    }
+    if (large_slot != kSlots) machine_->active[kept] = static_cast<uint8_t>(large_slot);
+    round.small_count = small_count;
+    round.large_slot = large_slot;
+  }
+
+  Machine* machine_;
+  Mailbox* mailbox_;
+  Schedule schedule_;
+};
+
+}  // namespace hearth::kernels

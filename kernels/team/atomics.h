@@ -1,0 +1,46 @@
+// Accesses to words that several threads use between two barriers. All are relaxed and of device
+// scope unless stated, since barriers do the ordering. Words are unsigned, of 32 or 64 bits.
+//
+//   AtomicAdd, AtomicMin, AtomicMax, CompareAndSwap    return the old value
+//   Claim(counter)             AtomicAdd of 1, cheap when many threads claim at once
+//   Publish(word, old, new)    a CompareAndSwap that follows this thread's earlier writes...
+//   LoadPublished(word)        ...which whoever sees the new value reads with LoadUncached
+//
+// Memory shared with the host, where each word has one writer:
+//   PollHost(word)             what the host wrote before this word is then read by LoadFromHost
+//   SignalHost(word, value)    follows all that this thread has written or seen
+//   ReportToHost(word, value)  a statistic, in no order
+#pragma once
+
+#include "kernels/team/tuning.h"
+
+#ifdef __CUDACC__
+#include "kernels/team/cuda_atomics.h"  // IWYU pragma: export
+#else
+#include "kernels/team/cpu_atomics.h"  // IWYU pragma: export
+#endif
+
+namespace hearth::kernels {
+
+template <typename T>
+HEARTH_FN T AtomicLoad(T& word) {
+  return Atomic(word).load(kRelaxed);
+}
+
+template <typename T>
+HEARTH_FN void AtomicStore(T& word, std::type_identity_t<T> value) {
+  Atomic(word).store(value, kRelaxed);
+}
+
+// Waits for another running thread, which must itself be waiting for nothing.
+template <typename Ready>
+HEARTH_FN void SpinUntil(Ready ready) {
+  if (ready()) return;
+  const uint64_t deadline = ClockNanos() + kWaitBoundNanos;
+  for (uint32_t spins = 1; !ready(); ++spins) {
+    Relax();
+    if (spins % 1024 == 0 && ClockNanos() > deadline) Fault();
+  }
+}
+
+}  // namespace hearth::kernels

@@ -1,0 +1,108 @@
+// The GPU's half of atomics.h.
+#pragma once
+
+#include <cuda/atomic>
+
+#include "kernels/team/target.h"
+
+namespace hearth::kernels {
+
+template <typename T>
+HEARTH_FN cuda::atomic_ref<T, cuda::thread_scope_device> Atomic(T& word) {
+  return cuda::atomic_ref<T, cuda::thread_scope_device>(word);
+}
+inline constexpr auto kRelaxed = cuda::memory_order_relaxed;
+
+HEARTH_FN inline uint64_t ClockNanos() {
+  uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+[[noreturn]] HEARTH_FN inline void Fault() {
+  __trap();
+  __builtin_unreachable();
+}
+
+HEARTH_FN inline void Relax() {}
+
+// The intrinsics, unlike atomic_ref, keep what the compiler knows of the address space.
+template <typename T>
+using Intrinsic = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+
+template <typename T>
+HEARTH_FN T AtomicAdd(T& word, std::type_identity_t<T> value) {
+  return atomicAdd(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{value});
+}
+
+template <typename T>
+HEARTH_FN T AtomicMin(T& word, std::type_identity_t<T> value) {
+  return atomicMin(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{value});
+}
+
+template <typename T>
+HEARTH_FN T AtomicMax(T& word, std::type_identity_t<T> value) {
+  return atomicMax(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{value});
+}
+
+template <typename T>
+HEARTH_FN T CompareAndSwap(T& word, std::type_identity_t<T> expected,
+                           std::type_identity_t<T> value) {
+  return atomicCAS(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{expected},
+                   Intrinsic<T>{value});
+}
+
+HEARTH_FN inline uint32_t Publish(uint32_t& word, uint32_t expected, uint32_t value) {
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  return atomicCAS(&word, expected, value);
+}
+
+// An acquiring load would empty the L1 cache each time. The reads that follow go round that cache
+// instead, and their addresses depend on this value.
+HEARTH_FN inline uint32_t LoadPublished(uint32_t& word) { return Atomic(word).load(kRelaxed); }
+
+HEARTH_FN inline Quad LoadUncached(const Quad& quad) {
+  Quad value;
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(value.low), "=l"(value.high)
+               : "l"(&quad)
+               : "memory");
+  return value;
+}
+
+// One atomic serves all the lanes of a warp that want the same counter.
+HEARTH_FN inline uint32_t Claim(uint32_t& counter) {
+  const uint32_t peers = __match_any_sync(
+      __activemask(), static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&counter)));
+  const uint32_t before = __popc(peers & ((1U << (threadIdx.x % 32)) - 1));
+  uint32_t first = 0;
+  if (before == 0) first = atomicAdd(&counter, __popc(peers));
+  return __shfl_sync(peers, first, __ffs(peers) - 1) + before;
+}
+
+template <typename T>
+HEARTH_FN T LoadFromHost(const T& word) {
+  if constexpr (std::is_same_v<T, Quad>) {
+    Quad value;
+    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(value.low), "=l"(value.high)
+                 : "l"(&word)
+                 : "memory");
+    return value;
+  } else {
+    return *static_cast<const volatile T*>(&word);
+  }
+}
+
+HEARTH_FN inline uint64_t PollHost(uint64_t& word) { return LoadFromHost(word); }
+
+HEARTH_FN inline void ReportToHost(uint64_t& word, uint64_t value) {
+  cuda::atomic_ref<uint64_t, cuda::thread_scope_system>(word).store(value, kRelaxed);
+}
+
+HEARTH_FN inline void SignalHost(uint32_t& word, uint32_t value) {
+  cuda::atomic_ref<uint32_t, cuda::thread_scope_system>(word).store(value,
+                                                                    cuda::memory_order_release);
+}
+
+}  // namespace hearth::kernels

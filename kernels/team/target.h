@@ -1,0 +1,90 @@
+// What lets one source compile for the GPU and the CPU: the function marker, and plain views.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define HEARTH_FN __device__
+#else
+#define HEARTH_FN
+#endif
+
+namespace hearth::kernels {
+
+// Counts and positions, which may pass 2^32.
+using Index = uint64_t;
+
+// By value, unlike std::min: device code cannot bind a reference to a host constant.
+template <typename T>
+HEARTH_FN constexpr T Min(T a, std::type_identity_t<T> b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+HEARTH_FN constexpr T Max(T a, std::type_identity_t<T> b) {
+  return a < b ? b : a;
+}
+
+HEARTH_FN constexpr Index DivideUp(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
+
+// The least b with n < 2^b.
+HEARTH_FN inline int BitWidth(uint64_t n) {
+#ifdef __CUDACC__
+  return 64 - __clzll(static_cast<long long>(n));
+#else
+  return n == 0 ? 0 : 64 - __builtin_clzll(n);
+#endif
+}
+
+// The least power of two that is at least n.
+HEARTH_FN inline Index BitCeil(Index n) { return n <= 1 ? 1 : Index{1} << BitWidth(n - 1); }
+
+// Elements in device memory. Sanitizer builds check every index, since the sanitizers cannot see
+// the edges of a block inside the pool.
+template <typename T>
+class Span {
+ public:
+  Span() = default;
+  HEARTH_FN Span(T* data, Index size) : data_(data), size_(size) {}
+  template <typename U>
+    requires std::is_same_v<const U, T>
+  HEARTH_FN Span(Span<U> other)  // NOLINT(google-explicit-constructor): as T* becomes const T*.
+      : data_(other.data()), size_(other.size()) {}
+
+  HEARTH_FN T& operator[](Index i) const {
+    CheckBound(i + 1);
+#ifdef __CUDACC__
+    __builtin_assume(__isGlobal(data_));  // Spares each access the test for shared memory.
+#endif
+    return data_[i];
+  }
+
+  HEARTH_FN Span Slice(Index offset, Index size) const {
+    CheckBound(offset + size);
+    return {data_ + offset, size};
+  }
+  HEARTH_FN Span First(Index size) const { return Slice(0, size); }
+  HEARTH_FN T* data() const { return data_; }
+  HEARTH_FN Index size() const { return size_; }
+
+ private:
+  HEARTH_FN void CheckBound([[maybe_unused]] Index end) const {
+#ifdef HEARTH_CHECK_BOUNDS
+    if (end > size_) std::abort();
+#endif
+  }
+
+  T* data_ = nullptr;
+  Index size_ = 0;
+};
+
+// The widest unit that one thread moves in one access.
+struct alignas(16) Quad {
+  uint64_t low;
+  uint64_t high;
+};
+
+}  // namespace hearth::kernels

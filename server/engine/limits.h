@@ -1,0 +1,33 @@
+// Every limit that a client can meet. docs/protocol.md explains them, and Info reports them.
+#pragma once
+
+#include <cstdint>
+
+namespace hearth::server {
+
+struct Limits {
+  // Of a program's encoding, and of the columns in its reply: 256 MiB and room for their framing.
+  uint64_t message_bytes = (uint64_t{256} << 20) + (uint64_t{1} << 20);
+  uint64_t instructions = 1 << 20;
+  uint64_t name_bytes = 255;
+  uint64_t bdd_variables = 65535;
+  // Two-input gates and cubes' literals in one build.
+  uint64_t bdd_gates = uint64_t{1} << 27;
+
+  // Host memory for programs being run and replies being kept, over all clients.
+  uint64_t host_bytes = uint64_t{8} << 30;
+  // Replies that one lease has not acknowledged.
+  uint64_t kept_replies = 1 << 16;
+  uint64_t kept_reply_bytes = uint64_t{1} << 30;
+
+  uint64_t leases = 1 << 16;
+  // Over all leases.
+  uint64_t structure_handles = 1 << 24;
+  // Over all namespaces.
+  uint64_t names = 1 << 24;
+  // Calls in progress, and programs running at once on one stream. Each takes a thread.
+  uint64_t calls = 4096;
+  uint64_t stream_programs = 16;
+};
+
+}  // namespace hearth::server
