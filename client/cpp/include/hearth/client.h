@@ -1,0 +1,82 @@
+// A connection to a daemon, and the lease that owns the handles made through it.
+// Every method may be called from any thread, and blocks only that thread.
+#pragma once
+
+#include <hearth/name.h>
+#include <hearth/options.h>
+#include <hearth/program.h>
+#include <hearth/results.h>
+#include <hearth/status.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace hearth {
+namespace v1 {
+class Program;
+}
+namespace internal {
+class Session;
+}
+
+struct ServerInfo {
+  std::string version;
+  std::string boot_id;  // Differs at every start of the daemon.
+  std::string backend;  // "cuda" or "cpu".
+  std::string backend_detail;
+  std::vector<std::string> instructions;
+  std::map<std::string, uint64_t> limits;
+  uint64_t memory_bytes = 0;
+  uint64_t memory_used_bytes = 0;
+};
+
+// Copies share the connection. The lease is renewed in the background, and closed when the last
+// copy goes; each structure object holds one.
+//
+// gRPC does not survive fork(). In the child of a process that has connected, every call fails at
+// once and says so, and destructors leave the parent's lease alone.
+class Client {
+ public:
+  static absl::StatusOr<Client> Connect(const ClientOptions& options = {});
+
+  // Runs a program once, even if it has to be sent again over a new connection. Large operands are
+  // staged and large results fetched in pages. The program is left as it was, and can run again.
+  Results Run(Program& program, const CallOptions& call = {}) const;
+
+  // Runs a program as it stands, but for its lease, sequence numbers and timeout, which are
+  // set here. A failed instruction is in the reply: the status says only that there is no reply.
+  absl::StatusOr<v1::Results> RunRaw(v1::Program program, const CallOptions& call = {}) const;
+
+  absl::StatusOr<ServerInfo> Info() const;
+  // The namespace's names that start with `prefix`, in byte order.
+  absl::StatusOr<std::vector<NameInfo>> List(std::string_view prefix = "") const;
+  // Removes a name. Objects that were opened through it stay valid.
+  absl::Status Drop(std::string_view name, const CallOptions& call = {}) const;
+
+  // Destructors only queue their handles, which the daemon gets within milliseconds. This waits
+  // until it has released all that were queued before.
+  absl::Status FlushReleases(const CallOptions& call = {}) const;
+
+  // Ends the lease now, for every copy: its programs are cancelled and its handles released.
+  void Close() const;
+
+  // With the address filled in.
+  const ClientOptions& options() const;
+
+ private:
+  friend class Members;
+  friend class Structure;
+
+  explicit Client(std::shared_ptr<internal::Session> session) : session_(std::move(session)) {}
+
+  std::shared_ptr<internal::Session> session_;
+};
+
+}  // namespace hearth

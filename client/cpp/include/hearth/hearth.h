@@ -1,0 +1,10 @@
+// The whole of Hearth's C++ client.
+#pragma once
+
+// IWYU pragma: begin_exports
+#include <hearth/array.h>
+#include <hearth/bdd.h>
+#include <hearth/client.h>
+#include <hearth/queue.h>
+#include <hearth/vector.h>
+// IWYU pragma: end_exports

@@ -1,0 +1,118 @@
+// Builds a program: instructions that travel in one message and can use each other's results.
+// proto/hearth/v1/ says what each one does. One thread at a time may use a Program.
+#pragma once
+
+#include <hearth/circuit.h>
+#include <hearth/name.h>
+#include <hearth/operand.h>
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace hearth {
+namespace internal {
+class Draft;
+}
+
+// What becomes of an instruction's result. Later instructions can use it in every case.
+enum class Delivery : uint8_t {
+  kReturn,    // Read it with Results::Get.
+  kResident,  // Each column becomes a new vector: see Results::Resident.
+  kDiscard,   // The handles in it are released when the program ends.
+};
+
+// Operands are copied as instructions are added. Handles in the results belong to the caller, who
+// gives them up with an instruction, passes them to an Adopt method, or leaves them to the lease.
+class Program {
+ public:
+  struct StructureRefs {
+    ResultRef structure;
+    ResultRef member;
+  };
+  struct EntryRefs {
+    ResultRef keys;
+    ResultRef payloads;
+  };
+  struct LookupRefs {
+    ResultRef values;
+    ResultRef found;  // Flags, as uint8_t.
+  };
+
+  Program();
+  Program(Program&& other) noexcept;
+  Program& operator=(Program&& other) noexcept;
+  ~Program();
+
+  // The number of instructions, which is also the index of the next.
+  uint32_t size() const;
+  void Clear();
+
+  // `member` has no row unless the name is of a version or a function.
+  StructureRefs Open(std::string_view name, Delivery delivery = Delivery::kReturn);
+  // These two give the name's new revision.
+  ResultRef Bind(std::string_view name, const StructureRef& structure,
+                 Replace replace = Replace::Never());
+  ResultRef BindMember(std::string_view name, const StructureRef& structure, const Operand& member,
+                       Replace replace = Replace::Never());
+  void Drop(std::string_view name);
+  void Release(const Operand& structures);
+
+  ResultRef VectorCreate(ElementType type, uint64_t length, Delivery delivery = Delivery::kReturn);
+  void VectorWrite(const StructureRef& vector, uint64_t offset, const Operand& values);
+  ResultRef VectorRead(const VectorSlice& slice, Delivery delivery = Delivery::kReturn);
+
+  ResultRef QueueCreate(ElementType key_type = ElementType::kU64,
+                        Delivery delivery = Delivery::kReturn);
+  // Gives the queue's new size.
+  ResultRef QueueInsert(const StructureRef& queue, const Operand& keys, const Operand& payloads = 0,
+                        Delivery delivery = Delivery::kReturn);
+  EntryRefs QueueDeleteMin(const StructureRef& queue, uint64_t count,
+                           Delivery delivery = Delivery::kReturn);
+  EntryRefs QueuePeek(const StructureRef& queue, uint64_t count,
+                      Delivery delivery = Delivery::kReturn);
+  ResultRef QueueSize(const StructureRef& queue, Delivery delivery = Delivery::kReturn);
+
+  // `member` is the empty version.
+  StructureRefs ArrayCreate(Delivery delivery = Delivery::kReturn);
+  ResultRef ArrayEmpty(const StructureRef& array, Delivery delivery = Delivery::kReturn);
+  ResultRef ArrayUpdate(const StructureRef& array, const Operand& versions, const Operand& indices,
+                        const Operand& values, Delivery delivery = Delivery::kReturn);
+  LookupRefs ArrayLookup(const StructureRef& array, const Operand& versions, const Operand& indices,
+                         Delivery delivery = Delivery::kReturn);
+  void ArrayDelete(const StructureRef& array, const Operand& versions);
+
+  ResultRef BddCreate(uint32_t variable_count, Delivery delivery = Delivery::kReturn);
+  ResultRef BddConstants(const StructureRef& manager, const Operand& values,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef BddVariables(const StructureRef& manager, const Operand& variables,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef BddApply(const StructureRef& manager, BddOperator op, const Operand& f,
+                     const Operand& g, Delivery delivery = Delivery::kReturn);
+  ResultRef BddNot(const StructureRef& manager, const Operand& f,
+                   Delivery delivery = Delivery::kReturn);
+  ResultRef BddIte(const StructureRef& manager, const Operand& f, const Operand& g,
+                   const Operand& h, Delivery delivery = Delivery::kReturn);
+  ResultRef BddEqual(const StructureRef& manager, const Operand& f, const Operand& g,
+                     Delivery delivery = Delivery::kReturn);
+  ResultRef BddNodeCount(const StructureRef& manager, const Operand& functions,
+                         Delivery delivery = Delivery::kReturn);
+  // Read the counts with Results::Text.
+  ResultRef BddModelCount(const StructureRef& manager, const Operand& functions);
+  void BddRelease(const StructureRef& manager, const Operand& functions);
+  ResultRef BddCollect(const StructureRef& manager, Delivery delivery = Delivery::kReturn);
+  // With no `inputs`, the circuit's input i is variable i.
+  ResultRef BddBuild(const StructureRef& manager, const Circuit& circuit,
+                     Delivery delivery = Delivery::kReturn);
+  ResultRef BddBuild(const StructureRef& manager, const Circuit& circuit, const Operand& inputs,
+                     Delivery delivery = Delivery::kReturn);
+  ResultRef BddBuild(const StructureRef& manager, const CubeList& cubes,
+                     Delivery delivery = Delivery::kReturn);
+
+ private:
+  friend class Client;
+
+  std::unique_ptr<internal::Draft> draft_;
+};
+
+}  // namespace hearth

@@ -1,0 +1,66 @@
+// The reply to a program, with typed access to its columns. Any thread may read one.
+#pragma once
+
+#include <hearth/name.h>
+#include <hearth/operand.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+
+namespace hearth {
+namespace v1 {
+class Results;
+}
+
+// A result column that stayed on the device, as a new vector that the caller now owns.
+struct ResidentColumn {
+  Handle vector = 0;
+  uint64_t length = 0;
+};
+
+// The instructions before a failure stand, and their results can be read. Asking for the result of
+// one that did not run gives status().
+class [[nodiscard]] Results {
+ public:
+  Results(Results&& other) noexcept;
+  Results& operator=(Results&& other) noexcept;
+  ~Results();
+
+  bool ok() const { return status_.ok(); }
+  const absl::Status& status() const { return status_; }
+  // How many instructions are known to have taken effect.
+  uint32_t size() const;
+
+  // A column of type T, valid for as long as this object.
+  template <Element T>
+  absl::StatusOr<absl::Span<const T>> View(ResultRef ref) const&;
+  template <Element T>
+  void View(ResultRef ref) const&& = delete;
+  // A copy of a column of type T.
+  template <Element T>
+  absl::StatusOr<std::vector<T>> Get(ResultRef ref) const;
+  // A column of exactly one value. Handles, sizes, counts and revisions are uint64_t.
+  template <Element T = uint64_t>
+  absl::StatusOr<T> One(ResultRef ref) const;
+  // Integers of any size, in decimal.
+  absl::StatusOr<std::vector<std::string>> Text(ResultRef ref) const;
+  absl::StatusOr<ResidentColumn> Resident(ResultRef ref) const;
+  // What Open found. Either of its columns will do for `ref`.
+  absl::StatusOr<NameInfo> Name(ResultRef ref) const;
+
+ private:
+  friend class Client;
+
+  Results(std::unique_ptr<v1::Results> reply, absl::Status status);
+
+  std::unique_ptr<v1::Results> reply_;
+  absl::Status status_;
+};
+
+}  // namespace hearth
