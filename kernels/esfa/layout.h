@@ -1,0 +1,131 @@
+// The memory of a versioned sparse array, and its invariants.
+//
+//   region 0   Header
+//   region 1   the handle table. An entry's value is a Version, which is live while one holds it.
+//   region 2   Endpoint[endpoints]   the settled tier
+//   region 3   Cell[fresh]           the fresh tier
+//
+// Versions are numbered in a row: the empty one, then the other settled ones, then the fresh ones.
+//
+// A settled version's number is its code: its place in a preorder walk of the version tree. The
+// versions that see a write therefore have an interval of codes, and what an index holds is a step
+// function of the code. The settled tier is the steps of all those functions, and nothing else.
+//  - Endpoints are sorted by (index, code). A version sees the last one at or before its code, and
+//    an index that has none there is absent. Code 0 has no endpoints.
+//  - The latest settle may have left endpoints that a later one of the same code hides, or that
+//    change nothing. The next settle drops them.
+//
+// A fresh version is a cell: one write, on top of its parent. Cells never change.
+//  - A parent has a lower number than its children. A cell stays until the next settle, live or
+//  not.
+//  - A cell also holds one path of a persistent trie over the cells of its ancestry. So finding an
+//    index there takes at most kLevels reads, however many cells there are and however deep.
+#pragma once
+
+#include "kernels/members/handle_table.h"
+
+namespace hearth::kernels::esfa {
+
+inline constexpr int kEndpointRegion = 2;
+inline constexpr int kCellRegion = 3;
+
+using Version = uint32_t;
+inline constexpr Version kEmptyVersion = 0;
+
+// Live versions after a settle: an endpoint has 30 bits for a code.
+inline constexpr Index kMaxVersions = Index{1} << 30;
+// Rows of one update, so that a settle can number its tour in 31 bits.
+inline constexpr Index kMaxUpdateRows = Index{1} << 28;
+
+struct Header {
+  members::Header handles;
+  Version last_settled;
+  uint32_t fresh;
+  Index endpoints;
+
+  HEARTH_FN Version first_fresh() const { return last_settled + 1; }
+  // The number that the next new version gets.
+  HEARTH_FN Version next_version() const { return first_fresh() + fresh; }
+};
+
+// What a version holds at an index.
+struct Content {
+  uint64_t value = 0;  // 0 if absent.
+  bool present = false;
+
+  HEARTH_FN bool operator==(const Content& other) const {
+    return value == other.value && present == other.present;
+  }
+};
+
+// From `code` up to the next endpoint of `index`, versions hold `content` there.
+class alignas(16) Endpoint {
+ public:
+  Endpoint() = default;
+  HEARTH_FN Endpoint(uint32_t index, Version code, Content content, bool opens = false)
+      : key_(Place(index, code) << 2 | (opens ? 2 : 0) | (content.present ? 1 : 0)),
+        value_(content.value) {}
+
+  HEARTH_FN uint32_t index() const { return static_cast<uint32_t>(key_ >> 32); }
+  HEARTH_FN Version code() const { return static_cast<uint32_t>(key_) >> 2; }
+  HEARTH_FN Content content() const { return {value_, (key_ & 1) != 0}; }
+
+  HEARTH_FN bool IsAtOrBefore(uint32_t index, Version code) const {
+    return key_ >> 2 <= Place(index, code);
+  }
+  // By index, then code. In one place, those that open a new interval come last.
+  HEARTH_FN bool operator<(const Endpoint& other) const { return key_ >> 1 < other.key_ >> 1; }
+
+ private:
+  HEARTH_FN static uint64_t Place(uint32_t index, Version code) {
+    return uint64_t{index} << 30 | code;
+  }
+
+  uint64_t key_;
+  uint64_t value_;
+};
+
+// The trie takes an index a hexadecimal digit at a time, lowest first: a node is then one 32-byte
+// sector of memory.
+inline constexpr uint32_t kDigitBits = 4;
+inline constexpr uint32_t kLevels = 32 / kDigitBits;
+
+HEARTH_FN inline uint32_t Digit(uint32_t index, uint32_t level) {
+  return index >> (level * kDigitBits) & ((1U << kDigitBits) - 1);
+}
+
+// A fresh version, counted from 1.
+using CellId = uint16_t;
+inline constexpr CellId kNoCell = 0;
+inline constexpr Index kMaxFresh = 0xffff;
+
+struct alignas(16) TrieNode {
+  CellId nearest[1 << kDigitBits];
+};
+
+struct Write {
+  Version parent;
+  uint32_t index;
+  uint64_t value;
+};
+
+struct Cell {
+  Write write;
+  Version base;  // The nearest settled ancestor.
+  // path[level].nearest[digit] is the nearest cell, of this one and its ancestors, whose index has
+  // the lowest `level` digits of write.index, and then `digit`.
+  TrieNode path[kLevels];
+};
+static_assert(sizeof(Cell) == 288);
+
+// How many fresh cells the array may have. A settle takes time by the size of the array, so the
+// tier grows with it.
+HEARTH_FN inline Index FreshLimit(const Team& team, const Header& header) {
+  // Both trade the memory of cells against each update's share of a settle: of its passes over the
+  // array, and of its barriers and requests for memory.
+  const Index items_per_cell = 32;
+  const Index least = team.tuning().tiny ? 12 : 512;
+  return Min(Max((header.endpoints + header.handles.slots) / items_per_cell, least), kMaxFresh);
+}
+
+}  // namespace hearth::kernels::esfa

@@ -1,0 +1,37 @@
+// Lookup: one pass, which checks each handle as it goes, since it changes nothing.
+#include "kernels/esfa/tiers.h"
+
+namespace hearth::kernels::esfa {
+
+HEARTH_FN Step LookupStep(const Team& team, Frame frame) {
+  const Index rows = frame.rows();
+  HEARTH_TRY(ReserveOutput(team, frame, 0, rows));
+  HEARTH_TRY(ReserveOutput(team, frame, 1, rows));
+
+  const members::HandleTable handles(frame);
+  const Tiers tiers(frame);
+  const Column<uint64_t> versions = frame.operand<uint64_t>(0);
+  const Column<uint32_t> indices = frame.operand<uint32_t>(1);
+  const Span<uint64_t> values = frame.output<uint64_t>(0);
+  const Span<uint8_t> found = frame.output<uint8_t>(1);
+  const auto look_up = [&](Index row, Searcher search) {
+    const uint32_t index = indices[row];
+    Version version = kEmptyVersion;
+    if (!handles.Find(versions[row], version)) return frame.Reject(Error::kStaleHandle, 0, row);
+    const Content content = tiers.Read(version, index, search);
+    values[row] = content.value;
+    found[row] = content.present ? 1 : 0;
+  };
+  return ChunkedPass(
+      team, frame, {rows, kReadWeight}, 1,
+      [&](Index begin, Index end) {
+        ForEachSearch(team, end - begin,
+                      [&](Index i, Searcher search) { look_up(begin + i, search); });
+      },
+      [&] {
+        frame.SetLength(0, rows);
+        frame.SetLength(1, rows);
+      });
+}
+
+}  // namespace hearth::kernels::esfa
