@@ -1,0 +1,55 @@
+#include "client/cli/answer.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_format.h"
+
+namespace hearth::cli {
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    // U+0080 to U+009F are controls too.
+    if (byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80) {
+      absl::StrAppendFormat(&printable, "\\u%04x", static_cast<uint8_t>(text[++i]));
+    } else if (byte < 0x20 || byte == 0x7F) {
+      absl::StrAppendFormat(&printable, "\\x%02x", byte);
+    } else {
+      printable += text[i];
+    }
+  }
+  return printable;
+}
+
+std::string Table(const std::vector<std::vector<std::string>>& rows) {
+  constexpr size_t kGap = 2;
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], Printable(row[i]).size());
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = Printable(row[i]);
+      table += cell;
+      if (i + 1 < row.size()) table.append(widths[i] + kGap - cell.size(), ' ');
+    }
+    table += '\n';
+  }
+  return table;
+}
+
+std::string FormatBytes(uint64_t bytes) {
+  static constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  if (bytes < 1024) return absl::StrFormat("%d B", bytes);
+  size_t unit = 0;
+  double amount = static_cast<double>(bytes) / 1024;
+  for (; amount >= 1024; amount /= 1024) ++unit;
+  return absl::StrFormat("%.1f %s", amount, kUnits[unit]);
+}
+
+}  // namespace hearth::cli

@@ -1,0 +1,28 @@
+// What a command has to say, for programs and for people.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hearth::cli {
+
+using Json = nlohmann::ordered_json;
+
+struct Answer {
+  Json json;
+  std::string text;  // Whole lines.
+  bool yes = true;   // If not, the exit status is 1.
+};
+
+// The text with its control characters escaped, so that it cannot drive a terminal.
+std::string Printable(std::string_view text);
+
+// Printable cells, in columns that line up.
+std::string Table(const std::vector<std::vector<std::string>>& rows);
+
+// "512 B", "1.5 MiB".
+std::string FormatBytes(uint64_t bytes);
+
+}  // namespace hearth::cli

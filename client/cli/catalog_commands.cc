@@ -1,0 +1,58 @@
+#include "absl/strings/str_cat.h"
+#include "client/cli/commands.h"
+#include "client/status_macros.h"
+
+namespace hearth::cli {
+
+absl::StatusOr<Answer> Info(Invocation& invocation, const Arguments& /*arguments*/) {
+  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_LET(info, client.Info());
+  std::vector<std::vector<std::string>> rows = {
+      {"server", client.options().address},
+      {"version", info.version},
+      {"boot id", info.boot_id},
+      {"backend", absl::StrCat(info.backend, " (", info.backend_detail, ")")},
+      {"memory", absl::StrCat(FormatBytes(info.memory_used_bytes), " of ",
+                              FormatBytes(info.memory_bytes), " in use")}};
+  const char* label = "limits";
+  for (const auto& [name, limit] : info.limits) {
+    rows.push_back({std::exchange(label, ""), absl::StrCat(name, " ", limit)});
+  }
+  return Answer{{{"server", client.options().address},
+                 {"version", info.version},
+                 {"boot_id", info.boot_id},
+                 {"backend", info.backend},
+                 {"backend_detail", info.backend_detail},
+                 {"memory_bytes", info.memory_bytes},
+                 {"memory_used_bytes", info.memory_used_bytes},
+                 {"limits", info.limits},
+                 {"instructions", info.instructions}},
+                Table(rows)};
+}
+
+absl::StatusOr<Answer> List(Invocation& invocation, const Arguments& arguments) {
+  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_LET(names, client.List(arguments.name));
+  Json entries = Json::array();
+  std::vector<std::vector<std::string>> rows;
+  for (const NameInfo& each : names) {
+    const std::string kind(StructureKindName(each.kind));
+    const std::string type(ElementTypeName(each.element_type));
+    entries.push_back({{"name", each.name},
+                       {"kind", kind},
+                       {"type", type.empty() ? Json() : Json(type)},
+                       {"revision", each.revision},
+                       {"memory_bytes", each.memory_bytes}});
+    rows.push_back({each.name, type.empty() ? kind : absl::StrCat(kind, " of ", type),
+                    FormatBytes(each.memory_bytes)});
+  }
+  return Answer{{{"names", std::move(entries)}}, Table(rows)};
+}
+
+absl::StatusOr<Answer> Drop(Invocation& invocation, const Arguments& arguments) {
+  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_TRY(client.Drop(arguments.name, invocation.call()));
+  return Answer{{{"dropped", arguments.name}}, ""};
+}
+
+}  // namespace hearth::cli

@@ -1,0 +1,78 @@
+#include "client/cli/invocation.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+#include "absl/strings/str_cat.h"
+#include "client/status_macros.h"
+
+namespace hearth::cli {
+namespace {
+
+// A command is short-lived, and if it is killed its work in the daemon ends with its lease.
+constexpr absl::Duration kLease = absl::Seconds(10);
+
+Cancellation interruption;
+std::atomic<int> interrupting_signal = 0;
+
+void CatchInterruptions() {
+  struct sigaction action = {};
+  action.sa_handler = [](int signal) {
+    interrupting_signal = signal;
+    interruption.Cancel();
+  };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second signal ends the process at once.
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+}  // namespace
+
+absl::StatusOr<Client> Invocation::Connect() {
+  CatchInterruptions();
+  absl::StatusOr<Client> client = ConnectTo(flags_.server);
+  if (ReasonOf(client.status()) != Reason::kUnavailable) return client;
+  return absl::UnavailableError(
+      absl::StrCat(client.status().message(),
+                   ". Start one with `hearthd`, or name one with --server or HEARTH_SERVER"));
+}
+
+absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
+  if (flags_.server.empty()) {
+    CatchInterruptions();
+    HEARTH_CLIENT_LET(started, PrivateDaemon::Start(daemon, call()));
+    daemon_ = std::move(started);
+    return ConnectTo(daemon_->address());
+  }
+  if (!daemon.memory.empty()) {
+    return absl::InvalidArgumentError(
+        "--memory is for a private daemon, but --server or HEARTH_SERVER names a running one");
+  }
+  HEARTH_CLIENT_LET(client, Connect());
+  if (daemon.backend == "auto") return client;
+  HEARTH_CLIENT_LET(info, client.Info());
+  if (info.backend == daemon.backend) return client;
+  return absl::InvalidArgumentError(absl::StrCat("--backend is ", daemon.backend,
+                                                 ", but the daemon at ", flags_.server, " runs on ",
+                                                 info.backend));
+}
+
+CallOptions Invocation::call() const {
+  return {flags_.timeout - absl::FromChrono(std::chrono::steady_clock::now() - start_),
+          &interruption};
+}
+
+absl::StatusOr<Client> Invocation::ConnectTo(const std::string& address) {
+  ClientOptions options{
+      .address = address, .namespace_name = flags_.namespace_name, .lease = kLease};
+  options.connect_timeout = std::min(options.connect_timeout, call().timeout);
+  HEARTH_CLIENT_LET(client, Client::Connect(options));
+  return client_.emplace(std::move(client));
+}
+
+void EndIfInterrupted() {
+  if (const int signal = interrupting_signal; signal != 0) std::raise(signal);
+}
+
+}  // namespace hearth::cli

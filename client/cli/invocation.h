@@ -1,0 +1,52 @@
+// One run of the command: its global flags, its time limit, and its way to a daemon.
+#pragma once
+
+#include <hearth/client.h>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/cli/private_daemon.h"
+
+namespace hearth::cli {
+
+struct GlobalFlags {
+  std::string server;  // Empty if neither the flag nor the environment names one.
+  std::string namespace_name;
+  absl::Duration timeout = absl::InfiniteDuration();
+  bool json = false;
+};
+
+class Invocation {
+ public:
+  explicit Invocation(GlobalFlags flags) : flags_(std::move(flags)) {}
+
+  // Connects to the named daemon, or else to the default address.
+  absl::StatusOr<Client> Connect();
+  // Connects to the named daemon, or else starts one that ends with this object.
+  absl::StatusOr<Client> ConnectOrStart(const DaemonFlags& daemon);
+
+  // For the next call: what is left of the timeout, and Ctrl-C.
+  CallOptions call() const;
+
+  // What the private daemon, if any, has written to standard error.
+  std::string DaemonErrors() const { return daemon_ ? daemon_->Errors() : ""; }
+
+ private:
+  absl::StatusOr<Client> ConnectTo(const std::string& address);
+
+  GlobalFlags flags_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::unique_ptr<PrivateDaemon> daemon_;
+  // The last copy, and declared last: the lease closes in one step, before the daemon stops.
+  std::optional<Client> client_;
+};
+
+// From the first connection on, SIGINT and SIGTERM only cancel the work, so that it stops in the
+// daemon too. This ends the process by such a signal, if one came, as a shell expects.
+void EndIfInterrupted();
+
+}  // namespace hearth::cli

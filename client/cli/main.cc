@@ -1,0 +1,87 @@
+// The hearth command: parses the line, runs one command, and prints its answer.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "absl/strings/str_split.h"
+#include "client/cli/command_line.h"
+
+namespace hearth::cli {
+namespace {
+
+enum ExitStatus : uint8_t { kDone, kNo, kBadInput, kDaemonFailed };
+
+void Complain(std::string_view message) {
+  std::fprintf(stderr, "hearth: %s\n", Printable(message).c_str());
+}
+
+bool IsBadInput(const absl::Status& status) {
+  switch (ReasonOf(status)) {
+    case Reason::kInvalidArgument:
+    case Reason::kUnequalLengths:
+    case Reason::kWrongType:
+    case Reason::kOutOfRange:
+    case Reason::kNameNotFound:
+    case Reason::kLimitExceeded:
+      return true;
+    default:
+      return absl::IsInvalidArgument(status);
+  }
+}
+
+ExitStatus Fail(const absl::Status& status) {
+  Complain(std::string(status.message()));
+  return IsBadInput(status) ? kBadInput : kDaemonFailed;
+}
+
+ExitStatus Print(const std::string& text, ExitStatus status) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return status;
+  }
+  Complain("cannot write the answer: " + std::generic_category().message(errno));
+  return kBadInput;
+}
+
+ExitStatus Run(std::vector<std::string> words) {
+  const absl::StatusOr<CommandLine> line = ParseCommandLine(std::move(words));
+  if (!line.ok()) return Fail(line.status());
+  if (line->command == nullptr) return Print(line->help, kDone);
+
+  Invocation invocation(line->flags);
+  const absl::StatusOr<Answer> answer = line->command(invocation, line->arguments);
+  if (!answer.ok()) {
+    if (absl::IsUnavailable(answer.status())) {
+      for (const absl::string_view said :
+           absl::StrSplit(invocation.DaemonErrors(), '\n', absl::SkipEmpty())) {
+        Complain(std::string(said));
+      }
+    }
+    return Fail(answer.status());
+  }
+  const ExitStatus status = answer->yes ? kDone : kNo;
+  if (!line->flags.json) return Print(answer->text, status);
+  return Print(answer->json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n", status);
+}
+
+// Otherwise the next socket or pipe would take a closed stream's number. Using it still fails.
+void OccupyClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace
+}  // namespace hearth::cli
+
+int main(int argc, char** argv) try {
+  hearth::cli::OccupyClosedStreams();
+  const int status = hearth::cli::Run({argv + 1, argv + argc});
+  hearth::cli::EndIfInterrupted();
+  return status;
+} catch (const std::exception& error) {
+  hearth::cli::Complain(error.what());
+  return hearth::cli::kDaemonFailed;
+}

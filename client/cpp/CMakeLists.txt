@@ -1,0 +1,24 @@
+add_library(
+  hearth_client STATIC
+  array.cc
+  bdd.cc
+  circuit.cc
+  client.cc
+  draft.cc
+  failure.cc
+  paging.cc
+  program.cc
+  queue.cc
+  release_queue.cc
+  results.cc
+  session.cc
+  structure.cc
+  transport.cc
+  vector.cc
+  wire.cc)
+target_include_directories(hearth_client PUBLIC include)
+target_link_libraries(
+  hearth_client
+  PUBLIC absl::span absl::status absl::statusor absl::time
+  PRIVATE hearth_proto absl::cleanup absl::cord absl::function_ref absl::inlined_vector
+          absl::strings Threads::Threads)

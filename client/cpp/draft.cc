@@ -1,0 +1,104 @@
+#include "client/cpp/draft.h"
+
+#include <algorithm>
+
+#include "client/cpp/wire.h"
+
+namespace hearth::internal {
+namespace {
+
+// More than any device holds, and little enough that sums of sizes cannot overflow.
+constexpr uint64_t kUnboundedRows = uint64_t{1} << 36;
+
+void SetResult(ResultRef result, v1::ResultRef* wire) {
+  wire->set_instruction(result.instruction);
+  wire->set_column(result.column);
+}
+
+v1::Delivery EncodeDelivery(Delivery delivery) {
+  if (delivery == Delivery::kResident) return v1::DELIVERY_RESIDENT;
+  return delivery == Delivery::kDiscard ? v1::DELIVERY_DISCARD : v1::DELIVERY_PACKED;
+}
+
+}  // namespace
+
+uint64_t Draft::ReplyBytes(int instruction) const {
+  if (wire_.instructions(instruction).delivery() != v1::DELIVERY_PACKED) return 0;
+  const Shape& shape = shapes_[instruction];
+  return std::min(shape.rows, kUnboundedRows) * shape.row_bytes;
+}
+
+v1::Instruction& Draft::Add(Delivery delivery) {
+  shapes_.emplace_back();
+  v1::Instruction& instruction = *wire_.add_instructions();
+  instruction.set_delivery(EncodeDelivery(delivery));
+  return instruction;
+}
+
+ResultRef Draft::Result(Shape shape) {
+  shapes_.back() = shape;
+  return {static_cast<uint32_t>(shapes_.size() - 1), 0};
+}
+
+std::string Draft::Name(std::string_view name) {
+  status_.Update(CheckName(name));
+  return std::string(name);
+}
+
+void Draft::Set(const StructureRef& structure, v1::StructureRef* wire) {
+  if (const auto* handle = std::get_if<Handle>(&structure.source())) {
+    wire->set_handle(*handle);
+  } else if (const auto* name = std::get_if<std::string>(&structure.source())) {
+    wire->set_name(Name(*name));
+  } else {
+    SetResult(std::get<ResultRef>(structure.source()), wire->mutable_result());
+  }
+}
+
+uint64_t Draft::Set(const VectorSlice& slice, v1::VectorSlice* wire) {
+  Set(slice.vector, wire->mutable_vector());
+  wire->set_offset(slice.offset);
+  if (slice.length) wire->set_length(*slice.length);
+  return slice.length.value_or(kUnboundedRows);
+}
+
+uint64_t Draft::SetBatch(std::initializer_list<Binding> batch) {
+  // Single values alone make a batch of one row.
+  const bool single =
+      std::ranges::all_of(batch, [](const Binding& binding) { return binding.operand.repeat(); });
+  uint64_t rows = kUnboundedRows;
+  for (const auto& [operand, column] : batch) {
+    const uint64_t own_rows = Set(operand, column);
+    column->set_repeat(operand.repeat() && !single);
+    if (!column->repeat()) rows = std::min(rows, own_rows);
+  }
+  return rows;
+}
+
+uint64_t Draft::Set(const Operand& operand, v1::Column* column) {
+  const Operand::Source& source = operand.source();
+  if (const auto* packed = std::get_if<Operand::Packed>(&source)) {
+    SetPacked(*packed, *column);
+    packed_columns_.push_back(column);
+    return packed->length;
+  }
+  if (const auto* slice = std::get_if<VectorSlice>(&source)) {
+    return Set(*slice, column->mutable_vector());
+  }
+  if (const auto* result = std::get_if<ResultRef>(&source)) {
+    SetResult(*result, column->mutable_result());
+    // The daemon refuses a reference to no instruction.
+    return result->instruction < shapes_.size() ? shapes_[result->instruction].rows : 0;
+  }
+  // A list, unlike packed bytes, is converted to the type that the instruction takes.
+  if (const auto* natural = std::get_if<uint64_t>(&source)) {
+    column->mutable_unsigned_list()->add_values(*natural);
+  } else if (const auto* integer = std::get_if<int64_t>(&source)) {
+    column->mutable_signed_list()->add_values(*integer);
+  } else {
+    column->mutable_double_list()->add_values(std::get<double>(source));
+  }
+  return 1;
+}
+
+}  // namespace hearth::internal

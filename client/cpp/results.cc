@@ -1,0 +1,109 @@
+#include <hearth/results.h>
+
+#include "absl/strings/str_cat.h"
+#include "client/cpp/failure.h"
+#include "client/cpp/wire.h"
+
+namespace hearth {
+namespace {
+
+std::string Describe(ResultRef ref) {
+  return absl::StrCat("column ", ref.column, " of instruction ", ref.instruction);
+}
+
+absl::StatusOr<const v1::Result*> FindResult(const v1::Results& reply, const absl::Status& status,
+                                             ResultRef ref) {
+  if (ref.instruction < static_cast<uint32_t>(reply.results_size())) {
+    return &reply.results(static_cast<int>(ref.instruction));
+  }
+  HEARTH_CLIENT_TRY(status);
+  return internal::FailArgument(absl::StrCat("the program has no instruction ", ref.instruction));
+}
+
+absl::StatusOr<const v1::Column*> FindColumn(const v1::Results& reply, const absl::Status& status,
+                                             ResultRef ref, v1::Column::SourceCase form,
+                                             const char* form_name) {
+  HEARTH_CLIENT_LET(result, FindResult(reply, status, ref));
+  if (ref.column >= static_cast<uint32_t>(result->columns_size())) {
+    return internal::FailArgument(absl::StrCat("the reply has no ", Describe(ref)));
+  }
+  const v1::Column& column = result->columns(static_cast<int>(ref.column));
+  if (column.source_case() == form) return &column;
+  // A column that could not be fetched is still resident.
+  if (column.has_vector()) HEARTH_CLIENT_TRY(status);
+  return internal::FailType(absl::StrCat(Describe(ref), " was not delivered as ", form_name));
+}
+
+absl::StatusOr<const std::string*> FindBytes(const v1::Results& reply, const absl::Status& status,
+                                             ResultRef ref, ElementType type) {
+  HEARTH_CLIENT_LET(column, FindColumn(reply, status, ref, v1::Column::kPacked, "values"));
+  const auto actual = static_cast<ElementType>(column->packed().type());
+  if (actual == type) return &column->packed().data();
+  return internal::FailType(absl::StrCat(Describe(ref), " is of ", ElementTypeName(actual).data(),
+                                         ", not ", ElementTypeName(type).data()));
+}
+
+}  // namespace
+
+Results::Results(std::unique_ptr<v1::Results> reply, absl::Status status)
+    : reply_(std::move(reply)), status_(std::move(status)) {}
+Results::Results(Results&& other) noexcept = default;
+Results& Results::operator=(Results&& other) noexcept = default;
+Results::~Results() = default;
+
+uint32_t Results::size() const { return reply_->results_size(); }
+
+template <Element T>
+absl::StatusOr<absl::Span<const T>> Results::View(ResultRef ref) const& {
+  HEARTH_CLIENT_LET(bytes, FindBytes(*reply_, status_, ref, kElementTypeOf<T>));
+  // A string that holds a whole element is aligned for it, on the heap or in its own object.
+  return absl::MakeConstSpan(reinterpret_cast<const T*>(bytes->data()), bytes->size() / sizeof(T));
+}
+
+template <Element T>
+absl::StatusOr<std::vector<T>> Results::Get(ResultRef ref) const {
+  HEARTH_CLIENT_LET(values, View<T>(ref));
+  return std::vector<T>(values.begin(), values.end());
+}
+
+template <Element T>
+absl::StatusOr<T> Results::One(ResultRef ref) const {
+  HEARTH_CLIENT_LET(values, View<T>(ref));
+  if (values.size() == 1) return values[0];
+  return internal::FailArgument(
+      absl::StrCat(Describe(ref), " has ", values.size(), " rows, not one"));
+}
+
+absl::StatusOr<std::vector<std::string>> Results::Text(ResultRef ref) const {
+  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref, v1::Column::kTextList, "text"));
+  const auto& values = column->text_list().values();
+  return std::vector<std::string>(values.begin(), values.end());
+}
+
+absl::StatusOr<ResidentColumn> Results::Resident(ResultRef ref) const {
+  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref, v1::Column::kVector, "a vector"));
+  return ResidentColumn{column->vector().vector().handle(), column->vector().length()};
+}
+
+absl::StatusOr<NameInfo> Results::Name(ResultRef ref) const {
+  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
+  if (result->has_name()) return internal::DecodeName(result->name());
+  return internal::FailType(absl::StrCat("instruction ", ref.instruction, " opened no name"));
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define HEARTH_INSTANTIATE(T)                                                      \
+  template absl::StatusOr<absl::Span<const T>> Results::View<T>(ResultRef) const&; \
+  template absl::StatusOr<std::vector<T>> Results::Get<T>(ResultRef) const;        \
+  template absl::StatusOr<T> Results::One<T>(ResultRef) const
+// NOLINTEND(bugprone-macro-parentheses)
+HEARTH_INSTANTIATE(uint8_t);
+HEARTH_INSTANTIATE(uint32_t);
+HEARTH_INSTANTIATE(uint64_t);
+HEARTH_INSTANTIATE(int32_t);
+HEARTH_INSTANTIATE(int64_t);
+HEARTH_INSTANTIATE(float);
+HEARTH_INSTANTIATE(double);
+#undef HEARTH_INSTANTIATE
+
+}  // namespace hearth

@@ -1,0 +1,235 @@
+#include "client/cpp/transport.h"
+
+#include <google/protobuf/message.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/security/credentials.h>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace hearth::internal {
+namespace {
+
+using Stub = grpc::TemplatedGenericStub<Transport::Message, Transport::Message>;
+
+constexpr const char* kService = "/hearth.v1.HearthService/";
+// A little over the daemon's limit, so that its own error is the one that users see.
+constexpr size_t kMaxWireBytes = kMaxMessageBytes + (size_t{1} << 20);
+// The daemon hangs up on pings less than 10 s apart. A dead peer is noticed after twice this.
+constexpr int kKeepaliveMillis = 20'000;
+// More streams spare concurrent callers the cost of opening one, and each is a call in the daemon.
+constexpr size_t kMaxIdleStreams = 16;
+
+std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kMaxWireBytes);
+  arguments.SetMaxSendMessageSize(kMaxWireBytes);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveMillis);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // Sequence numbers make the retries, and gRPC's own would keep a copy of each message.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // Clients in one process get a connection each, and none goes by way of $http_proxy.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // With no scheme, gRPC would take a host's name for one.
+  const std::string target = absl::StartsWith(address, "unix:") ? address : "dns:///" + address;
+  return grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+}
+
+gpr_timespec After(absl::Duration wait) {
+  if (wait == absl::InfiniteDuration()) return gpr_inf_future(GPR_CLOCK_MONOTONIC);
+  return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                      gpr_time_from_micros(absl::ToInt64Microseconds(wait), GPR_TIMESPAN));
+}
+
+// One RPC whose events the calling thread collects itself. That costs the same as gRPC's blocking
+// API, and unlike it lets each wait on a long-lived stream have a bound of its own.
+class Rpc {
+ public:
+  Rpc() = default;
+  Rpc(const Rpc&) = delete;
+  Rpc& operator=(const Rpc&) = delete;
+  ~Rpc() { queue_.Shutdown(); }
+
+  grpc::ClientContext& context() { return context_; }
+  grpc::CompletionQueue* queue() { return &queue_; }
+  bool gave_up() const { return gave_up_; }
+
+  // Collects `count` operations, and says whether all succeeded.
+  bool Await(int count, Transport::Patience patience) {
+    bool all_ok = true;
+    while (count > 0) {
+      const absl::Duration wait = gave_up_ ? absl::InfiniteDuration() : patience();
+      if (wait <= absl::ZeroDuration()) {
+        GiveUp();
+        continue;
+      }
+      void* tag = nullptr;
+      bool ok = false;
+      if (queue_.AsyncNext(&tag, &ok, After(wait)) == grpc::CompletionQueue::GOT_EVENT) {
+        all_ok &= ok;
+        --count;
+      }
+    }
+    return all_ok;
+  }
+
+  // Makes every operation complete without the peer's help.
+  void GiveUp() {
+    gave_up_ = true;
+    context_.TryCancel();
+  }
+
+ private:
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  bool gave_up_ = false;
+};
+
+}  // namespace
+
+class Transport::Stream {
+ public:
+  explicit Stream(const Transport& transport) {
+    transport.Prepare(rpc_.context());
+    // The headers leave with the first program, so starting the call has no event.
+    rpc_.context().set_initial_metadata_corked(true);
+    stream_ = Stub(transport.channel_)
+                  .PrepareCall(&rpc_.context(), absl::StrCat(kService, "Stream"), rpc_.queue());
+    stream_->StartCall(nullptr);
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() {
+    if (finished_) return;
+    rpc_.GiveUp();
+    Finish([] { return absl::InfiniteDuration(); });
+  }
+
+  bool Exchange(const Message& program, Message& reply, Patience patience) {
+    stream_->Write(program, this);
+    stream_->Read(&reply, this);
+    return rpc_.Await(2, patience);
+  }
+
+  grpc::Status Finish(Patience patience) {
+    grpc::Status status;
+    stream_->Finish(&status, this);
+    rpc_.Await(1, patience);
+    finished_ = true;
+    return status;
+  }
+
+  bool gave_up() const { return rpc_.gave_up(); }
+
+ private:
+  Rpc rpc_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
+  bool finished_ = false;
+};
+
+Transport::Transport(const ClientOptions& options)
+    : address_(options.address),
+      namespace_name_(options.namespace_name),
+      channel_(MakeChannel(options.address)) {}
+
+Transport::~Transport() = default;
+
+absl::Status Transport::Call(const char* method, const Message& request, Message& response,
+                             const CallBudget& budget) {
+  Rpc rpc;
+  Prepare(rpc.context());
+  const auto reader = Stub(channel_).PrepareUnaryCall(
+      &rpc.context(), absl::StrCat(kService, method), request, rpc.queue());
+  grpc::Status status;
+  reader->StartCall();
+  reader->Finish(&response, &status, this);
+  rpc.Await(1, [&] { return budget.NextWait(); });
+  return Explain(status);
+}
+
+absl::Status Transport::Exchange(const Message& program, Message& reply, Patience patience) {
+  // gRPC aborts the process on a message that protobuf cannot encode.
+  if (const size_t bytes = program.ByteSizeLong(); bytes > kMaxWireBytes) {
+    return Fail(absl::StatusCode::kResourceExhausted, Reason::kLimitExceeded,
+                absl::StrCat("the program has ", bytes, " bytes, and the limit on a message is ",
+                             kMaxMessageBytes >> 20, " MiB"));
+  }
+  std::unique_ptr<Stream> stream = TakeStream();
+  if (stream->Exchange(program, reply, patience)) {
+    const std::lock_guard lock(mutex_);
+    if (!stream->gave_up() && idle_streams_.size() < kMaxIdleStreams) {
+      idle_streams_.push_back(std::move(stream));
+    }
+    return absl::OkStatus();
+  }
+  // What broke this stream has most likely broken the idle ones, which would use up the retries.
+  std::vector<std::unique_ptr<Stream>> suspects;
+  {
+    const std::lock_guard lock(mutex_);
+    suspects.swap(idle_streams_);
+  }
+  const grpc::Status status = stream->Finish(patience);
+  return Explain(status.ok() ? grpc::Status(grpc::UNAVAILABLE, "it ended the stream") : status);
+}
+
+bool Transport::AwaitConnection(absl::Duration timeout) {
+  return channel_->WaitForConnected(After(timeout));
+}
+
+void Transport::Prepare(grpc::ClientContext& context) const {
+  if (!namespace_name_.empty()) context.AddMetadata("hearth-namespace", namespace_name_);
+}
+
+absl::Status Transport::Explain(const grpc::Status& status) const {
+  const auto code = static_cast<absl::StatusCode>(status.error_code());
+  const auto out_of_reach = [&](const std::string& cause) {
+    return Fail(absl::StatusCode::kUnavailable, Reason::kUnavailable,
+                absl::StrCat("no answer from a Hearth daemon at ", address_, ": ", cause));
+  };
+  switch (status.error_code()) {
+    case grpc::OK:
+      return absl::OkStatus();
+    case grpc::CANCELLED:
+      return out_of_reach("the call ended before it replied");
+    case grpc::UNAVAILABLE:
+    case grpc::INTERNAL:
+    case grpc::UNKNOWN: {
+      // gRPC wraps the system's error in layers of its own, and the innermost comes last.
+      const std::string message = status.error_message();
+      const size_t wrapped = message.find("last error: ");
+      return out_of_reach(wrapped == std::string::npos ? message
+                                                       : message.substr(message.rfind(": ") + 2));
+    }
+    case grpc::UNIMPLEMENTED:
+      return Fail(code, Reason::kUnsupported,
+                  absl::StrCat("the server at ", address_,
+                               " does not offer this call of hearth.v1. ", status.error_message()));
+    case grpc::INVALID_ARGUMENT:
+      return FailArgument(status.error_message());
+    case grpc::RESOURCE_EXHAUSTED:
+      return Fail(code, Reason::kLimitExceeded, status.error_message());
+    default:
+      return Fail(code, Reason::kUnspecified, status.error_message());
+  }
+}
+
+std::unique_ptr<Transport::Stream> Transport::TakeStream() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!idle_streams_.empty()) {
+      std::unique_ptr<Stream> stream = std::move(idle_streams_.back());
+      idle_streams_.pop_back();
+      return stream;
+    }
+  }
+  return std::make_unique<Stream>(*this);
+}
+
+}  // namespace hearth::internal

@@ -1,0 +1,80 @@
+#include "client/cpp/wire.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "client/cpp/failure.h"
+
+namespace hearth {
+
+std::string_view ElementTypeName(ElementType type) {
+  static constexpr std::array kNames = {"", "u8", "u32", "u64", "i32", "i64", "f32", "f64"};
+  const auto number = static_cast<size_t>(type);
+  return number < kNames.size() ? kNames[number] : "";
+}
+
+std::string_view StructureKindName(StructureKind kind) {
+  static constexpr std::array kNames = {"unknown", "queue", "array", "bdd", "vector"};
+  const auto number = static_cast<size_t>(kind);
+  return kNames[number < kNames.size() ? number : 0];
+}
+
+namespace internal {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "packed columns are copied as they lie");
+
+bool IsUtf8(std::string_view text) {
+  static constexpr std::array<uint32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  while (!text.empty()) {
+    const auto lead = static_cast<uint8_t>(text[0]);
+    const auto length = static_cast<size_t>(std::countl_one(lead));
+    if (length == 1 || length > 4 || length > text.size()) return false;
+    uint32_t code = lead & (0x7FU >> length);
+    for (size_t i = 1; i < length; ++i) {
+      const auto next = static_cast<uint8_t>(text[i]);
+      if (std::countl_one(next) != 1) return false;
+      code = code << 6 | (next & 0x3FU);
+    }
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    if (code < kLeastOfLength[length] || code > 0x10FFFF || surrogate) return false;
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return true;
+}
+
+}  // namespace
+
+size_t ElementBytes(ElementType type) {
+  if (type == ElementType::kU8) return 1;
+  return type == ElementType::kU32 || type == ElementType::kI32 || type == ElementType::kF32 ? 4
+                                                                                             : 8;
+}
+
+void SetPacked(const Operand::Packed& values, v1::Column& column) {
+  v1::PackedColumn& packed = *column.mutable_packed();
+  packed.set_type(static_cast<v1::ElementType>(values.type));
+  if (values.length == 0) return;
+  packed.mutable_data()->assign(static_cast<const char*>(values.data),
+                                values.length * ElementBytes(values.type));
+}
+
+absl::Status CheckName(std::string_view name) {
+  if (IsUtf8(name)) return absl::OkStatus();
+  return FailArgument(
+      absl::StrCat("the name \"", absl::CHexEscape(std::string(name)), "\" is not UTF-8"));
+}
+
+NameInfo DecodeName(const v1::NameInfo& info) {
+  return {.name = info.name(),
+          .kind = static_cast<StructureKind>(info.kind()),
+          .revision = info.revision(),
+          .element_type = static_cast<ElementType>(info.element_type()),
+          .memory_bytes = info.memory_bytes()};
+}
+
+}  // namespace internal
+}  // namespace hearth

@@ -1,0 +1,190 @@
+#include "client/formats/pla.h"
+
+#include <hearth/bdd.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/formats/pla_cubes.h"
+#include "client/status_macros.h"
+
+namespace hearth::formats {
+namespace {
+
+using Words = absl::Span<const absl::string_view>;
+
+std::vector<absl::string_view> SplitWords(absl::string_view text) {
+  return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+}
+
+bool IsOneOf(absl::string_view word, std::initializer_list<absl::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+bool BelongsInCube(char c) { return IsCubeSymbol(c) || IsCubeSeparator(c); }
+
+// As opposed to prose, or to a rule of dashes.
+bool LooksLikeCube(absl::string_view text) {
+  return std::ranges::all_of(text, BelongsInCube) &&
+         text.find_first_of("01") != absl::string_view::npos;
+}
+
+class PlaReader {
+ public:
+  explicit PlaReader(const TextFile& file) : file_(file) {}
+
+  absl::StatusOr<Pla> Read() {
+    size_t number = 0;
+    for (const absl::string_view line : absl::StrSplit(file_.text(), '\n')) {
+      ++number;
+      const absl::string_view text = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+      if (text.empty()) continue;
+      line_ = number;
+      HEARTH_CLIENT_TRY(ReadLine(text));
+    }
+    if (!inputs_ && !outputs_) return file_.Error(1, "there is no .i or .o line: not a PLA file");
+    if (!inputs_ || !outputs_)
+      return Error(absl::StrCat("the file ends with no ", Missing(), " line"));
+    HEARTH_CLIENT_LET(cubes, JoinCubes(file_, rows_, inputs_->value, outputs_->value));
+    HEARTH_CLIENT_TRY(CheckCubeCount(cubes.count));
+    return Pla{inputs_->value, outputs_->value, std::move(cubes.on_set)};
+  }
+
+ private:
+  struct Declared {
+    uint32_t value;
+    size_t line;
+  };
+
+  absl::Status Error(absl::string_view cause) const { return file_.Error(line_, cause); }
+  const char* Missing() const { return inputs_ ? ".o" : ".i"; }
+
+  absl::Status ReadLine(absl::string_view text) {
+    const bool keyword = text[0] == '.';
+    if (end_line_ != 0) {
+      if (!keyword && !LooksLikeCube(text)) return absl::OkStatus();  // A closing note.
+      return Error(absl::StrCat("the PLA goes on after the .e on line ", end_line_));
+    }
+    if (keyword) return ReadKeyword(SplitWords(text));
+    if (ReadMoreNames(text)) return absl::OkStatus();
+    if (inputs_ && outputs_) return ReadCubeRow(text);
+    if (!inputs_ && !outputs_ && !LooksLikeCube(text)) return absl::OkStatus();  // A title.
+    return Error(absl::StrCat("expected ", Missing(), " before ", Quote(text)));
+  }
+
+  absl::Status ReadKeyword(Words words) {
+    const std::string keyword = absl::AsciiStrToLower(words[0]);
+    names_to_come_ = 0;
+    if (keyword == ".i") return Declare(words, 0, BddManager::kMaxVariables, inputs_);
+    if (keyword == ".o") return Declare(words, 1, Pla::kMaxOutputs, outputs_);
+    if (keyword == ".p") return Declare(words, 0, UINT32_MAX, cube_count_);
+    if (keyword == ".type") return CheckType(words.subspan(1));
+    if (IsOneOf(keyword, {".e", ".end"})) {
+      end_line_ = line_;
+    } else if (IsOneOf(keyword, {".ilb", ".ob"})) {
+      // Published files list too few names, and no result depends on them.
+      const std::optional<Declared>& pins = keyword == ".ilb" ? inputs_ : outputs_;
+      names_to_come_ = pins ? pins->value : 0;
+      CountNames(words.subspan(1));
+    } else if (!IsOneOf(keyword, {".phase", ".pair"})) {  // These two only guide a minimiser.
+      const bool multiple_valued =
+          IsOneOf(keyword, {".mv", ".label", ".kiss", ".symbolic", ".symbolic-output"});
+      return Error(absl::StrCat("the keyword ", Quote(words[0]), " is not supported",
+                                multiple_valued ? ": only binary-valued PLAs are" : " in a PLA"));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Declare(Words words, uint32_t least, uint32_t most, std::optional<Declared>& field) {
+    uint32_t value = 0;
+    if (words.size() != 2 || !absl::SimpleAtoi(words[1], &value) || value < least || value > most) {
+      return Error(absl::StrCat(words[0], " takes one number from ", least, " to ", most, ", not ",
+                                Quote(absl::StrJoin(words.subspan(1), " "))));
+    }
+    if (field && field->value != value) {
+      return Error(absl::StrCat(words[0], " is ", value, " here, but ", field->value, " on line ",
+                                field->line));
+    }
+    field = Declared{value, line_};
+    return absl::OkStatus();
+  }
+
+  // These say what 0 and - mean in an output. Others, such as esop, change what 1 means.
+  absl::Status CheckType(Words words) const {
+    const std::string type = absl::AsciiStrToLower(absl::StrJoin(words, " "));
+    if (IsOneOf(type, {"f", "fd", "fr", "fdr", "r", "dr"})) return absl::OkStatus();
+    return Error(absl::StrCat("the .type ", Quote(type),
+                              " is not supported: only f, fd, fr, fdr, r and dr are"));
+  }
+
+  void CountNames(Words words) {
+    const size_t names = words.size() - std::ranges::count(words, "\\");
+    names_to_come_ -= std::min(names, names_to_come_);
+  }
+
+  // A list of names may wrap. No word of such a line starts as a cube would.
+  bool ReadMoreNames(absl::string_view text) {
+    if (names_to_come_ == 0) return false;
+    const std::vector<absl::string_view> words = SplitWords(text);
+    if (std::ranges::any_of(words, [](absl::string_view word) { return BelongsInCube(word[0]); })) {
+      names_to_come_ = 0;
+      return false;
+    }
+    CountNames(words);
+    return true;
+  }
+
+  absl::Status ReadCubeRow(absl::string_view text) {
+    const auto* stray = std::ranges::find_if_not(text, BelongsInCube);
+    if (stray != text.end()) {
+      const auto continues = [](char c) { return (c & 0xC0) == 0x80; };  // In UTF-8.
+      const size_t bytes = std::find_if_not(stray + 1, text.end(), continues) - stray;
+      return Error(absl::StrCat(Quote({stray, bytes}), " in ", Quote(text),
+                                " is not a symbol of a cube (0, 1, - or ~)"));
+    }
+    const size_t symbols = std::ranges::count_if(text, IsCubeSymbol);
+    if (symbols > 0) rows_.push_back({line_, text, symbols});
+    return absl::OkStatus();
+  }
+
+  // espresso ignores .p, but published files get it right, so a wrong one means lost or stray
+  // lines.
+  absl::Status CheckCubeCount(size_t count) const {
+    if (!cube_count_) {
+      if (count > 0 || end_line_ != 0) return absl::OkStatus();
+      return Error("the file ends before its first cube, with no .e");
+    }
+    const auto [declared, declared_line] = *cube_count_;
+    if (count == declared) return absl::OkStatus();
+    if (count < declared && end_line_ == 0) {
+      return Error(absl::StrCat("the file ends after ", count, " of the ", declared,
+                                " cubes that .p declares on line ", declared_line));
+    }
+    return file_.Error(declared_line,
+                       absl::StrCat(".p declares ", declared, " cubes, but there are ", count,
+                                    ": if the cubes are right, correct this line or delete it"));
+  }
+
+  const TextFile& file_;
+  size_t line_ = 1;  // The latest that is not blank.
+  std::optional<Declared> inputs_;
+  std::optional<Declared> outputs_;
+  std::optional<Declared> cube_count_;
+  size_t names_to_come_ = 0;
+  size_t end_line_ = 0;
+  std::vector<CubeRow> rows_;
+};
+
+}  // namespace
+
+absl::StatusOr<Pla> ReadPla(const TextFile& file) { return PlaReader(file).Read(); }
+
+}  // namespace hearth::formats

@@ -1,0 +1,161 @@
+#include "client/formats/text_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <system_error>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace hearth::formats {
+namespace {
+
+struct WideEncoding {
+  size_t unit_bytes;
+  bool big_endian;
+
+  uint32_t UnitAt(absl::string_view bytes, size_t offset) const {
+    uint32_t unit = 0;
+    for (size_t i = 0; i < unit_bytes; ++i) {
+      unit =
+          unit << 8 | static_cast<uint8_t>(bytes[offset + (big_endian ? i : unit_bytes - 1 - i)]);
+    }
+    return unit;
+  }
+};
+
+// A file in a wide encoding starts with a byte-order mark, or else with ASCII, as the formats do.
+std::optional<WideEncoding> DetectWideEncoding(absl::string_view bytes) {
+  for (const WideEncoding encoding : {WideEncoding{4, false}, {4, true}, {2, false}, {2, true}}) {
+    if (bytes.size() < encoding.unit_bytes) continue;
+    const uint32_t first = encoding.UnitAt(bytes, 0);
+    if (first == 0xFEFF || (first > 0 && first < 0x80)) return encoding;
+  }
+  return std::nullopt;
+}
+
+void AppendUtf8(uint32_t code, std::string& text) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  const int trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
+  text += static_cast<char>(0xFF80U >> trailing | code >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i)
+    text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+}
+
+std::string ToUtf8(absl::string_view bytes, WideEncoding encoding) {
+  std::string text;
+  const size_t step = encoding.unit_bytes;
+  for (size_t offset = 0; offset + step <= bytes.size(); offset += step) {
+    uint32_t code = encoding.UnitAt(bytes, offset);
+    const uint32_t next =
+        offset + 2 * step <= bytes.size() ? encoding.UnitAt(bytes, offset + step) : 0;
+    if (code >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) {
+      code = 0x10000 + ((code & 0x3FF) << 10) + (next & 0x3FF);
+      offset += step;
+    }
+    AppendUtf8(code <= 0x10FFFF ? code : 0xFFFD, text);
+  }
+  return text;
+}
+
+struct Replacement {
+  absl::string_view from;
+  absl::string_view to;
+};
+
+// The first that matches applies.
+constexpr std::array<Replacement, 11> kReplacements = {{
+    {"\r\r\n", "\n"},  // CRLF that was written in text mode once more.
+    {"\r\n", "\n"},
+    {"\r", "\n"},
+    {"\uFEFF", ""},  // Joining files leaves byte-order marks in the middle too.
+    {"\u200B", ""},  // The rest come with text pasted from a page: spaces of several widths.
+    {"\u00A0", " "},
+    {"\u2002", " "},
+    {"\u2003", " "},
+    {"\u2009", " "},
+    {"\u202F", " "},
+    {"\u3000", " "},
+}};
+
+absl::Status CannotRead(const std::string& name, absl::string_view cause) {
+  return absl::InvalidArgumentError(absl::StrCat(name, ": ", cause));
+}
+
+}  // namespace
+
+absl::StatusOr<TextFile> TextFile::Read(const std::string& path) {
+  const bool standard_input = path == "-";
+  const std::string name = standard_input ? "<stdin>" : path;
+  const std::unique_ptr<FILE, int (*)(FILE*)> opened(
+      standard_input ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
+  FILE* const stream = standard_input ? stdin : opened.get();
+  if (stream == nullptr) return CannotRead(name, std::generic_category().message(errno));
+  std::string bytes;
+  std::array<char, 1 << 16> block{};
+  while (std::feof(stream) == 0) {
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
+    if (std::ferror(stream) != 0) return CannotRead(name, std::generic_category().message(errno));
+    if (bytes.size() > kMaxBytes) return CannotRead(name, "larger than the limit of 1 GiB");
+  }
+  return Decode(name, std::move(bytes));
+}
+
+absl::StatusOr<TextFile> TextFile::Decode(std::string name, std::string bytes) {
+  TextFile file(std::move(name));
+  if (absl::StartsWith(bytes, "\x1F\x8B")) {
+    return file.ErrorAtEnd("the file is compressed with gzip: unpack it first");
+  }
+  const std::optional<WideEncoding> wide = DetectWideEncoding(bytes);
+  const bool cut_short = wide && bytes.size() % wide->unit_bytes != 0;
+  if (wide) bytes = ToUtf8(bytes, *wide);
+  const size_t zero = bytes.find('\0');
+  // DOS editors end a file with Ctrl-Z.
+  file.Normalize(absl::StripSuffix(absl::string_view(bytes).substr(0, zero), "\x1A"));
+  if (zero != std::string::npos) return file.ErrorAtEnd("a zero byte: this is not a text file");
+  if (cut_short) return file.ErrorAtEnd("the file ends in the middle of a character");
+  return file;
+}
+
+absl::Status TextFile::Error(size_t line, absl::string_view cause) const {
+  return absl::InvalidArgumentError(absl::StrCat(name_, ":", line, ": ", cause));
+}
+
+absl::Status TextFile::ErrorAtEnd(absl::string_view cause) const {
+  return Error(std::ranges::count(text_, '\n') + 1, cause);
+}
+
+void TextFile::Normalize(absl::string_view utf8) {
+  text_.reserve(utf8.size());
+  const auto is_plain = [](char c) { return c != '\r' && static_cast<uint8_t>(c) < 0x80; };
+  while (true) {
+    const size_t plain = std::ranges::find_if_not(utf8, is_plain) - utf8.begin();
+    text_.append(utf8.data(), plain);
+    utf8.remove_prefix(plain);
+    if (utf8.empty()) return;
+    const auto* match = std::ranges::find_if(
+        kReplacements, [&](const Replacement& each) { return absl::StartsWith(utf8, each.from); });
+    const absl::string_view byte = utf8.substr(0, 1);
+    const Replacement replacement = match == kReplacements.end() ? Replacement{byte, byte} : *match;
+    text_.append(replacement.to.data(), replacement.to.size());
+    utf8.remove_prefix(replacement.from.size());
+  }
+}
+
+std::string Quote(absl::string_view piece) {
+  constexpr size_t kMaxQuoted = 40;
+  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(piece.substr(0, kMaxQuoted)),
+                      piece.size() > kMaxQuoted ? "...\"" : "\"");
+}
+
+}  // namespace hearth::formats

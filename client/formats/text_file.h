@@ -1,0 +1,41 @@
+// A text file as people save it, brought to one form that every reader of a format starts from.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace hearth::formats {
+
+// The text has no byte-order mark, every line ends in '\n' but perhaps the last, and Unicode's
+// spaces have become ' '. UTF-16 and UTF-32 have become UTF-8, and other bytes are as they were.
+class TextFile {
+ public:
+  static constexpr size_t kMaxBytes = size_t{1} << 30;
+
+  // The path "-" is standard input.
+  static absl::StatusOr<TextFile> Read(const std::string& path);
+  static absl::StatusOr<TextFile> Decode(std::string name, std::string bytes);
+
+  absl::string_view text() const { return text_; }
+
+  // "NAME:LINE: cause". Lines count from 1.
+  absl::Status Error(size_t line, absl::string_view cause) const;
+
+ private:
+  explicit TextFile(std::string name) : name_(std::move(name)) {}
+
+  absl::Status ErrorAtEnd(absl::string_view cause) const;
+  void Normalize(absl::string_view utf8);
+
+  std::string name_;
+  std::string text_;
+};
+
+// A piece of a file, quoted, cut short and escaped for a message.
+std::string Quote(absl::string_view piece);
+
+}  // namespace hearth::formats
