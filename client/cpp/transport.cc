@@ -16,7 +16,7 @@ using Stub = grpc::TemplatedGenericStub<Transport::Message, Transport::Message>;
 
 constexpr const char* kService = "/hearth.v1.HearthService/";
 // A little over the daemon's limit, so that its own error is the one that users see.
-constexpr size_t kMaxWireBytes = kMaxMessageBytes + (size_t{1} << 20);
+constexpr size_t kMaxWireBytes = kMaxMessageBytes + (size_t{2} << 20);
 // The daemon hangs up on pings less than 10 s apart. A dead peer is noticed after twice this.
 constexpr int kKeepaliveMillis = 20'000;
 // More streams spare concurrent callers the cost of opening one, and each is a call in the daemon.

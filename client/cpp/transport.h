@@ -25,7 +25,7 @@ class Status;
 
 namespace hearth::internal {
 
-// The daemon's limit on a message, either way.
+// What a message may carry, either way. The daemon allows 1 MiB more, for the framing.
 inline constexpr size_t kMaxMessageBytes = size_t{256} << 20;
 
 class Transport {
