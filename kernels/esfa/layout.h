@@ -16,8 +16,7 @@
 //    change nothing. The next settle drops them.
 //
 // A fresh version is a cell: one write, on top of its parent. Cells never change.
-//  - A parent has a lower number than its children. A cell stays until the next settle, live or
-//  not.
+//  - A parent has a lower number than its children. Dead cells stay until the next settle.
 //  - A cell also holds one path of a persistent trie over the cells of its ancestry. So finding an
 //    index there takes at most kLevels reads, however many cells there are and however deep.
 #pragma once

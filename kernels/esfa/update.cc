@@ -8,7 +8,8 @@ namespace {
 
 enum Phase : uint32_t { kBegin, kIssueFresh, kSettle };
 
-// True also when so many settled versions have been deleted that their memory repays the work.
+// When the rows do not fit in the fresh tier, or when most settled versions have been deleted, and
+// enough of them to repay the work.
 HEARTH_FN bool ShouldSettle(const Team& team, const Header& header, Index rows) {
   const Index limit = FreshLimit(team, header);
   const Index held = header.handles.slots - header.handles.free_count;
