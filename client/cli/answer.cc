@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 
 #include "absl/strings/str_format.h"
 
@@ -46,9 +48,8 @@ std::string Table(const std::vector<std::vector<std::string>>& rows) {
 std::string FormatBytes(uint64_t bytes) {
   static constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   if (bytes < 1024) return absl::StrFormat("%d B", bytes);
-  size_t unit = 0;
-  double amount = static_cast<double>(bytes) / 1024;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  const size_t unit = (std::bit_width(bytes) - 1) / 10 - 1;
+  const double amount = std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit + 1));
   return absl::StrFormat("%.1f %s", amount, kUnits[unit]);
 }
 

@@ -14,10 +14,13 @@ namespace hearth::internal {
 
 class CallBudget {
  public:
-  explicit CallBudget(const CallOptions& call) : call_(call) {}
+  explicit CallBudget(const CallOptions& call) : call_(call) {
+    if (!unlimited()) start_ = std::chrono::steady_clock::now();
+  }
 
   // Negative once it is overdue.
   absl::Duration remaining() const {
+    if (unlimited()) return call_.timeout;
     return call_.timeout - absl::FromChrono(std::chrono::steady_clock::now() - start_);
   }
   CallOptions rest() const { return {remaining(), call_.cancellation}; }
@@ -44,8 +47,10 @@ class CallBudget {
   // Polling lets a signal handler cancel. A shorter period reacts sooner and wakes more often.
   static constexpr absl::Duration kCancellationPoll = absl::Milliseconds(10);
 
+  bool unlimited() const { return call_.timeout == absl::InfiniteDuration(); }
+
   CallOptions call_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_;
 };
 
 }  // namespace hearth::internal

@@ -42,7 +42,7 @@ absl::StatusOr<Queue<Key>> Queue<Key>::OpenOrCreate(const Client& client, std::s
     absl::StatusOr<Queue> opened = Open(client, name, budget.rest());
     if (ReasonOf(opened.status()) != Reason::kNameNotFound) return opened;
     HEARTH_CLIENT_LET(created, Create(client, budget.rest()));
-    const absl::Status bound = created.Bind(name, Replace::Never(), budget.rest()).status();
+    absl::Status bound = created.Bind(name, Replace::Never(), budget.rest()).status();
     if (bound.ok()) return created;
     if (ReasonOf(bound) != Reason::kNameConflict || round == kMaxOpenRounds) return bound;
   }

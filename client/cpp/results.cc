@@ -39,8 +39,9 @@ absl::StatusOr<const std::string*> FindBytes(const v1::Results& reply, const abs
   HEARTH_CLIENT_LET(column, FindColumn(reply, status, ref, v1::Column::kPacked, "values"));
   const auto actual = static_cast<ElementType>(column->packed().type());
   if (actual == type) return &column->packed().data();
-  return internal::FailType(absl::StrCat(Describe(ref), " is of ", ElementTypeName(actual).data(),
-                                         ", not ", ElementTypeName(type).data()));
+  return internal::FailType(absl::StrCat(Describe(ref), " is of ",
+                                         std::string(ElementTypeName(actual)), ", not ",
+                                         std::string(ElementTypeName(type))));
 }
 
 }  // namespace

@@ -204,7 +204,7 @@ absl::Status Session::SendUntilAnswered(v1::Program& program, v1::Results& reply
   for (int sends = 1;; ++sends) {
     program.set_timeout_micros(TimeoutMicros(budget.remaining()));
     absl::Status status = transport_.Exchange(program, reply, [&] { return vigil.NextWait(); });
-    if (ReasonOf(status) != Reason::kUnavailable) return status;
+    if (status.ok() || ReasonOf(status) != Reason::kUnavailable) return status;
     reply.Clear();
     if (sends < kMaxSends && !vigil.exhausted() && !closing_.cancelled() &&
         transport_.AwaitConnection(kReconnectTime)) {
