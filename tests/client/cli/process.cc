@@ -1,0 +1,88 @@
+#include "tests/client/cli/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include "tests/client/assertions.h"
+
+namespace hearth::client_test {
+namespace {
+
+std::vector<char*> Pointers(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
+}  // namespace
+
+TemporaryFolder::TemporaryFolder() {
+  // Not under TMPDIR, whose path may be too long for a socket.
+  std::string name = "/tmp/hearth-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+Process::Process(const std::filesystem::path& program, std::vector<std::string> arguments,
+                 std::vector<std::string> environment, const std::string& input) {
+  arguments.insert(arguments.begin(), program);
+  // Of two settings of one name, the first counts.
+  for (char** setting = environ; *setting != nullptr; ++setting) {
+    if (!std::string_view(*setting).starts_with("HEARTH_SERVER="))
+      environment.emplace_back(*setting);
+  }
+  const std::filesystem::path& folder = streams_.path();
+  std::ofstream(folder / "in", std::ios::binary) << input;
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, 0, (folder / "in").c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, 1, (folder / "out").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&files, 2, (folder / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int error = posix_spawn(&id_, program.c_str(), &files, &attributes,
+                                Pointers(arguments).data(), Pointers(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), program);
+}
+
+Process::~Process() {
+  if (id_ < 0) return;
+  Signal(SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+void Process::Signal(int signal) const {
+  if (id_ > 0) kill(-id_, signal);
+}
+
+Outcome Process::Wait() {
+  int status = 0;
+  if (!Eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
+    throw std::runtime_error("the process did not end");
+  }
+  id_ = -1;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
+          ReadFile(streams_.path() / "out"), ReadFile(streams_.path() / "err")};
+}
+
+std::string ReadFile(const std::filesystem::path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+}  // namespace hearth::client_test
