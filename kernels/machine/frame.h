@@ -164,6 +164,13 @@ HEARTH_FN inline Step Fit(const Team& team, Index items) {
   return items > limit ? Step::kNeedsGrid : Step::kDone;
 }
 
+// For a step that loops over brief passes, to spare each the way through the dispatch: whether it
+// should return now, having begun at `started`.
+HEARTH_FN inline bool StepIsOver(const Team& team, uint64_t started) {
+  constexpr uint64_t kStepNanos = 50'000;
+  return team.tuning().tiny || team.now() - started > kStepNanos;
+}
+
 #define HEARTH_DECLARE_STEP(opcode, structure, step)  \
   namespace structure {                               \
   HEARTH_FN Step step(const Team& team, Frame frame); \

@@ -1,5 +1,6 @@
 // The machine's own instructions. A resident kernel blocks the driver's copies and fills, so they
-// are instructions too. Their addresses come from the host, never from a client.
+// are instructions too. Their addresses come from the host, never from a client, and it does not
+// cancel them.
 #include <bit>
 
 #include "kernels/machine/pass.h"
@@ -7,28 +8,12 @@
 namespace hearth::kernels::machine {
 namespace {
 
-// Moving a word costs far less than an item of a structure, so a pass counts them in groups.
-constexpr Index kWordsPerItem = 4;
-
-template <typename F>
-HEARTH_FN Step WordPass(const Team& team, Frame frame, Index words, F f) {
-  // Half a copy is a change, so neither instruction can be cancelled once it has begun.
-  team.Once([&] { frame.progress().committed = true; });
-  return ChunkedPass(
-      team, frame, DivideUp(words, kWordsPerItem), 1,
-      [&](Index begin, Index end) {
-        const Index first = begin * kWordsPerItem;
-        ForEach(team, Min(words, end * kWordsPerItem) - first, [&](Index i) { f(first + i); });
-      },
-      [] {});
-}
-
 template <typename Word>
 HEARTH_FN Step CopyWords(const Team& team, Frame frame) {
   const Index words = frame.immediate(2) / sizeof(Word);
   const Span<Word> to(std::bit_cast<Word*>(frame.immediate(0)), words);
   const Span<const Word> from(std::bit_cast<const Word*>(frame.immediate(1)), words);
-  return WordPass(team, frame, words, [&](Index i) { to[i] = LoadFromHost(from[i]); });
+  return StreamPass(team, frame, words, [&](Index i) { to[i] = LoadFromHost(from[i]); }, [] {});
 }
 
 }  // namespace
@@ -57,7 +42,7 @@ HEARTH_FN Step CopyStep(const Team& team, Frame frame) {
 HEARTH_FN Step ClearStep(const Team& team, Frame frame) {
   const Span<Quad> to(std::bit_cast<Quad*>(frame.immediate(0)),
                       DivideUp(frame.immediate(1), sizeof(Quad)));
-  return WordPass(team, frame, to.size(), [&](Index i) { to[i] = {}; });
+  return ClearPass(team, frame, to, [] {});
 }
 
 }  // namespace hearth::kernels::machine

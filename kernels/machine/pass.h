@@ -57,6 +57,27 @@ HEARTH_FN Step MapPass(const Team& team, Frame frame, Items items, F f, Then the
       then);
 }
 
+// MapPass for items that only move a word, and so cost a fraction of an ordinary one.
+template <typename F, typename Then>
+HEARTH_FN Step StreamPass(const Team& team, Frame frame, Index words, F f, Then then) {
+  constexpr Index kWordsPerItem = 8;
+  return ChunkedPass(
+      team, frame, DivideUp(words, kWordsPerItem), 1,
+      [&](Index begin, Index end) {
+        const Index first = begin * kWordsPerItem;
+        ForEach(team, Min(words, end * kWordsPerItem) - first, [&](Index i) { f(first + i); });
+      },
+      then);
+}
+
+// Sets `words` to zeros. They begin and end on the bounds of a Quad.
+template <typename T, typename Then>
+HEARTH_FN Step ClearPass(const Team& team, Frame frame, Span<T> words, Then then) {
+  const Span<Quad> quads(reinterpret_cast<Quad*>(words.data()),
+                         words.size() * sizeof(T) / sizeof(Quad));
+  return StreamPass(team, frame, quads.size(), [&](Index i) { quads[i] = {}; }, then);
+}
+
 // Scan, over sums of load(i): calls store(i, before, value) for each item, and then(total).
 template <typename Load, typename Store, typename Then>
 HEARTH_FN Step ScanPass(const Team& team, Frame frame, Items items, Load load, Store store,

@@ -11,8 +11,8 @@ struct Limits {
   uint64_t instructions = 1 << 20;
   uint64_t name_bytes = 255;
   uint64_t bdd_variables = 65535;
-  // Two-input gates and cubes' literals in one build.
-  uint64_t bdd_gates = uint64_t{1} << 27;
+  // Inputs, gates, fan-ins, literals and outputs in one build.
+  uint64_t bdd_build_items = 1 << 25;
 
   // Host memory for programs being run and replies being kept, over all clients.
   uint64_t host_bytes = uint64_t{8} << 30;

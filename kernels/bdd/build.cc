@@ -1,0 +1,167 @@
+// Builds a whole plan: its cubes directly, then a batch for each layer of gates.
+#include "kernels/bdd/batch.h"
+#include "kernels/bdd/plan.h"
+#include "kernels/bdd/unique_table.h"
+
+namespace hearth::kernels::bdd {
+namespace {
+
+enum Phase : uint32_t { kCheck, kInputs, kReserveCubes, kCubes, kGates, kIssue };
+
+// Literals that a cube gains in one pass. Each waits for the last, so this bounds a step.
+constexpr uint32_t kLiteralsPerPass = 32;
+
+struct State {
+  Batch batch;
+  uint32_t literals_done;
+  uint32_t layers_done;
+};
+
+// The plan, as plan.h lays it out.
+class Plan {
+ public:
+  HEARTH_FN explicit Plan(Frame frame) : words_(frame.operand<uint32_t>(1).values()) {}
+
+  HEARTH_FN const PlanHeader& header() const {
+    return *reinterpret_cast<const PlanHeader*>(words_.data());
+  }
+  HEARTH_FN Index first_cube() const { return Index{1} + header().inputs; }
+  HEARTH_FN Index first_gate() const { return first_cube() + header().cubes; }
+  HEARTH_FN Index signals() const { return first_gate() + header().gates; }
+
+  HEARTH_FN Span<const uint32_t> cube_ends() const {
+    return words_.Slice(sizeof(PlanHeader) / sizeof(uint32_t), header().cubes);
+  }
+  HEARTH_FN Span<const uint32_t> literals() const { return After(cube_ends(), header().literals); }
+  HEARTH_FN Span<const uint32_t> gates() const {
+    return After(literals(), Index{3} * header().gates);
+  }
+  HEARTH_FN Span<const uint32_t> layer_ends() const { return After(gates(), header().layers); }
+  HEARTH_FN Span<const uint32_t> last_layers() const { return After(layer_ends(), signals()); }
+  HEARTH_FN Span<const uint32_t> outputs() const { return After(last_layers(), header().outputs); }
+
+  HEARTH_FN Index GatesIn(uint32_t layers) const {
+    return layers == 0 ? 0 : layer_ends()[layers - 1];
+  }
+
+ private:
+  HEARTH_FN Span<const uint32_t> After(Span<const uint32_t> part, Index size) const {
+    return words_.Slice(part.data() + part.size() - words_.data(), size);
+  }
+
+  Span<const uint32_t> words_;
+};
+
+HEARTH_FN Edge ValueOf(Span<Edge> values, uint32_t literal) {
+  return values[literal / 2] ^ (literal % 2 != 0);
+}
+
+HEARTH_FN Step LoadInputs(const Team& team, Frame frame, const Plan& plan) {
+  HEARTH_TRY(members::ReserveHandles(team, frame, plan.header().outputs));
+  HEARTH_TRY(Reserve<Edge>(team, frame, kValueRegion, plan.signals()));
+  const Span<Edge> values = frame.region<Edge>(kValueRegion);
+  const members::HandleTable handles(frame);
+  const Column<uint64_t> inputs = frame.operand<uint64_t>(0);
+  const Index first_cube = plan.first_cube();
+  return MapPass(
+      team, frame, plan.first_gate(),
+      [&](Index i) {
+        values[i] = i == 0           ? Edge::False()
+                    : i < first_cube ? Edge{handles[inputs[i - 1]]}
+                                     : Edge::True();
+      },
+      [&] {
+        frame.progress().phase = kReserveCubes;
+        if (CollectionIsDue(team, frame.header<Header>())) {
+          RequestCollection(frame, frame.state<State>().batch.recovery.collection, /*trims=*/false);
+        }
+      });
+}
+
+HEARTH_FN Step ExtendCubes(const Team& team, Frame frame, const Plan& plan) {
+  auto& state = frame.state<State>();
+  const Span<Edge> cubes =
+      frame.region<Edge>(kValueRegion).Slice(plan.first_cube(), plan.header().cubes);
+  const Span<const uint32_t> ends = plan.cube_ends();
+  const Span<const uint32_t> literals = plan.literals();
+  const UniqueTable table(frame);
+  const uint32_t done = state.literals_done;
+  const uint32_t longest = plan.header().longest_cube;
+  const auto extend = [&](Index cube) {
+    const uint32_t begin = (cube == 0 ? 0 : ends[cube - 1]) + done;
+    const uint32_t end = Min(ends[cube], begin + kLiteralsPerPass);
+    Edge edge = cubes[cube];
+    for (uint32_t i = begin; i < end; ++i) {
+      const bool negated = literals[i] % 2 != 0;
+      edge = table.Make(literals[i] / 2, negated ? edge : Edge::False(),
+                        negated ? Edge::False() : edge);
+    }
+    cubes[cube] = edge;
+  };
+  return MapPass(team, frame, {cubes.size(), Min(Max(longest, 1U), kLiteralsPerPass)}, extend, [&] {
+    state.literals_done += kLiteralsPerPass;
+    if (state.literals_done >= longest) frame.progress().phase = kGates;
+  });
+}
+
+HEARTH_FN Step BuildLayer(const Team& team, Frame frame, const Plan& plan) {
+  auto& state = frame.state<State>();
+  const Span<Edge> values = frame.region<Edge>(kValueRegion);
+  const Span<const uint32_t> gates = plan.gates();
+  const Index first = plan.GatesIn(state.layers_done);
+  const auto request = [&](Index i) {
+    const Index gate = 3 * (first + i);
+    return Request{ValueOf(values, gates[gate]), ValueOf(values, gates[gate + 1]),
+                   ValueOf(values, gates[gate + 2])};
+  };
+  return BatchPass(
+      team, frame, state.batch,
+      values.Slice(plan.first_gate() + first, plan.GatesIn(state.layers_done + 1) - first), request,
+      [&] { ++state.layers_done; });
+}
+
+// Takes one phase a step further. Only the last is ever done.
+HEARTH_FN Step Compute(const Team& team, Frame frame, const Plan& plan) {
+  auto& state = frame.state<State>();
+  uint32_t& phase = frame.progress().phase;
+  if (phase == kInputs) {
+    HEARTH_TRY(LoadInputs(team, frame, plan));
+  } else if (phase == kReserveCubes) {
+    HEARTH_TRY(ReserveNodes(team, frame, state.batch.sweep.table_cleared, plan.header().literals,
+                            [&] { phase = kCubes; }));
+  } else if (phase == kCubes) {
+    HEARTH_TRY(ExtendCubes(team, frame, plan));
+  } else if (state.layers_done < plan.header().layers) {
+    HEARTH_TRY(BuildLayer(team, frame, plan));
+  } else {
+    team.Once([&] { phase = kIssue; });
+    return Step::kDone;
+  }
+  return Step::kMore;
+}
+
+}  // namespace
+
+HEARTH_FN Step BuildStep(const Team& team, Frame frame) {
+  uint32_t& phase = frame.progress().phase;
+  if (phase == kCheck)
+    HEARTH_TRY(members::CheckHandlesPass(team, frame, 1, [&] { phase = kInputs; }));
+  const Plan plan(frame);
+  auto& state = frame.state<State>();
+  const Span<Edge> values = frame.region<Edge>(kValueRegion);
+  if (phase != kIssue) {
+    LiveValues live{};
+    if (phase != kInputs && state.batch.recovery.collection.stage != Collection::Stage::kIdle) {
+      live = {values.First(plan.first_gate() + plan.GatesIn(state.layers_done) + state.batch.done),
+              plan.last_layers(), state.layers_done + 1};
+    }
+    HEARTH_TRY(RecoveringStep(
+        team, frame, state.batch.recovery, live, [&] { return Compute(team, frame, plan); },
+        [&] { return RetryBatch(state.batch); }));
+  }
+  const Span<const uint32_t> outputs = plan.outputs();
+  return members::IssuePass(team, frame, outputs.size(),
+                            [&](Index i) { return ValueOf(values, outputs[i]).bits; });
+}
+
+}  // namespace hearth::kernels::bdd

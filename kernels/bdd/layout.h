@@ -1,0 +1,94 @@
+// A BDD manager's memory.
+//
+//   header       counts, and the size of the unique table
+//   handles      each client function's Edge (members/handle_table.h)
+//   nodes        Node[1 + header.nodes], in the order made; 0 is the terminal, and is never read
+//   unique       an open-addressed table of node ids, at most half full
+//
+// Invariants:
+//  - A node's low edge is never negated, its two edges differ, and both lead to deeper levels. So
+//    two functions are equal exactly when their edges are. The exception is a node that lost a race
+//    to be inserted: its edges are both false, and nothing refers to it.
+//  - If `table_bits` is not 0, the unique table holds every other node. If it is 0, the table is
+//    garbage, and is built again before the next node is made. Its region always has a word for
+//    each node, which is the only memory that a collection needs.
+//  - Only a collection moves or frees nodes, and never during a sweep.
+//  - A variable's level is its number.
+#pragma once
+
+#include "kernels/members/handle_table.h"
+
+namespace hearth::kernels::bdd {
+
+enum RegionId : int {
+  kNodeRegion = members::kHandleRegion + 1,
+  kUniqueRegion,
+
+  // The edges that an instruction has computed so far. They are roots.
+  kValueRegion = kFirstScratch,
+  // A sweep's.
+  kBucketRegion,
+  kRequestRegion,
+  kOutcomeRegion,
+  kDuplicateRegion,
+  // A count's.
+  kReachedRegion = kBucketRegion,
+  kLevelStartRegion,
+  kByLevelRegion,
+  kCountRegion,
+};
+
+using Level = uint32_t;
+using NodeId = uint32_t;
+
+inline constexpr Level kTerminalLevel = UINT32_MAX;
+// Edges have 31 bits for a node, and a sweep numbers its requests after the nodes.
+inline constexpr Index kMaxIds = (Index{1} << 31) - 1;
+
+// A node's function or, if the low bit is set, its negation. The terminal is false.
+struct Edge {
+  HEARTH_FN static Edge False() { return {0}; }
+  HEARTH_FN static Edge True() { return {1}; }
+  HEARTH_FN static Edge To(NodeId node) { return {node << 1}; }
+
+  HEARTH_FN NodeId node() const { return bits >> 1; }
+  HEARTH_FN bool negated() const { return (bits & 1) != 0; }
+  HEARTH_FN bool constant() const { return bits < 2; }
+  HEARTH_FN Edge operator!() const { return {bits ^ 1}; }
+  HEARTH_FN Edge operator^(bool negate) const { return {bits ^ (negate ? 1U : 0U)}; }
+  HEARTH_FN bool operator==(Edge other) const { return bits == other.bits; }
+
+  uint32_t bits;
+};
+
+struct alignas(16) Node {
+  Edge low;
+  Edge high;
+  Level level;
+  // Set by a marking that reaches the node (marking.h).
+  uint32_t visit;
+};
+
+struct Header {
+  members::Header handles;
+  // Items claim nodes from this, so a pass that makes nodes must not be sized by it.
+  uint32_t nodes;
+  uint32_t table_bits;
+  // Nodes left by the last collection.
+  uint32_t survivors;
+  // No node's `visit` is above this.
+  uint32_t last_visit;
+};
+
+HEARTH_FN inline uint32_t VariableCount(Frame frame) {
+  return static_cast<uint32_t>(frame.parameters().shape);
+}
+
+// Mixes three words. Every bit of the result depends on them all.
+HEARTH_FN inline uint64_t Hash(uint32_t a, uint32_t b, uint32_t c) {
+  uint64_t x = (uint64_t{a} << 32 | b) * 0x9e3779b97f4a7c15 + c * 0xc2b2ae3d27d4eb4f;
+  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
+  return x ^ (x >> 32);
+}
+
+}  // namespace hearth::kernels::bdd

@@ -1,0 +1,191 @@
+// How a program's instructions gather into runs for the machine, and what comes back.
+#include <algorithm>
+
+#include "server/engine/execution.h"
+#include "server/engine/vector.h"
+
+namespace hearth::server {
+namespace {
+
+using kernels::Shape;
+
+// A column up to this size travels inside the job, which spares it a trip of its own.
+constexpr uint64_t kInlineBytes = 16 * 1024;
+// A run is sent when it has this little room left, which is enough for a small instruction.
+constexpr uint64_t kLeastRoom = 8 * 1024;
+// Each instruction leaves this much, so that outputs of one value always travel inside the job.
+constexpr uint64_t kRoomForValues = kernels::kMaxOutputs * sizeof(kernels::Quad);
+// An output that cannot pass this size gets its memory beforehand. A larger one asks for just what
+// it needs, since its bound may be far too high.
+constexpr uint64_t kPreparedBytes = 1 << 20;
+
+bool FitsInline(uint64_t bytes, uint64_t image_bytes) {
+  return bytes <= kInlineBytes && image_bytes + ImageBytes(bytes) + kRoomForValues <= kImageRoom;
+}
+
+}  // namespace
+
+uint64_t Execution::ReplyBytesEach(const Value& column) const {
+  if (delivery() == v1::DELIVERY_RESIDENT || delivery() == v1::DELIVERY_DISCARD) return 0;
+  return server::ReplyBytesEach(column, delivery() == v1::DELIVERY_PACKED);
+}
+
+// Puts an operand that is on the host into the job's image, or on the device.
+absl::Status Execution::AddOperand(CallOperand& operand, uint64_t& image_bytes) {
+  const Value& value = *operand.value;
+  if (value.pending || value.on_device()) return absl::OkStatus();
+  if (FitsInline(value.bytes(), image_bytes) || value.length == 0) {
+    image_bytes += ImageBytes(value.bytes());
+    return absl::OkStatus();
+  }
+  HEARTH_ASSIGN_OR_RETURN(Value copy, AllocateValue(services_.device.memory(), value.type,
+                                                    value.length, MemoryUse::kScratch));
+  services_.device.Upload(copy.device_data(), value.host_data(), stopper_);
+  operand.value = Hold(std::move(copy));
+  return absl::OkStatus();
+}
+
+absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool internal, Call& call,
+                                  uint64_t& image_bytes) {
+  const Value shape{.type = spec.type,
+                    .length = spec.most.value_or(rows * std::max(spec.limbs, 1U)),
+                    .pending = true,
+                    .call = static_cast<uint16_t>(run_.calls.size()),
+                    .output = static_cast<uint8_t>(call.outputs.size()),
+                    .limbs = spec.limbs};
+  Value& value = internal ? operands_.emplace_back(shape) : NewColumn(shape);
+  CallOutput& output = call.outputs.emplace_back(
+      CallOutput{.value = &value, .reply_bytes_each = internal ? 0 : ReplyBytesEach(value)});
+  const bool resident = !internal && delivery() == v1::DELIVERY_RESIDENT;
+  if (resident) HEARTH_RETURN_IF_ERROR(ReserveHandle());
+  if (value.length > kPreparedBytes / ElementBytes(value.type)) return absl::OkStatus();
+
+  // Unless it is one value, an output that gets no room here asks for it later.
+  const bool one_value = value.length == 1;
+  const absl::Status room = reply_room_.Reserve(value.length, output.reply_bytes_each);
+  if (!room.ok()) return one_value ? room : absl::OkStatus();
+  if (!resident && (one_value || FitsInline(value.bytes(), image_bytes))) {
+    image_bytes += ImageBytes(value.bytes());
+  } else if (auto memory = AllocateValue(services_.device.memory(), value.type, value.length,
+                                         MemoryUse::kScratch);
+             memory.ok()) {
+    value.block = std::move(memory->block);
+  } else {
+    reply_room_.Return(value.length, output.reply_bytes_each);
+    return one_value ? memory.status() : absl::OkStatus();
+  }
+  output.capacity = value.length;
+  return absl::OkStatus();
+}
+
+absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSpec& spec) {
+  Call call{.opcode = spec.opcode,
+            .owner = target->owner(),
+            .immediates = spec.immediates,
+            .instruction = static_cast<uint32_t>(steps_.size() - 1)};
+  for (const OperandSpec& operand : spec.operands) {
+    HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand));
+    const bool repeats = operand.column != nullptr && operand.column->repeat();
+    call.operands.push_back(
+        {operand.name, value, operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows)});
+  }
+  if (!run_.calls.empty() && (run_target_->structure() != target->structure() ||
+                              run_.image_bytes + kLeastRoom > kImageRoom)) {
+    HEARTH_RETURN_IF_ERROR(Flush());
+  }
+
+  uint64_t image_bytes = run_.image_bytes + sizeof(kernels::Instruction);
+  std::optional<uint64_t> most_rows;
+  bool lengthy = spec.lengthy;
+  for (CallOperand& operand : call.operands) {
+    HEARTH_RETURN_IF_ERROR(AddOperand(operand, image_bytes));
+    lengthy |= operand.value->length > kInlineBytes;
+    if (operand.shape == Shape::kRows && !most_rows) most_rows = operand.value->length;
+  }
+  for (const OutputSpec& output : spec.outputs) {
+    HEARTH_RETURN_IF_ERROR(
+        AddOutput(output, most_rows.value_or(1), spec.internal, call, image_bytes));
+    const Value* value = call.outputs.back().value;
+    lengthy |= value->length > kInlineBytes;
+    if (!output.handles) continue;
+    target->NoteHandlesIssued();
+    if (delivery() == v1::DELIVERY_DISCARD) {
+      discarded_members_.push_back({call.instruction, target, value});
+    } else {
+      lease_.Pin(target);
+    }
+  }
+  run_target_ = target;
+  run_.image_bytes = image_bytes;
+  run_.lengthy |= lengthy;
+  run_.calls.push_back(std::move(call));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> Execution::Ask(const std::shared_ptr<Access>& target, CallSpec spec) {
+  const std::initializer_list<OutputSpec> outputs{kOneNumber};
+  spec.outputs = outputs;
+  spec.internal = true;
+  HEARTH_RETURN_IF_ERROR(Emit(target, spec));
+  const Value* answer = run_.calls.back().outputs.front().value;
+  HEARTH_RETURN_IF_ERROR(Flush());
+  return answer->number(0);
+}
+
+absl::Status Execution::Flush() {
+  if (run_.calls.empty()) return absl::OkStatus();
+  if (!run_target_->machine_structure().Execute(run_, stopper_)) {
+    run_.calls.front().outcome.error = kernels::Error::kCancelled;
+  }
+  absl::Status status;
+  for (const Call& call : run_.calls) {
+    if (call.outcome.error != kernels::Error::kNone) {
+      status = Explain(call);
+      Fail(call.instruction, status);
+      break;
+    }
+    Step& step = steps_[call.instruction];
+    step.nanos = call.outcome.nanos;
+    step.rows = call.outcome.rows;
+    const bool batched = !call.operands.empty() && call.operands.front().shape != Shape::kWhole;
+    if (!batched && !call.outputs.empty()) step.rows = call.outputs.front().value->length;
+  }
+  run_.calls.clear();
+  run_.image_bytes = 0;
+  run_.lengthy = false;
+  run_target_.reset();
+  return status;
+}
+
+absl::Status Execution::Explain(const Call& call) const {
+  const kernels::Instruction& outcome = call.outcome;
+  const auto column = [&] { return call.operands[outcome.faulty_operand].name; };
+  const auto row = [&] {
+    return absl::StrCat("row ", outcome.faulty_row, " of column ", column());
+  };
+  switch (outcome.error) {
+    case kernels::Error::kUnequalLengths: {
+      const kernels::Operand& operand = outcome.operands[outcome.faulty_operand];
+      return Error(v1::REASON_UNEQUAL_LENGTHS, "column ", column(), " has ", operand.length,
+                   operand.shape == Shape::kRows
+                       ? absl::StrCat(" rows, but the columns before it have ", outcome.rows)
+                       : " rows, but must have one");
+    }
+    case kernels::Error::kStaleHandle:
+      return Error(v1::REASON_STALE_HANDLE, "stale handle: ", row(),
+                   " was released, or is of another lease or structure");
+    case kernels::Error::kNotANumber:
+      return Error(v1::REASON_INVALID_ARGUMENT, row(), " is NaN");
+    case kernels::Error::kOutOfRange:
+      return Error(v1::REASON_OUT_OF_RANGE, row(), " is out of range");
+    case kernels::Error::kTooLarge:
+      return Error(v1::REASON_LIMIT_EXCEEDED,
+                   "the structure would pass the most cells, nodes or handles that one can hold");
+    case kernels::Error::kOutOfMemory:
+      return call.refusal.ok() ? Error(v1::REASON_OUT_OF_MEMORY, "out of memory") : call.refusal;
+    default:
+      return stopper_.Why();
+  }
+}
+
+}  // namespace hearth::server

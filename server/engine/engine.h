@@ -1,0 +1,77 @@
+// Everything between a decoded request and the device. Any thread may call it; a program runs on
+// the thread that brings it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "hearth/v1/service.pb.h"
+#include "server/engine/execution.h"
+#include "server/engine/lease_table.h"
+
+namespace hearth::server {
+
+// The call that brought a program.
+struct Origin {
+  const std::string& space;
+  Clock::time_point arrived;
+  Clock::time_point deadline;
+  // Says to stop once the call has ended.
+  Waiter& call;
+  // If set, says when the program may begin, or gives up when told to stop.
+  std::function<bool(Waiter&)> await_turn;
+};
+
+class Engine {
+ public:
+  Engine(Device& device, const Limits& limits);
+
+  std::shared_ptr<const Reply> Execute(const v1::Program& program, const Origin& origin);
+  // The reply to a program that is not run.
+  std::shared_ptr<const Reply> Refuse(const absl::Status& why,
+                                      std::optional<uint32_t> instruction = std::nullopt);
+
+  absl::StatusOr<v1::CancelResponse> Answer(const std::string& space,
+                                            const v1::CancelRequest& request);
+  absl::StatusOr<v1::OpenLeaseResponse> Answer(const std::string& space,
+                                               const v1::OpenLeaseRequest& request);
+  absl::StatusOr<v1::RenewLeaseResponse> Answer(const std::string& space,
+                                                const v1::RenewLeaseRequest& request);
+  absl::StatusOr<v1::CloseLeaseResponse> Answer(const std::string& space,
+                                                const v1::CloseLeaseRequest& request);
+  absl::StatusOr<v1::ListResponse> Answer(const std::string& space, const v1::ListRequest& request);
+  absl::StatusOr<v1::InfoResponse> Answer(const std::string& space, const v1::InfoRequest& request);
+
+  // Refuses new programs, gives those that are running this long, and then cancels them.
+  void Drain(Clock::duration grace);
+
+  const Limits& limits() const { return limits_; }
+  Budget& host_memory() { return host_memory_; }
+  Metrics& metrics() { return metrics_; }
+
+ private:
+  class Watch;
+
+  std::shared_ptr<const Reply> ExecuteOnce(const v1::Program& program, const Origin& origin,
+                                           Lease& lease);
+  std::shared_ptr<const Reply> Run(const v1::Program& program, const Origin& origin, Lease& lease,
+                                   Watch& watch);
+  Readings Read() const;
+
+  const Limits limits_;
+  const std::string boot_id_;
+  Device& device_;
+  Budget host_memory_;
+  Budget handles_;
+  Metrics metrics_;
+  Catalog catalog_;
+  LeaseTable leases_;
+  const Services services_;
+
+  std::atomic<uint64_t> running_ = 0;
+  std::atomic<bool> draining_ = false;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace hearth::server

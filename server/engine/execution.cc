@@ -1,0 +1,194 @@
+// The course of a program, from its first instruction to its reply.
+#include "server/engine/execution.h"
+
+#include <google/protobuf/arena.h>
+
+#include "server/engine/instructions.h"
+#include "server/engine/job.h"
+#include "server/engine/vector.h"
+
+namespace hearth::server {
+namespace {
+
+// The most that a result's framing takes, with columns of one number or handle.
+constexpr uint64_t kResultFramingBytes = 96;
+constexpr uint64_t kNameInfoBytes = 320;
+
+}  // namespace
+
+Execution::Execution(const Services& services, const std::string& space, Lease& lease,
+                     Stopper& stopper)
+    : services_(services),
+      space_(space),
+      lease_(lease),
+      stopper_(stopper),
+      reply_room_(services.host_memory, services.limits.message_bytes) {
+  run_.reply_room = &reply_room_;
+}
+
+Reply Execution::Execute(const v1::Program& program) && {
+  steps_.reserve(program.instructions_size());
+  for (const v1::Instruction& instruction : program.instructions()) {
+    const absl::Status status = Begin(instruction);
+    // An earlier instruction that is still to run may fail first.
+    if (!status.ok() && Flush().ok()) Fail(steps_.size() - 1, status);
+    if (failure_) break;
+    ForgetSpentOperands();
+  }
+  Flush().IgnoreError();
+  ReleaseDiscarded();
+
+  std::array<char, 2048> first_block;
+  google::protobuf::Arena arena(first_block.data(), first_block.size());
+  auto& results = *google::protobuf::Arena::CreateMessage<v1::Results>(&arena);
+  const size_t completed = failure_ ? failure_->instruction() : steps_.size();
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    Step& step = steps_[i];
+    if (i < completed) {
+      services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos * 1e-9);
+      Deliver(step, *results.add_results());
+    }
+    if (step.handles_paid != 0) lease_.RefundHandles(step.handles_paid);
+  }
+  if (failure_) {
+    services_.metrics.RecordError(failure_->reason());
+    *results.mutable_failure() = *std::move(failure_);
+  }
+  std::string bytes = results.SerializeAsString();
+  Charge charge = std::move(reply_room_).Keep(bytes.size());
+  return {std::move(bytes), std::move(charge)};
+}
+
+absl::Status Execution::Begin(const v1::Instruction& instruction) {
+  const std::optional<size_t> kind = InstructionKind(instruction);
+  Step& step = steps_.emplace_back(Step{.delivery = instruction.delivery(),
+                                        .kind = static_cast<uint16_t>(kind.value_or(0)),
+                                        .first_column = columns_.size(),
+                                        .first_operand = operands_spent_ + operands_.size()});
+  if (!kind) return Error(v1::REASON_INVALID_ARGUMENT, "the instruction has no operation");
+  if (stopper_.Poll()) return stopper_.Why();
+  HEARTH_RETURN_IF_ERROR(reply_room_.Reserve(
+      1, instruction.has_open() ? kResultFramingBytes + kNameInfoBytes : kResultFramingBytes));
+  const Clock::time_point start = Clock::now();
+  HEARTH_RETURN_IF_ERROR(IssueInstruction(*kind, *this, instruction));
+  // An instruction that waits in the run gets its time from the machine.
+  if (run_.calls.empty()) step.nanos = std::chrono::nanoseconds(Clock::now() - start).count();
+  return absl::OkStatus();
+}
+
+void Execution::ForgetSpentOperands() {
+  const uint64_t needed_from = run_.calls.empty()
+                                   ? operands_spent_ + operands_.size()
+                                   : steps_[run_.calls.front().instruction].first_operand;
+  for (; operands_spent_ < needed_from; ++operands_spent_) operands_.pop_front();
+}
+
+void Execution::Fail(uint32_t instruction, const absl::Status& status) {
+  if (!failure_) failure_ = ToFailure(status, instruction);
+}
+
+absl::StatusOr<std::shared_ptr<Structure>> Execution::Create(v1::StructureKind kind, uint64_t shape,
+                                                             v1::ElementType element_type) {
+  HEARTH_RETURN_IF_ERROR(Flush());
+  HEARTH_RETURN_IF_ERROR(ReserveHandle());
+  Memory& memory = services_.device.memory();
+  Block header = memory.Allocate(kernels::kHeaderBytes, MachineStructure::UseOf(kind));
+  if (!header) return OutOfMemoryError(memory, kernels::kHeaderBytes);
+  return std::make_shared<MachineStructure>(services_.device, services_.metrics, kind, element_type,
+                                            shape, std::move(header));
+}
+
+absl::Status Execution::ReserveHandle() {
+  if (!lease_.PayForHandles(1)) {
+    return Error(v1::REASON_LIMIT_EXCEEDED, "leases hold ", services_.limits.structure_handles,
+                 " handles to structures (limit structure_handles)");
+  }
+  ++steps_.back().handles_paid;
+  return absl::OkStatus();
+}
+
+absl::Status Execution::ReserveResult(const Value& column) {
+  if (delivery() == v1::DELIVERY_RESIDENT) return ReserveHandle();
+  return reply_room_.Reserve(column.length, ReplyBytesEach(column));
+}
+
+Value& Execution::NewColumn(Value column) {
+  ++steps_.back().column_count;
+  return columns_.emplace_back(std::move(column));
+}
+
+void Execution::AddResult(Value column) { NewColumn(std::move(column)); }
+
+void Execution::AddHandleResult(std::shared_ptr<Access> access) {
+  --steps_.back().handles_paid;
+  const uint64_t handle = lease_.AddHandle(std::move(access));
+  if (delivery() == v1::DELIVERY_DISCARD) discarded_handles_.push_back(handle);
+  NewColumn(Value::OfNumber(handle));
+}
+
+void Execution::AddMemberResult(std::shared_ptr<Access> access, uint64_t handle) {
+  const Value& column = NewColumn(Value::OfNumber(handle));
+  if (delivery() != v1::DELIVERY_DISCARD) return;
+  discarded_members_.push_back(
+      {static_cast<uint32_t>(steps_.size() - 1), std::move(access), &column});
+}
+
+void Execution::SetNameInfo(v1::NameInfo info) {
+  steps_.back().name = std::make_unique<v1::NameInfo>(std::move(info));
+}
+
+// Nothing here can fail: the instruction has reserved its handles and its room in the reply.
+void Execution::Deliver(Step& step, v1::Result& result) {
+  if (step.delivery == v1::DELIVERY_DISCARD) return;
+  if (step.name != nullptr) *result.mutable_name() = std::move(*step.name);
+  for (size_t which = 0; which < step.column_count; ++which) {
+    Value value = std::move(columns_[step.first_column + which]);
+    v1::Column& column = *result.add_columns();
+    if (step.delivery == v1::DELIVERY_RESIDENT && step.handles_paid != 0) {
+      --step.handles_paid;
+      if (value.block.use_count() == 1) value.block->Reassign(MemoryUse::kVector);
+      v1::VectorSlice& slice = *column.mutable_vector();
+      slice.set_length(value.length);
+      slice.mutable_vector()->set_handle(
+          lease_.AddHandle(lease_.AccessTo(std::make_shared<Vector>(std::move(value)))));
+      continue;
+    }
+    if (value.on_device()) value = Fetch(value);
+    WriteColumn(value, step.delivery != v1::DELIVERY_UNSPECIFIED, column);
+  }
+}
+
+// The program may have released some of these itself, so stale ones are let pass.
+void Execution::ReleaseDiscarded() {
+  // A cancelled program cleans up too.
+  struct Uninterrupted final : Waiter {
+    explicit Uninterrupted(Waiter& polled) : inner(polled) {}
+    bool Poll() override {
+      inner.Poll();
+      return false;
+    }
+    Waiter& inner;
+  } waiter(stopper_);
+
+  Run run;
+  for (auto it = discarded_members_.begin(); it != discarded_members_.end(); ++it) {
+    if (failure_ && it->instruction >= failure_->instruction()) break;
+    const uint64_t bytes = sizeof(kernels::Instruction) +
+                           (it->handles->on_device() ? 0 : ImageBytes(it->handles->bytes()));
+    if (!run.calls.empty() &&
+        (it->access != it[-1].access || run.image_bytes + bytes > kImageRoom)) {
+      it[-1].access->machine_structure().Execute(run, waiter);
+      run = {};
+    }
+    run.image_bytes += bytes;
+    run.calls.push_back({.opcode = kernels::Opcode::kMemberRelease,
+                         .owner = it->access->owner(),
+                         .operands = {{"handles", it->handles, kernels::Shape::kRows}},
+                         .immediates = {1}});
+    run_target_ = it->access;
+  }
+  if (!run.calls.empty()) run_target_->machine_structure().Execute(run, waiter);
+  for (const uint64_t handle : discarded_handles_) lease_.Release({&handle, 1}).IgnoreError();
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,174 @@
+// One program as it runs, on the thread that received it. The host half of each instruction is
+// written against this.
+//
+// Instructions for the machine gather into a run while they are on one structure, and go to the
+// device together. An instruction that acts on the host calls Flush first, so that it has no effect
+// unless those before it succeeded.
+#pragma once
+
+#include <deque>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hearth/v1/program.pb.h"
+#include "server/engine/catalog.h"
+#include "server/engine/lease.h"
+#include "server/engine/run.h"
+#include "server/status_macros.h"
+
+namespace hearth::server {
+
+// What every program shares.
+struct Services {
+  const Limits& limits;
+  Device& device;
+  Metrics& metrics;
+  Catalog& catalog;
+  Budget& host_memory;
+};
+
+// A waiter that can say why it wants the work stopped.
+class Stopper : public Waiter {
+ public:
+  virtual absl::Status Why() const = 0;
+
+ protected:
+  ~Stopper() = default;
+};
+
+// An operand: the client's column, or a value that the host half has made.
+struct OperandSpec {
+  const char* name;
+  v1::ElementType type;
+  const v1::Column* column;
+  const Value* value = nullptr;
+  // Absent: a row for each of the batch's, unless the column repeats.
+  std::optional<kernels::Shape> shape;
+};
+
+struct OutputSpec {
+  v1::ElementType type;
+  // The most elements that it can have. Absent: one for each row of the batch.
+  std::optional<uint64_t> most;
+  bool handles = false;
+  uint32_t limbs = 0;
+};
+
+inline const OutputSpec kOneNumber{.type = kU64, .most = 1};
+inline const OutputSpec kHandleForEachRow{.type = kU64, .handles = true};
+
+struct CallSpec {
+  kernels::Opcode opcode;
+  std::initializer_list<OperandSpec> operands;
+  std::initializer_list<OutputSpec> outputs;
+  std::array<uint64_t, kernels::kMaxImmediates> immediates;
+  // Even small operands may keep it busy for long.
+  bool lengthy = false;
+  // Its outputs are for the host half, and are not the instruction's result.
+  bool internal = false;
+};
+
+class Execution {
+ public:
+  Execution(const Services& services, const std::string& space, Lease& lease, Stopper& stopper);
+
+  // Runs the program, up to its first failure.
+  Reply Execute(const v1::Program& program) &&;
+
+  const Services& services() const { return services_; }
+  const std::string& space() const { return space_; }
+  Lease& lease() const { return lease_; }
+  Waiter& waiter() const { return stopper_; }
+  v1::Delivery delivery() const { return steps_.back().delivery; }
+
+  // STRUCTURE_KIND_UNSPECIFIED accepts any kind.
+  absl::StatusOr<std::shared_ptr<Access>> Find(const v1::StructureRef& ref, v1::StructureKind kind);
+  absl::StatusOr<std::shared_ptr<Structure>> Create(v1::StructureKind kind, uint64_t shape,
+                                                    v1::ElementType element_type = {});
+
+  // These values last until the instruction has run.
+  absl::StatusOr<const Value*> Read(const OperandSpec& operand);
+  absl::StatusOr<Value> Read(const v1::VectorSlice& slice);
+  const Value* Hold(Value value) { return &operands_.emplace_back(std::move(value)); }
+  // A copy on the host of a value that is not pending.
+  Value Fetch(const Value& value) const;
+
+  // Adds an instruction for the machine to the run.
+  absl::Status Emit(const std::shared_ptr<Access>& target, const CallSpec& spec);
+  // Runs an internal instruction at once, and returns its one output of one number.
+  absl::StatusOr<uint64_t> Ask(const std::shared_ptr<Access>& target, CallSpec spec);
+  absl::Status Flush();
+
+  // For instructions that act on the host. Reserve comes before their effect, and the rest after.
+  absl::Status ReserveResult(const Value& column);
+  absl::Status ReserveHandle();
+  void AddResult(Value column);
+  void AddHandleResult(std::shared_ptr<Access> access);
+  void AddMemberResult(std::shared_ptr<Access> access, uint64_t handle);
+  void SetNameInfo(v1::NameInfo info);
+  void CountRows(uint64_t rows) { steps_.back().rows = rows; }
+
+ private:
+  // What is kept of each instruction until the reply is written.
+  struct Step {
+    v1::Delivery delivery;
+    uint16_t kind;
+    uint8_t column_count = 0;
+    // Handles paid for and not yet made.
+    uint8_t handles_paid = 0;
+    uint64_t first_column;
+    uint64_t first_operand;
+    uint64_t rows = 0;
+    uint64_t nanos = 0;
+    std::unique_ptr<v1::NameInfo> name;
+  };
+  struct DiscardedMembers {
+    uint32_t instruction;
+    std::shared_ptr<Access> access;
+    const Value* handles;
+  };
+
+  // execution.cc
+  absl::Status Begin(const v1::Instruction& instruction);
+  void ForgetSpentOperands();
+  void Fail(uint32_t instruction, const absl::Status& status);
+  Value& NewColumn(Value column);
+  void Deliver(Step& step, v1::Result& result);
+  void ReleaseDiscarded();
+
+  // operands.cc
+  absl::StatusOr<const Value*> Result(const v1::ResultRef& ref) const;
+  absl::StatusOr<const Value*> ReadColumn(const v1::Column& column, v1::ElementType type);
+  absl::StatusOr<std::shared_ptr<Access>> Resolve(const v1::StructureRef& ref);
+
+  // calls.cc
+  absl::Status AddOperand(CallOperand& operand, uint64_t& image_bytes);
+  absl::Status AddOutput(const OutputSpec& spec, uint64_t rows, bool internal, Call& call,
+                         uint64_t& image_bytes);
+  uint64_t ReplyBytesEach(const Value& column) const;
+  absl::Status Explain(const Call& call) const;
+
+  const Services& services_;
+  const std::string& space_;
+  Lease& lease_;
+  Stopper& stopper_;
+  ReplyRoom reply_room_;
+
+  std::vector<Step> steps_;
+  std::deque<Value> columns_;
+  std::optional<v1::Failure> failure_;
+
+  std::shared_ptr<Access> run_target_;
+  Run run_;
+  // Those of instructions that have yet to run, and how many came before them.
+  std::deque<Value> operands_;
+  uint64_t operands_spent_ = 0;
+
+  std::vector<uint64_t> discarded_handles_;
+  std::vector<DiscardedMembers> discarded_members_;
+};
+
+}  // namespace hearth::server

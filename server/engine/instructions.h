@@ -1,0 +1,55 @@
+// The protocol's instructions. A row names the field of v1::Instruction and its message; dispatch,
+// Info and the metrics follow from it. Each has an `Issue`, its host half, in instructions/.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/engine/execution.h"
+
+#define HEARTH_INSTRUCTIONS(X)        \
+  X(open, Open)                       \
+  X(bind, Bind)                       \
+  X(drop, Drop)                       \
+  X(release, Release)                 \
+  X(vector_create, VectorCreate)      \
+  X(vector_write, VectorWrite)        \
+  X(vector_read, VectorRead)          \
+  X(queue_create, QueueCreate)        \
+  X(queue_insert, QueueInsert)        \
+  X(queue_delete_min, QueueDeleteMin) \
+  X(queue_peek, QueuePeek)            \
+  X(queue_size, QueueSize)            \
+  X(array_create, ArrayCreate)        \
+  X(array_empty, ArrayEmpty)          \
+  X(array_update, ArrayUpdate)        \
+  X(array_lookup, ArrayLookup)        \
+  X(array_delete, ArrayDelete)        \
+  X(bdd_create, BddCreate)            \
+  X(bdd_constants, BddConstants)      \
+  X(bdd_variables, BddVariables)      \
+  X(bdd_apply, BddApply)              \
+  X(bdd_not, BddNot)                  \
+  X(bdd_ite, BddIte)                  \
+  X(bdd_equal, BddEqual)              \
+  X(bdd_node_count, BddNodeCount)     \
+  X(bdd_model_count, BddModelCount)   \
+  X(bdd_release, BddRelease)          \
+  X(bdd_collect, BddCollect)          \
+  X(bdd_build, BddBuild)
+
+namespace hearth::server {
+
+#define HEARTH_DECLARE_ISSUE(field, Message) \
+  absl::Status Issue(Execution& execution, const v1::Message& op);
+HEARTH_INSTRUCTIONS(HEARTH_DECLARE_ISSUE)
+#undef HEARTH_DECLARE_ISSUE
+
+std::vector<std::string> InstructionNames();
+// The instruction's place among those names. Absent if it has no operation.
+std::optional<size_t> InstructionKind(const v1::Instruction& instruction);
+absl::Status IssueInstruction(size_t kind, Execution& execution,
+                              const v1::Instruction& instruction);
+
+}  // namespace hearth::server

@@ -1,0 +1,52 @@
+// The host half of the instructions on versioned arrays.
+#include "server/engine/instructions.h"
+
+namespace hearth::server {
+namespace {
+
+using kernels::Opcode;
+
+constexpr v1::StructureKind kArray = v1::STRUCTURE_KIND_ARRAY;
+
+}  // namespace
+
+absl::Status Issue(Execution& execution, const v1::ArrayCreate& /*op*/) {
+  HEARTH_ASSIGN_OR_RETURN(auto structure, execution.Create(kArray, 0));
+  const auto array = execution.lease().AccessTo(std::move(structure));
+  HEARTH_ASSIGN_OR_RETURN(const uint64_t empty,
+                          execution.Ask(array, {.opcode = Opcode::kEsfaEmpty}));
+  array->NoteHandlesIssued();
+  execution.AddHandleResult(array);
+  execution.AddMemberResult(array, empty);
+  return absl::OkStatus();
+}
+
+absl::Status Issue(Execution& execution, const v1::ArrayEmpty& op) {
+  HEARTH_ASSIGN_OR_RETURN(const auto array, execution.Find(op.array(), kArray));
+  return execution.Emit(array, {.opcode = Opcode::kEsfaEmpty, .outputs = {kHandleForEachRow}});
+}
+
+absl::Status Issue(Execution& execution, const v1::ArrayUpdate& op) {
+  HEARTH_ASSIGN_OR_RETURN(const auto array, execution.Find(op.array(), kArray));
+  return execution.Emit(array, {.opcode = Opcode::kEsfaUpdate,
+                                .operands = {{"versions", kU64, &op.versions()},
+                                             {"indices", kU32, &op.indices()},
+                                             {"values", kU64, &op.values()}},
+                                .outputs = {kHandleForEachRow}});
+}
+
+absl::Status Issue(Execution& execution, const v1::ArrayLookup& op) {
+  HEARTH_ASSIGN_OR_RETURN(const auto array, execution.Find(op.array(), kArray));
+  return execution.Emit(
+      array, {.opcode = Opcode::kEsfaLookup,
+              .operands = {{"versions", kU64, &op.versions()}, {"indices", kU32, &op.indices()}},
+              .outputs = {{kU64}, {kU8}}});
+}
+
+absl::Status Issue(Execution& execution, const v1::ArrayDelete& op) {
+  HEARTH_ASSIGN_OR_RETURN(const auto array, execution.Find(op.array(), kArray));
+  return execution.Emit(
+      array, {.opcode = Opcode::kMemberRelease, .operands = {{"versions", kU64, &op.versions()}}});
+}
+
+}  // namespace hearth::server

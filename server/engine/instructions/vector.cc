@@ -1,0 +1,43 @@
+// The host half of the instructions on vectors.
+#include "server/engine/vector.h"
+
+#include "server/engine/instructions.h"
+
+namespace hearth::server {
+
+absl::Status Issue(Execution& execution, const v1::VectorCreate& op) {
+  if (op.type() == v1::ELEMENT_TYPE_UNSPECIFIED) {
+    return Error(v1::REASON_INVALID_ARGUMENT, "a vector needs a type");
+  }
+  HEARTH_RETURN_IF_ERROR(execution.Flush());
+  HEARTH_RETURN_IF_ERROR(execution.ReserveHandle());
+  HEARTH_ASSIGN_OR_RETURN(auto vector, Vector::Zeros(execution.services().device, op.type(),
+                                                     op.length(), execution.waiter()));
+  execution.CountRows(op.length());
+  execution.AddHandleResult(execution.lease().AccessTo(std::move(vector)));
+  return absl::OkStatus();
+}
+
+absl::Status Issue(Execution& execution, const v1::VectorWrite& op) {
+  HEARTH_RETURN_IF_ERROR(execution.Flush());
+  HEARTH_ASSIGN_OR_RETURN(const auto access,
+                          execution.Find(op.vector(), v1::STRUCTURE_KIND_VECTOR));
+  auto& vector = static_cast<Vector&>(*access->structure());
+  if (op.values().repeat()) {
+    return Error(v1::REASON_INVALID_ARGUMENT, "column values cannot repeat: it sets the length");
+  }
+  HEARTH_ASSIGN_OR_RETURN(const Value* values,
+                          execution.Read({"values", vector.element_type(), &op.values()}));
+  execution.CountRows(values->length);
+  return vector.Write(execution.services().device, op.offset(), *values, execution.waiter());
+}
+
+absl::Status Issue(Execution& execution, const v1::VectorRead& op) {
+  HEARTH_ASSIGN_OR_RETURN(Value slice, execution.Read(op.slice()));
+  HEARTH_RETURN_IF_ERROR(execution.ReserveResult(slice));
+  execution.CountRows(slice.length);
+  execution.AddResult(std::move(slice));
+  return absl::OkStatus();
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,55 @@
+// What one client holds: its handles and its unacknowledged replies. Any thread may call it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "server/engine/access.h"
+#include "server/engine/reply_log.h"
+
+namespace hearth::server {
+
+class Lease {
+ public:
+  Lease(const Limits& limits, Budget& handles) : replies_(limits), handle_charge_(handles) {}
+
+  ReplyLog& replies() { return replies_; }
+  bool ended() const { return ended_; }
+  // Tells its programs to stop. What it holds goes when the last of them has.
+  void End() { ended_ = true; }
+
+  // The lease's one access to a structure, made if need be. It lasts only while it is held.
+  std::shared_ptr<Access> AccessTo(std::shared_ptr<Structure> structure);
+  // Holds an access until the lease ends or releases its last handle to the structure.
+  void Pin(const std::shared_ptr<Access>& access);
+
+  // A handle is paid for before the instruction that makes it commits. False at the limit.
+  bool PayForHandles(uint64_t count);
+  void RefundHandles(uint64_t count);
+  uint64_t AddHandle(std::shared_ptr<Access> access);
+
+  absl::StatusOr<std::shared_ptr<Access>> Find(uint64_t handle) const;
+  // Releases them all, or none if one is stale.
+  absl::Status Release(std::span<const uint64_t> handles);
+
+ private:
+  // Of a structure with members.
+  struct Holding {
+    std::weak_ptr<Access> access;
+    std::shared_ptr<Access> pin;
+    uint64_t handles = 0;
+  };
+
+  ReplyLog replies_;
+  std::atomic<bool> ended_ = false;
+  mutable std::mutex mutex_;
+  Charge handle_charge_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<Access>> handles_;
+  absl::flat_hash_map<const Structure*, Holding> holdings_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,122 @@
+#include "server/engine/machine_structure.h"
+
+#include <thread>
+
+#include "server/engine/job.h"
+#include "server/engine/random.h"
+
+namespace hearth::server {
+namespace {
+
+// About two small jobs: a thread that waits no longer than this is spared going to sleep.
+constexpr auto kSpin = std::chrono::microseconds(40);
+
+}  // namespace
+
+MachineStructure::MachineStructure(Device& device, Metrics& metrics, v1::StructureKind kind,
+                                   v1::ElementType element_type, uint64_t shape, Block header)
+    : Structure(kind, element_type),
+      device_(device),
+      metrics_(metrics),
+      // The top bit tells members' handles from structures', and from 0.
+      parameters_{.handle_key = has_members() ? RandomBits() | uint64_t{1} << 63 : 0,
+                  .shape = shape},
+      regions_(device.memory(), UseOf(kind), std::move(header), device.traits().tuning.tiny) {}
+
+MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
+  if (kind == v1::STRUCTURE_KIND_QUEUE) return MemoryUse::kQueue;
+  return kind == v1::STRUCTURE_KIND_ARRAY ? MemoryUse::kArray : MemoryUse::kBdd;
+}
+
+bool MachineStructure::Execute(Run& run, Waiter& waiter) {
+  Place place{.run = &run, .arrived = Clock::now()};
+  std::unique_lock lock(mutex_);
+  const auto position = line_.insert(line_.end(), &place);
+  if (line_.size() > 1 && !AwaitTurn(lock, place, waiter)) {
+    line_.erase(position);
+    return false;
+  }
+  return place.taken || Lead(lock, waiter);
+}
+
+bool MachineStructure::AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter) {
+  lock.unlock();
+  while (!place.woken && Clock::now() - place.arrived < kSpin) std::this_thread::yield();
+  lock.lock();
+  return Await(
+      lock, place.changed, waiter, [&] { return place.woken.load(); },
+      [&](bool stop) { return stop && !place.taken; });
+}
+
+bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) {
+  absl::InlinedVector<Run*, 8> runs;
+  uint64_t image_bytes = 0;
+  const Clock::time_point now = Clock::now();
+  for (Place* place : line_) {
+    image_bytes += place->run->image_bytes;
+    if (!runs.empty() &&
+        (runs.front()->lengthy || place->run->lengthy || image_bytes > kImageRoom)) {
+      break;
+    }
+    place->taken = true;
+    runs.push_back(place->run);
+    metrics_.RecordWait(std::chrono::duration<double>(now - place->arrived).count());
+  }
+  const std::vector<Abandoned> abandoned = std::exchange(abandoned_, {});
+  lock.unlock();
+
+  ReleaseAbandoned(abandoned, waiter);
+  const bool lengthy = runs.front()->lengthy;
+  const auto admission = lengthy ? device_.AdmitLongJob(waiter) : std::nullopt;
+  const bool admitted = !lengthy || admission.has_value();
+  if (admitted) {
+    metrics_.RecordJob(runs.size());
+    RunJob(device_, regions_, parameters_, runs, waiter);
+  }
+
+  lock.lock();
+  for (const Abandoned& gone : abandoned) owners_.erase(gone.owner);
+  for (size_t i = 0; i < runs.size(); ++i) {
+    Wake(*line_.front());
+    line_.pop_front();
+  }
+  if (!line_.empty()) Wake(*line_.front());
+  return admitted;
+}
+
+void MachineStructure::Wake(Place& place) {
+  place.woken = true;
+  place.changed.notify_one();
+}
+
+void MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {
+  for (const Abandoned& gone : abandoned) {
+    const Value handle = Value::OfNumber(gone.only.value_or(0));
+    Run run;
+    Call& call =
+        run.calls.emplace_back(Call{.opcode = kernels::Opcode::kOwnerRelease, .owner = gone.owner});
+    if (gone.only) {
+      call.opcode = kernels::Opcode::kMemberRelease;
+      call.operands.push_back({"handle", &handle, kernels::Shape::kRows});
+    }
+    RunJob(device_, regions_, parameters_, std::array{&run}, waiter);
+  }
+}
+
+uint32_t MachineStructure::AddOwner() {
+  const std::lock_guard lock(mutex_);
+  while (++last_owner_ == 0 || !owners_.insert(last_owner_).second) {
+  }
+  return last_owner_;
+}
+
+void MachineStructure::RemoveOwner(uint32_t owner, bool has_handles, std::optional<uint64_t> only) {
+  const std::lock_guard lock(mutex_);
+  if (has_handles) {
+    abandoned_.push_back({owner, only});
+  } else {
+    owners_.erase(owner);
+  }
+}
+
+}  // namespace hearth::server

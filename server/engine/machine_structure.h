@@ -1,0 +1,76 @@
+// A structure that the machine's instructions work on, and the line of runs that wait for it. Any
+// thread may call it.
+//
+// Runs go to the device in the order that they came, one job at a time. The thread whose run is
+// first takes with it the small runs that follow, whoever sent them.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "server/device/device.h"
+#include "server/engine/regions.h"
+#include "server/engine/run.h"
+#include "server/engine/structure.h"
+#include "server/metrics/metrics.h"
+
+namespace hearth::server {
+
+class MachineStructure final : public Structure {
+ public:
+  // It starts empty, and needs nothing of the device until its first run.
+  MachineStructure(Device& device, Metrics& metrics, v1::StructureKind kind,
+                   v1::ElementType element_type, uint64_t shape, Block header);
+
+  static MemoryUse UseOf(v1::StructureKind kind);
+
+  uint64_t shape() const { return parameters_.shape; }
+  uint64_t memory_bytes() const override { return regions_.held_bytes(); }
+
+  // False if the waiter stopped the run before it began.
+  bool Execute(Run& run, Waiter& waiter);
+
+  // An owner of member handles.
+  uint32_t AddOwner();
+  // Releases an owner's handles, of which there may be none, just `only`, or any number. That waits
+  // for the next job: no one can use them, and their memory is not collected any sooner.
+  void RemoveOwner(uint32_t owner, bool has_handles, std::optional<uint64_t> only);
+
+ private:
+  struct Place {
+    Run* run;
+    Clock::time_point arrived;
+    std::condition_variable changed;
+    // Its thread has something to do. Set under the mutex.
+    std::atomic<bool> woken = false;
+    bool taken = false;
+  };
+  struct Abandoned {
+    uint32_t owner;
+    std::optional<uint64_t> only;
+  };
+
+  bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
+  bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
+  void ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
+  static void Wake(Place& place);
+
+  Device& device_;
+  Metrics& metrics_;
+  kernels::Parameters parameters_;
+  Regions regions_;
+
+  std::mutex mutex_;
+  // The first is the leader, from when it is woken until its job has returned.
+  std::list<Place*> line_;
+  absl::flat_hash_set<uint32_t> owners_;
+  uint32_t last_owner_ = 0;
+  std::vector<Abandoned> abandoned_;
+};
+
+}  // namespace hearth::server

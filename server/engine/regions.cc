@@ -1,0 +1,82 @@
+#include "server/engine/regions.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hearth::server {
+
+using kernels::kFirstScratch;
+using kernels::kHeaderRegion;
+using kernels::kRegions;
+
+Regions::Regions(Memory& memory, MemoryUse use, Block header, bool poison)
+    : memory_(memory), use_(use), poison_(poison), held_bytes_(header.bytes()) {
+  blocks_[kHeaderRegion] = std::move(header);
+}
+
+void Regions::Begin(kernels::Job& job, bool lengthy) {
+  if (bytes_[kHeaderRegion] == 0) Grow(kHeaderRegion, kernels::kHeaderBytes, job);
+  for (int region = 0; region < kRegions; ++region) {
+    if (region >= kFirstScratch && lengthy && !poison_ && bytes_[region] != 0) {
+      blocks_[region] = memory_.Allocate(std::min(bytes_[region], kGranule), MemoryUse::kScratch);
+    }
+    if (region >= kFirstScratch) bytes_[region] = blocks_[region].bytes();
+    job.regions[region] = {blocks_[region].data(), bytes_[region]};
+  }
+}
+
+void Regions::Update(const kernels::Job& job) {
+  moved_from_ = {};
+  for (int region = 0; region < kRegions; ++region) {
+    if (job.regions[region].bytes == bytes_[region]) continue;
+    bytes_[region] = job.regions[region].bytes;
+    blocks_[region].Shrink(bytes_[region]);
+  }
+}
+
+bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
+  Block& block = blocks_[region];
+  const uint64_t kept = bytes_[region];
+  const std::byte* from = block.data();
+  // Doubling keeps the asking rare, but not at the cost of the last of the memory.
+  const uint64_t spare =
+      std::min(kept, (memory_.limit() - std::min(memory_.limit(), memory_.used())) / 8);
+  const uint64_t ample = std::max(bytes, kept + spare);
+  if (bytes > block.bytes() && !Enlarge(region, ample) &&
+      (ample == bytes || !Enlarge(region, bytes))) {
+    return false;
+  }
+
+  const bool scratch = region >= kFirstScratch;
+  bytes_[region] = block.bytes();
+  job.regions[region] = {block.data(), block.bytes()};
+  job.grant = {.to = reinterpret_cast<kernels::Quad*>(block.data()),
+               .from = reinterpret_cast<const kernels::Quad*>(from),
+               .kept = kept,
+               .filled = scratch && !poison_ ? kept : block.bytes(),
+               .fill = scratch ? 0xa5a5a5a5a5a5a5a5 : 0};
+  return true;
+}
+
+bool Regions::Enlarge(int region, uint64_t bytes) {
+  const MemoryUse use = region >= kFirstScratch ? MemoryUse::kScratch : use_;
+  Block& block = blocks_[region];
+  // Copying to memory that is mapped already is quicker than mapping more.
+  Block larger = memory_.Reuse(bytes, use);
+  if (!larger && block.GrowInPlace(bytes)) return true;
+  if (!larger) larger = memory_.Allocate(bytes, use);
+  if (!larger) return false;
+  moved_from_ = std::exchange(block, std::move(larger));
+  return true;
+}
+
+void Regions::End() {
+  uint64_t held = 0;
+  for (int region = 0; region < kRegions; ++region) {
+    if (region >= kFirstScratch && blocks_[region]) blocks_[region] = {};
+    held += blocks_[region].bytes();
+  }
+  held_bytes_ = held;
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,46 @@
+// The memory of one structure: the host's side of kernels::Job::regions. Only the thread that runs
+// the structure's job may use it, except for `held_bytes`.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "kernels/machine/job.h"
+#include "server/device/memory.h"
+
+namespace hearth::server {
+
+class Regions {
+ public:
+  // `poison` fills new scratch with a pattern, for tests.
+  Regions(Memory& memory, MemoryUse use, Block header, bool poison);
+
+  // Describes the regions to a new job. A lengthy one starts with the scratch that the last needed,
+  // up to a small size, which spares it asking.
+  void Begin(kernels::Job& job, bool lengthy);
+  // Notes what a job that has come back has trimmed.
+  void Update(const kernels::Job& job);
+  // Gives a job at least `bytes` in a region, and the grant that prepares them. False if there is
+  // no memory.
+  bool Grow(int region, uint64_t bytes, kernels::Job& job);
+  // Frees the scratch.
+  void End();
+
+  uint64_t held_bytes() const { return held_bytes_; }
+
+ private:
+  // Leaves the old block in `moved_from_` if the contents must move.
+  bool Enlarge(int region, uint64_t bytes);
+
+  Memory& memory_;
+  MemoryUse use_;
+  bool poison_;
+  std::array<Block, kernels::kRegions> blocks_;
+  // How much of each block the machine has been given. Between jobs, what the scratch was.
+  std::array<uint64_t, kernels::kRegions> bytes_{};
+  // Kept until the machine has copied from it.
+  Block moved_from_;
+  std::atomic<uint64_t> held_bytes_;
+};
+
+}  // namespace hearth::server

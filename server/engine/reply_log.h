@@ -1,0 +1,60 @@
+// A lease's programs by sequence number, so that each runs at most once and a retry gets the first
+// reply. Any thread may call it.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/container/btree_map.h"
+#include "absl/status/statusor.h"
+#include "server/device/waiter.h"
+#include "server/engine/budget.h"
+#include "server/engine/limits.h"
+
+namespace hearth::server {
+
+// An encoded v1::Results with no tag.
+struct Reply {
+  std::string bytes;
+  Charge charge;
+};
+
+class ReplyLog {
+ public:
+  struct Entry {
+    std::atomic<bool> cancelled = false;
+    // These are guarded by the log's mutex. A cancel that came first leaves an entry not begun.
+    bool begun = false;
+    std::shared_ptr<const Reply> reply;
+  };
+  struct Admission {
+    std::shared_ptr<Entry> entry;
+    // The caller runs the program and calls Finish. Otherwise it calls AwaitReply.
+    bool first;
+  };
+
+  explicit ReplyLog(const Limits& limits) : limits_(limits) {}
+
+  absl::StatusOr<Admission> Admit(uint64_t sequence);
+  void Finish(uint64_t sequence, Entry& entry, std::shared_ptr<const Reply> reply);
+  // Null if the waiter stopped first.
+  std::shared_ptr<const Reply> AwaitReply(const Entry& entry, Waiter& waiter);
+
+  void Acknowledge(uint64_t received_through);
+  absl::Status Cancel(uint64_t sequence);
+
+ private:
+  absl::Status CheckRoom() const;
+
+  const Limits& limits_;
+  std::mutex mutex_;
+  std::condition_variable finished_;
+  absl::btree_map<uint64_t, std::shared_ptr<Entry>> entries_;
+  uint64_t received_through_ = 0;
+  uint64_t kept_bytes_ = 0;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,42 @@
+// Room in a program's reply. An instruction reserves it before it commits, so that nothing is
+// taken from a structure and then found too large to send.
+#pragma once
+
+#include "server/engine/budget.h"
+#include "server/engine/error.h"
+
+namespace hearth::server {
+
+inline absl::Status HostMemoryError(const Budget& host) {
+  return Error(v1::REASON_OVERLOADED, "programs and unacknowledged replies fill the daemon's ",
+               host.limit(), " bytes of host memory (limit host_bytes)");
+}
+
+class ReplyRoom {
+ public:
+  ReplyRoom(Budget& host, uint64_t limit) : host_(host), charge_(host), limit_(limit) {}
+
+  absl::Status Reserve(uint64_t count, uint64_t bytes_each) {
+    if (bytes_each != 0 && count > (limit_ - charge_.amount()) / bytes_each) {
+      return Error(v1::REASON_LIMIT_EXCEEDED, "the reply could pass ", limit_,
+                   " bytes (limit message_bytes); have results packed, or keep them resident and "
+                   "read them in pages");
+    }
+    return charge_.Add(count * bytes_each) ? absl::OkStatus() : HostMemoryError(host_);
+  }
+
+  void Return(uint64_t count, uint64_t bytes_each) { charge_.Refund(count * bytes_each); }
+
+  // The part of the room that the finished reply takes.
+  Charge Keep(uint64_t bytes) && {
+    if (bytes < charge_.amount()) charge_.Refund(charge_.amount() - bytes);
+    return std::move(charge_);
+  }
+
+ private:
+  const Budget& host_;
+  Charge charge_;
+  uint64_t limit_;
+};
+
+}  // namespace hearth::server

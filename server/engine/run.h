@@ -1,0 +1,63 @@
+// A run: consecutive instructions of one program on one structure, in the form that the host keeps
+// while they wait for the device and after they return.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "kernels/machine/job.h"
+#include "server/engine/reply_room.h"
+#include "server/engine/value.h"
+
+namespace hearth::server {
+
+struct CallOperand {
+  const char* name;
+  const Value* value;
+  kernels::Shape shape;
+};
+
+struct CallOutput {
+  Value* value;
+  // Elements for which it has room: in the value's block if it has one, else in the job's image.
+  uint64_t capacity;
+  uint64_t reply_bytes_each;
+};
+
+// One instruction for the machine.
+struct Call {
+  kernels::Opcode opcode;
+  uint32_t owner;
+  absl::InlinedVector<CallOperand, kernels::kMaxOperands> operands;
+  absl::InlinedVector<CallOutput, kernels::kMaxOutputs> outputs;
+  std::array<uint64_t, kernels::kMaxImmediates> immediates;
+  // Its place in the program.
+  uint32_t instruction;
+
+  // The machine's copy, as it came back. Its pointers mean nothing any more.
+  kernels::Instruction outcome;
+  // Why the host last refused it memory.
+  absl::Status refusal;
+};
+
+struct Run {
+  std::vector<Call> calls;
+  ReplyRoom* reply_room = nullptr;
+  // What it adds to a job's image.
+  uint64_t image_bytes = 0;
+  // It may take long, so it goes to the device alone, and can be cancelled there.
+  bool lengthy = false;
+};
+
+// What a column takes in a job's image.
+inline uint64_t ImageBytes(uint64_t bytes) {
+  return kernels::DivideUp(bytes, sizeof(kernels::Quad)) * sizeof(kernels::Quad);
+}
+
+// Room for runs in a job's image. The slack aligns the first column.
+inline constexpr uint64_t kImageRoom =
+    kernels::kSlotBytes - sizeof(kernels::Job) - sizeof(kernels::Quad);
+
+}  // namespace hearth::server

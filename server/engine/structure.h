@@ -1,0 +1,29 @@
+// The host's record of a structure. It is freed with the last reference to it.
+#pragma once
+
+#include <cstdint>
+
+#include "hearth/v1/catalog.pb.h"
+
+namespace hearth::server {
+
+class Structure {
+ public:
+  Structure(v1::StructureKind kind, v1::ElementType element_type)
+      : kind_(kind), element_type_(element_type) {}
+  virtual ~Structure() = default;
+
+  v1::StructureKind kind() const { return kind_; }
+  // A queue's key type or a vector's element type.
+  v1::ElementType element_type() const { return element_type_; }
+  bool has_members() const {
+    return kind_ == v1::STRUCTURE_KIND_ARRAY || kind_ == v1::STRUCTURE_KIND_BDD;
+  }
+  virtual uint64_t memory_bytes() const = 0;
+
+ private:
+  v1::StructureKind kind_;
+  v1::ElementType element_type_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,42 @@
+// A resident vector. Any thread may call it.
+//
+// Readers share its memory, and a write that finds readers copies it first. So an operand cannot
+// change between an instruction's check and its use, and no instruction holds two structures.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "server/device/device.h"
+#include "server/engine/structure.h"
+#include "server/engine/value.h"
+
+namespace hearth::server {
+
+class Vector final : public Structure {
+ public:
+  // `contents` is on the device, or empty.
+  explicit Vector(Value contents);
+  static absl::StatusOr<std::shared_ptr<Vector>> Zeros(Device& device, v1::ElementType type,
+                                                       uint64_t length, Waiter& waiter);
+
+  uint64_t length() const { return length_; }
+  uint64_t memory_bytes() const override { return length_ * ElementBytes(element_type()); }
+
+  // The elements as they are now. With no `length`, to the end.
+  absl::StatusOr<Value> Slice(uint64_t offset, std::optional<uint64_t> length) const;
+  absl::Status Write(Device& device, uint64_t offset, const Value& values, Waiter& waiter);
+
+ private:
+  absl::Status CheckRange(uint64_t offset, uint64_t length) const;
+
+  const uint64_t length_;
+  mutable std::mutex mutex_;
+  Value contents_;
+};
+
+// Room on the device for a column.
+absl::StatusOr<Value> AllocateValue(Memory& memory, v1::ElementType type, uint64_t length,
+                                    MemoryUse use);
+
+}  // namespace hearth::server
