@@ -25,14 +25,12 @@ bool Team::ArriveOrAwaitOpening() const {
     FutexWait(grid_->generation, closed, kNapNanos);
     --Atomic(grid_->sleepers);
   }
-  own_->now = grid_->opened_at;
   return false;
 }
 
 void Team::Open() const {
-  own_->now = ClockNanos();
+  (is_grid() ? grid_->opened_at : own_->opened_at) = ClockNanos();
   if (!is_grid()) return;
-  grid_->opened_at = own_->now;
   AtomicStore(grid_->arrivals, 0);
   // Sequentially consistent, so that a thread about to sleep sees this or is seen here.
   ++Atomic(grid_->generation);

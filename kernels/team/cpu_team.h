@@ -8,7 +8,7 @@ namespace hearth::kernels {
 
 // What one thread of the pool has for itself.
 struct CpuBlock {
-  uint64_t now;
+  uint64_t opened_at;
   Quad arena[kArenaBytes / sizeof(Quad)];
 };
 
@@ -23,7 +23,7 @@ class Team {
   uint32_t blocks() const { return blocks_; }
   uint32_t thread() const { return 0; }
   bool is_grid() const { return grid_ != nullptr; }
-  uint64_t now() const { return own_->now; }
+  uint64_t now() const { return is_grid() ? grid_->opened_at : own_->opened_at; }
   const Tuning& tuning() const { return tuning_; }
 
   Team Block() const {

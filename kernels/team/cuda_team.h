@@ -7,7 +7,7 @@
 namespace hearth::kernels {
 
 struct SharedMemory {
-  uint64_t now;
+  uint64_t block_opened_at;
   uint64_t grid_opened_at;
   Quad arena[kArenaBytes / sizeof(Quad)];
 };
@@ -31,7 +31,9 @@ class Team {
   HEARTH_FN uint32_t blocks() const { return is_grid() ? gridDim.x : 1; }
   HEARTH_FN uint32_t thread() const { return threadIdx.x; }
   HEARTH_FN bool is_grid() const { return grid_ != nullptr; }
-  HEARTH_FN uint64_t now() const { return Shared().now; }
+  HEARTH_FN uint64_t now() const {
+    return is_grid() ? Shared().grid_opened_at : Shared().block_opened_at;
+  }
   HEARTH_FN const Tuning& tuning() const { return tuning_; }
 
   HEARTH_FN Team Block() const {
@@ -76,11 +78,13 @@ class Team {
 
   HEARTH_FN void Open() const {
     SharedMemory& shared = Shared();
-    shared.now = ClockNanos();
-    if (!is_grid()) return;
-    shared.grid_opened_at = shared.now = Max(shared.now, shared.grid_opened_at + 1);
+    if (!is_grid()) {
+      shared.block_opened_at = ClockNanos();
+      return;
+    }
+    shared.grid_opened_at = Max(ClockNanos(), shared.grid_opened_at + 1);
     AtomicStore(grid_->arrivals, 0);
-    Atomic(grid_->opened_at).store(shared.now, cuda::memory_order_release);
+    Atomic(grid_->opened_at).store(shared.grid_opened_at, cuda::memory_order_release);
   }
 
   HEARTH_FN void AwaitOpening() const {
@@ -90,7 +94,7 @@ class Team {
       opened_at = Atomic(grid_->opened_at).load(cuda::memory_order_acquire);
       return opened_at != shared.grid_opened_at;
     });
-    shared.grid_opened_at = shared.now = opened_at;
+    shared.grid_opened_at = opened_at;
   }
 
   GridState* grid_;

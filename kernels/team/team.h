@@ -16,7 +16,7 @@
 //   Once(f)            a barrier, in which one thread calls f; writes to captured locals are lost
 //   Sync()             a barrier: all writes before it are visible to the team after it
 //   SyncBlock()        the same for this block
-//   now()              nanoseconds at the last barrier, the same for the whole team
+//   now()              nanoseconds at the team's last barrier, the same for all its threads
 //   arena<T>()         kArenaBytes of scratch for this block, which collectives overwrite
 //   partials<T>()      a slot for each block of the grid, for collectives
 //   tuning()
