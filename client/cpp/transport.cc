@@ -197,7 +197,7 @@ absl::Status Transport::Explain(const grpc::Status& status) const {
     case grpc::OK:
       return absl::OkStatus();
     case grpc::CANCELLED:
-      return out_of_reach("the call ended before it replied");
+      return out_of_reach("the call was cut short, or it did not reply in time");
     case grpc::UNAVAILABLE:
     case grpc::INTERNAL:
     case grpc::UNKNOWN: {
