@@ -85,7 +85,7 @@ RawLookup OpenRawLookup(const std::string& address) {
   };
 
   instruction.mutable_array_create();
-  const v1::Result created = run();
+  const v1::Result& created = run();
   const uint64_t array = created.columns(0).unsigned_list().values(0);
 
   instruction.set_delivery(v1::DELIVERY_PACKED);

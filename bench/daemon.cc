@@ -28,7 +28,8 @@ std::string Scrape(uint16_t port) {
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const timeval patience = absl::ToTimeval(Child::kPatience);
   const int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
+  if (connection < 0 ||
+      setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
       connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       send(connection, kRequest.data(), kRequest.size(), MSG_NOSIGNAL) < 0) {
     Fail("cannot reach the daemon's metrics");

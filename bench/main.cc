@@ -31,12 +31,14 @@ CLI::Validator Between(double least, double most) {
 void AddBdd(CLI::App& app, const DaemonFlags& daemon, BddFlags& flags) {
   CLI::App& command = *app.add_subcommand(
       "bdd", "Build and count BDDs: by default queens 12 and 13, and multipliers 12 and 14");
+  command.option_defaults()->always_capture_default(false);
   command.add_option("--queens", flags.queens, "Board sizes")->check(Between(1, kLargestCircuit));
   command.add_option("--multiplier", flags.multipliers, "Operand widths")
       ->check(Between(1, kLargestCircuit));
   command.add_option("--pla", flags.files, "PLA files")->check(CLI::ExistingFile);
   command.add_option("--expected", flags.expected, "A table of the files' nodes and satcount")
       ->check(CLI::ExistingFile);
+  command.option_defaults()->always_capture_default();
   command.add_option("--repetitions", flags.repetitions, "Builds of each")->check(Between(2, 1e6));
   command.add_flag("--peer", flags.peer, "Build the boards and multipliers with BuDDy too");
   command.add_option("--peer-nodes", flags.peer_nodes, "The size of BuDDy's first table")
