@@ -32,62 +32,46 @@ get_filename_component(nvcc_folder "${HEARTH_NVCC}" DIRECTORY)
 find_path(HEARTH_CUDA_INCLUDE cuda.h HINTS "${nvcc_folder}/../include"
           REQUIRED)
 
-# Makes `target`, a library that holds two images: the sources linked for each architecture, and
-# each source's PTX, which the driver links for any newer card.
+# Makes `target`, a library that holds the sources' machine code for each architecture, and their
+# PTX for any newer card.
+#
+# The sources are compiled as one. Between separately compiled functions, each of a block's 1,024
+# threads saves its registers on every call, which takes longer than a small instruction does.
 function(hearth_add_device_image target)
-  set(machine_code "")
-  foreach(architecture ${architectures})
-    list(APPEND machine_code "-gencode=arch=compute_${architecture},code=sm_${architecture}")
-  endforeach()
   list(GET architectures -1 newest)
-  # 64 registers let a block of 1,024 threads fit on a multiprocessor.
-  set(flags -std=c++20 -O3 -rdc=true -maxrregcount=64 --fmad=false --expt-relaxed-constexpr
+  set(flags -std=c++20 -O3 --fmad=false --expt-relaxed-constexpr --threads 2
             "-I${PROJECT_SOURCE_DIR}" "-gencode=arch=compute_${newest},code=compute_${newest}")
+  foreach(architecture ${architectures})
+    list(APPEND flags "-gencode=arch=compute_${architecture},code=sm_${architecture}")
+  endforeach()
   if(HEARTH_WERROR)
     list(APPEND flags -Werror=all-warnings)
   endif()
 
-  set(parts "")
-  set(assembly ".section .rodata\n")
-  set(table "")
-  foreach(source ${ARGN})
-    string(MAKE_C_IDENTIFIER "${source}" name)
-    set(part "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
-    add_custom_command(
-      OUTPUT "${part}"
-      COMMAND "${HEARTH_NVCC}" ${flags} ${machine_code} -x cu -fatbin -MD -MF "${part}.d"
-              "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${part}"
-      DEPENDS "${source}"
-      DEPFILE "${part}.d"
-      COMMENT "Compiling ${source} for the GPU")
-    list(APPEND parts "${part}")
-    string(APPEND assembly ".balign 16\n${name}: .incbin \"${part}\"\n${name}_end:\n")
-    string(APPEND table ".quad ${name}, ${name}_end - ${name}\n")
-  endforeach()
-
-  set(linked "${CMAKE_CURRENT_BINARY_DIR}/linked.fatbin")
+  set(image "${CMAKE_CURRENT_BINARY_DIR}/device_image")
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"kernels/\\0\"\n" OUTPUT_VARIABLE includes)
+  string(CONCAT includes ${includes})
+  file(CONFIGURE OUTPUT "${image}.cu" CONTENT "${includes}")
   add_custom_command(
-    OUTPUT "${linked}"
-    COMMAND "${HEARTH_NVCC}" ${machine_code} -dlink -fatbin -cudadevrt=none ${parts} -o "${linked}"
-    DEPENDS ${parts}
-    COMMENT "Linking the GPU's image")
+    OUTPUT "${image}.fatbin"
+    COMMAND "${HEARTH_NVCC}" ${flags} -fatbin -MD -MF "${image}.d" "${image}.cu"
+            -o "${image}.fatbin"
+    DEPENDS "${image}.cu"
+    DEPFILE "${image}.d"
+    COMMENT "Compiling the kernel for the GPU")
 
-  # server/device/cuda_image.h declares these symbols.
-  set(embedding "${CMAKE_CURRENT_BINARY_DIR}/device_image.s")
-  file(CONFIGURE OUTPUT "${embedding}" CONTENT "${assembly}.balign 16
-.globl kHearthLinkedImage, kHearthImageParts
-kHearthLinkedImage: .incbin \"${linked}\"
-.section .data.rel.ro
+  # server/device/cuda_driver.cc declares the symbol.
+  file(CONFIGURE OUTPUT "${image}.s" CONTENT ".section .rodata
 .balign 16
-kHearthImageParts:
-${table}.quad 0, 0
+.globl kHearthDeviceImage
+kHearthDeviceImage: .incbin \"${image}.fatbin\"
 .section .note.GNU-stack,\"\",@progbits
 ")
   add_custom_command(
-    OUTPUT "${embedding}.o"
-    COMMAND "${CMAKE_C_COMPILER}" -c "${embedding}" -o "${embedding}.o"
-    DEPENDS "${embedding}" "${linked}")
-  add_library(${target} STATIC "${embedding}.o")
+    OUTPUT "${image}.o"
+    COMMAND "${CMAKE_C_COMPILER}" -c "${image}.s" -o "${image}.o"
+    DEPENDS "${image}.s" "${image}.fatbin")
+  add_library(${target} STATIC "${image}.o")
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(${target} SYSTEM INTERFACE "${HEARTH_CUDA_INCLUDE}")
 endfunction()

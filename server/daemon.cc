@@ -1,6 +1,7 @@
 #include "server/daemon.h"
 
 #include <google/protobuf/stubs/logging.h>
+#include <grpc/grpc.h>
 
 #include "server/engine/engine.h"
 #include "server/rpc/listen_address.h"
@@ -18,6 +19,8 @@ Daemon::Daemon() = default;
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
   // Text that is not UTF-8 is the client's to hear of, and must not fill the log.
   google::protobuf::SetLogHandler(nullptr);
+  // Never undone: after a large write, gRPC's own shutdown waits ten seconds for a poller.
+  grpc_init();
   std::unique_ptr<Daemon> daemon(new Daemon);
   HEARTH_ASSIGN_OR_RETURN(daemon->device_, Device::Open(options.device));
   daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.limits);

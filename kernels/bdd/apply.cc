@@ -1,13 +1,13 @@
 // The binary operators and if-then-else.
 #include "kernels/bdd/batch.h"
 
-namespace hearth::kernels::bdd {
+namespace hearth::kernels::bdd::apply {
 namespace {
 
 enum Phase : uint32_t { kCheck, kCompute, kIssue };
 
 // `operands` is 2 for a binary operator, whose truth table is the immediate, or 3.
-HEARTH_FN Step Operate(const Team& team, Frame frame, int operands) {
+HEARTH_FN Step Operate(Team team, Frame frame, int operands) {
   uint32_t& phase = frame.progress().phase;
   const Index rows = frame.rows();
   if (rows == 0) return Step::kDone;
@@ -38,8 +38,8 @@ HEARTH_FN Step Operate(const Team& team, Frame frame, int operands) {
 
 }  // namespace
 
-HEARTH_FN Step ApplyStep(const Team& team, Frame frame) { return Operate(team, frame, 2); }
+HEARTH_FN Step ApplyStep(Team team, Frame frame) { return Operate(team, frame, 2); }
 
-HEARTH_FN Step IteStep(const Team& team, Frame frame) { return Operate(team, frame, 3); }
+HEARTH_FN Step IteStep(Team team, Frame frame) { return Operate(team, frame, 3); }
 
-}  // namespace hearth::kernels::bdd
+}  // namespace hearth::kernels::bdd::apply

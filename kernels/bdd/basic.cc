@@ -2,14 +2,14 @@
 #include "kernels/bdd/collect.h"
 #include "kernels/bdd/unique_table.h"
 
-namespace hearth::kernels::bdd {
+namespace hearth::kernels::bdd::basic {
 namespace {
 
 enum Phase : uint32_t { kCheck, kReserve, kMake };
 
 // Checks that every row of operand 0 is below a limit.
 template <typename T>
-HEARTH_FN Step CheckBelow(const Team& team, Frame frame, Index limit) {
+HEARTH_FN Step CheckBelow(Team team, Frame frame, Index limit) {
   if (frame.progress().phase != kCheck) return Step::kDone;
   const Column<T> column = frame.operand<T>(0);
   return MapPass(
@@ -20,7 +20,7 @@ HEARTH_FN Step CheckBelow(const Team& team, Frame frame, Index limit) {
       [&] { frame.progress().phase = kReserve; });
 }
 
-HEARTH_FN Step CheckHandles(const Team& team, Frame frame, int operands) {
+HEARTH_FN Step CheckHandles(Team team, Frame frame, int operands) {
   if (frame.progress().phase != kCheck) return Step::kDone;
   return members::CheckHandlesPass(team, frame, operands,
                                    [&] { frame.progress().phase = kReserve; });
@@ -28,7 +28,7 @@ HEARTH_FN Step CheckHandles(const Team& team, Frame frame, int operands) {
 
 }  // namespace
 
-HEARTH_FN Step ConstantsStep(const Team& team, Frame frame) {
+HEARTH_FN Step ConstantsStep(Team team, Frame frame) {
   HEARTH_TRY(CheckBelow<uint8_t>(team, frame, 2));
   HEARTH_TRY(members::ReserveHandles(team, frame, frame.rows()));
   const Column<uint8_t> values = frame.operand<uint8_t>(0);
@@ -36,7 +36,7 @@ HEARTH_FN Step ConstantsStep(const Team& team, Frame frame) {
                             [&](Index row) { return (Edge::False() ^ (values[row] != 0)).bits; });
 }
 
-HEARTH_FN Step VariablesStep(const Team& team, Frame frame) {
+HEARTH_FN Step VariablesStep(Team team, Frame frame) {
   HEARTH_TRY(CheckBelow<uint32_t>(team, frame, VariableCount(frame)));
   struct State {
     Recovery recovery;
@@ -64,7 +64,7 @@ HEARTH_FN Step VariablesStep(const Team& team, Frame frame) {
   });
 }
 
-HEARTH_FN Step NotStep(const Team& team, Frame frame) {
+HEARTH_FN Step NotStep(Team team, Frame frame) {
   HEARTH_TRY(CheckHandles(team, frame, 1));
   HEARTH_TRY(members::ReserveHandles(team, frame, frame.rows()));
   const members::HandleTable handles(frame);
@@ -73,7 +73,7 @@ HEARTH_FN Step NotStep(const Team& team, Frame frame) {
                             [&](Index row) { return (!Edge{handles[f[row]]}).bits; });
 }
 
-HEARTH_FN Step EqualStep(const Team& team, Frame frame) {
+HEARTH_FN Step EqualStep(Team team, Frame frame) {
   HEARTH_TRY(CheckHandles(team, frame, 2));
   HEARTH_TRY(ReserveOutput(team, frame, 0, frame.rows()));
   const members::HandleTable handles(frame);
@@ -86,4 +86,4 @@ HEARTH_FN Step EqualStep(const Team& team, Frame frame) {
       [&] { frame.SetLength(0, frame.rows()); });
 }
 
-}  // namespace hearth::kernels::bdd
+}  // namespace hearth::kernels::bdd::basic

@@ -32,7 +32,7 @@ HEARTH_FN inline bool RetryBatch(Batch& batch) {
 // Sets results[i] to the answer to request(i), and calls `then` in a Once. It runs inside a
 // RecoveringStep, whose live values include the first `batch.done` results.
 template <typename MakeRequest, typename Then>
-HEARTH_FN Step BatchPass(const Team& team, Frame frame, Batch& batch, Span<Edge> results,
+HEARTH_FN Step BatchPass(Team team, Frame frame, Batch& batch, Span<Edge> results,
                          MakeRequest request, Then then) {
   if (batch.part == 0) {
     team.Once([&] {

@@ -3,7 +3,7 @@
 #include "kernels/bdd/plan.h"
 #include "kernels/bdd/unique_table.h"
 
-namespace hearth::kernels::bdd {
+namespace hearth::kernels::bdd::build {
 namespace {
 
 enum Phase : uint32_t { kCheck, kInputs, kReserveCubes, kCubes, kGates, kIssue };
@@ -56,7 +56,7 @@ HEARTH_FN Edge ValueOf(Span<Edge> values, uint32_t literal) {
   return values[literal / 2] ^ (literal % 2 != 0);
 }
 
-HEARTH_FN Step LoadInputs(const Team& team, Frame frame, const Plan& plan) {
+HEARTH_FN Step LoadInputs(Team team, Frame frame, const Plan& plan) {
   HEARTH_TRY(members::ReserveHandles(team, frame, plan.header().outputs));
   HEARTH_TRY(Reserve<Edge>(team, frame, kValueRegion, plan.signals()));
   const Span<Edge> values = frame.region<Edge>(kValueRegion);
@@ -78,7 +78,7 @@ HEARTH_FN Step LoadInputs(const Team& team, Frame frame, const Plan& plan) {
       });
 }
 
-HEARTH_FN Step ExtendCubes(const Team& team, Frame frame, const Plan& plan) {
+HEARTH_FN Step ExtendCubes(Team team, Frame frame, const Plan& plan) {
   auto& state = frame.state<State>();
   const Span<Edge> cubes =
       frame.region<Edge>(kValueRegion).Slice(plan.first_cube(), plan.header().cubes);
@@ -104,7 +104,7 @@ HEARTH_FN Step ExtendCubes(const Team& team, Frame frame, const Plan& plan) {
   });
 }
 
-HEARTH_FN Step BuildLayer(const Team& team, Frame frame, const Plan& plan) {
+HEARTH_FN Step BuildLayer(Team team, Frame frame, const Plan& plan) {
   auto& state = frame.state<State>();
   const Span<Edge> values = frame.region<Edge>(kValueRegion);
   const Span<const uint32_t> gates = plan.gates();
@@ -121,7 +121,7 @@ HEARTH_FN Step BuildLayer(const Team& team, Frame frame, const Plan& plan) {
 }
 
 // Takes one phase a step further. Only the last is ever done.
-HEARTH_FN Step Compute(const Team& team, Frame frame, const Plan& plan) {
+HEARTH_FN Step Compute(Team team, Frame frame, const Plan& plan) {
   auto& state = frame.state<State>();
   uint32_t& phase = frame.progress().phase;
   if (phase == kInputs) {
@@ -142,7 +142,7 @@ HEARTH_FN Step Compute(const Team& team, Frame frame, const Plan& plan) {
 
 }  // namespace
 
-HEARTH_FN Step BuildStep(const Team& team, Frame frame) {
+HEARTH_FN Step BuildStep(Team team, Frame frame) {
   uint32_t& phase = frame.progress().phase;
   if (phase == kCheck)
     HEARTH_TRY(members::CheckHandlesPass(team, frame, 1, [&] { phase = kInputs; }));
@@ -164,4 +164,4 @@ HEARTH_FN Step BuildStep(const Team& team, Frame frame) {
                             [&](Index i) { return ValueOf(values, outputs[i]).bits; });
 }
 
-}  // namespace hearth::kernels::bdd
+}  // namespace hearth::kernels::bdd::build

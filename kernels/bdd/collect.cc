@@ -3,23 +3,20 @@
 namespace hearth::kernels::bdd {
 namespace {
 
-using Stage = Collection::Stage;
-
-HEARTH_FN Step Mark(const Team& team, Frame frame, Collection& collection,
-                    const LiveValues& values) {
+HEARTH_FN Step Mark(Team team, Frame frame, Collection& collection, const LiveValues& values) {
   Marking& marking = collection.marking;
   HEARTH_TRY(BeginMarking(team, frame, marking, kUniqueRegion, 0));
   const Marker marker(frame, marking, kUniqueRegion);
-  if (collection.stage == Stage::kReachHandles) {
+  if (collection.stage == Collection::Stage::kReachHandles) {
     const Span<members::Entry> handles = members::HandleTable(frame).entries();
     HEARTH_TRY(MapPass(
         team, frame, handles.size(),
         [&](Index i) {
           if (handles[i].owner != 0) marker.Reach({handles[i].value});
         },
-        [&] { collection.stage = Stage::kReachValues; }));
+        [&] { collection.stage = Collection::Stage::kReachValues; }));
   }
-  if (collection.stage == Stage::kReachValues) {
+  if (collection.stage == Collection::Stage::kReachValues) {
     HEARTH_TRY(MapPass(
         team, frame, values.edges.size(),
         [&](Index i) {
@@ -30,28 +27,28 @@ HEARTH_FN Step Mark(const Team& team, Frame frame, Collection& collection,
         },
         [&] {
           EndRoots(marking);
-          collection.stage = Stage::kSpread;
+          collection.stage = Collection::Stage::kSpread;
         }));
   }
   HEARTH_TRY(Spread(team, frame, marking, kUniqueRegion));
-  team.Once([&] { collection.stage = Stage::kFindGaps; });
+  team.Once([&] { collection.stage = Collection::Stage::kFindGaps; });
   return Step::kDone;
 }
 
 // A node that has moved leaves its new id in its old `low`.
-HEARTH_FN Step Move(const Team& team, Frame frame, Collection& collection) {
+HEARTH_FN Step Move(Team team, Frame frame, Collection& collection) {
   const Span<Node> nodes = frame.region<Node>(kNodeRegion);
   const Span<NodeId> gaps = frame.region<NodeId>(kUniqueRegion);
   const uint32_t survivors = collection.marking.wave_end;
   const uint32_t stamp = collection.marking.stamp;
-  if (collection.stage == Stage::kFindGaps) {
+  if (collection.stage == Collection::Stage::kFindGaps) {
     HEARTH_TRY(MapPass(
         team, frame, survivors,
         [&](Index i) {
           if (nodes[1 + i].visit != stamp) gaps[Claim(collection.gaps_found)] = 1 + i;
         },
         [&] {
-          collection.stage = Stage::kMove;
+          collection.stage = Collection::Stage::kMove;
           frame.progress().committed = true;  // Edges are wrong until all are mended.
         }));
   }
@@ -64,33 +61,32 @@ HEARTH_FN Step Move(const Team& team, Frame frame, Collection& collection) {
         nodes[gap] = node;
         node.low = Edge::To(gap);
       },
-      [&] { collection.stage = Stage::kMendNodes; });
+      [&] { collection.stage = Collection::Stage::kMendNodes; });
 }
 
-HEARTH_FN Step Mend(const Team& team, Frame frame, Collection& collection,
-                    const LiveValues& values) {
+HEARTH_FN Step Mend(Team team, Frame frame, Collection& collection, const LiveValues& values) {
   const Span<Node> nodes = frame.region<Node>(kNodeRegion);
   const uint32_t survivors = collection.marking.wave_end;
   const auto mended = [&](Edge edge) {
     return edge.node() <= survivors ? edge : nodes[edge.node()].low ^ edge.negated();
   };
-  if (collection.stage == Stage::kMendNodes) {
+  if (collection.stage == Collection::Stage::kMendNodes) {
     HEARTH_TRY(MapPass(
         team, frame, survivors,
         [&](Index i) {
           const Node node = nodes[1 + i];
           nodes[1 + i] = {mended(node.low), mended(node.high), node.level, node.visit};
         },
-        [&] { collection.stage = Stage::kMendHandles; }));
+        [&] { collection.stage = Collection::Stage::kMendHandles; }));
   }
-  if (collection.stage == Stage::kMendHandles) {
+  if (collection.stage == Collection::Stage::kMendHandles) {
     const Span<members::Entry> handles = members::HandleTable(frame).entries();
     HEARTH_TRY(MapPass(
         team, frame, handles.size(),
         [&](Index i) {
           if (handles[i].owner != 0) handles[i].value = mended({handles[i].value}).bits;
         },
-        [&] { collection.stage = Stage::kMendValues; }));
+        [&] { collection.stage = Collection::Stage::kMendValues; }));
   }
   return MapPass(
       team, frame, values.edges.size(), [&](Index i) { values.edges[i] = mended(values.edges[i]); },
@@ -101,24 +97,24 @@ HEARTH_FN Step Mend(const Team& team, Frame frame, Collection& collection,
           frame.Trim(kNodeRegion, survivors == 0 ? 0 : (Index{1} + survivors) * sizeof(Node));
           frame.Trim(kUniqueRegion, Index{survivors} * sizeof(NodeId));
         }
-        collection.stage = Stage::kIdle;
+        collection.stage = Collection::Stage::kIdle;
         frame.progress().committed = false;
       });
 }
 
 }  // namespace
 
-HEARTH_FN Step Collect(const Team& team, Frame frame, Collection& collection,
-                       const LiveValues& values) {
-  if (collection.stage == Stage::kIdle) return Step::kDone;
-  if (collection.stage <= Stage::kSpread) HEARTH_TRY(Mark(team, frame, collection, values));
-  if (collection.stage <= Stage::kMove) HEARTH_TRY(Move(team, frame, collection));
+HEARTH_FN Step Collect(Team team, Frame frame, Collection& collection, const LiveValues& values) {
+  if (collection.stage == Collection::Stage::kIdle) return Step::kDone;
+  if (collection.stage <= Collection::Stage::kSpread)
+    HEARTH_TRY(Mark(team, frame, collection, values));
+  if (collection.stage <= Collection::Stage::kMove) HEARTH_TRY(Move(team, frame, collection));
   return Mend(team, frame, collection, values);
 }
 
-HEARTH_FN Step CollectStep(const Team& team, Frame frame) {
+HEARTH_FN Step CollectStep(Team team, Frame frame) {
   auto& collection = frame.state<Collection>();
-  if (collection.stage == Stage::kIdle) {
+  if (collection.stage == Collection::Stage::kIdle) {
     team.Once([&] { RequestCollection(frame, collection, /*trims=*/true); });
   }
   HEARTH_TRY(Collect(team, frame, collection, {}));

@@ -37,7 +37,7 @@ struct LiveValues {
 };
 
 // Whether there are enough new nodes to pay for a collection.
-HEARTH_FN inline bool CollectionIsDue(const Team& team, const Header& header) {
+HEARTH_FN inline bool CollectionIsDue(Team team, const Header& header) {
   // Fewer nodes than this take less memory than is worth a collection's barriers.
   const Index least = team.tuning().tiny ? 32 : 1 << 20;
   return header.nodes > Max(least, Index{3} * header.survivors);
@@ -50,8 +50,8 @@ HEARTH_FN inline void RequestCollection(Frame frame, Collection& collection, boo
 }
 
 // Done when no collection is requested or running.
-HEARTH_FN Step Collect(const Team& team, Frame frame, Collection& collection,
-                       const LiveValues& values);
+HEARTH_OUTLINED_FN Step Collect(Team team, Frame frame, Collection& collection,
+                                const LiveValues& values);
 
 struct Recovery {
   Collection collection;
@@ -63,8 +63,8 @@ struct Recovery {
 // abandon the work in hand and say whether to try again. Either way the scratch and the garbage are
 // given back first, so that a failure leaves the memory to others.
 template <typename Body, typename Retry>
-HEARTH_FN Step RecoveringStep(const Team& team, Frame frame, Recovery& recovery,
-                              const LiveValues& values, Body body, Retry retry) {
+HEARTH_FN Step RecoveringStep(Team team, Frame frame, Recovery& recovery, const LiveValues& values,
+                              Body body, Retry retry) {
   if (recovery.collection.stage != Collection::Stage::kIdle) {
     HEARTH_TRY(Collect(team, frame, recovery.collection,
                        recovery.failure == Error::kNone ? values : LiveValues{}));

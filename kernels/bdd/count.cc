@@ -6,7 +6,7 @@
 #include "kernels/bdd/collect.h"
 #include "kernels/bdd/plan.h"
 
-namespace hearth::kernels::bdd {
+namespace hearth::kernels::bdd::count {
 namespace {
 
 enum Phase : uint32_t {
@@ -30,7 +30,7 @@ struct State {
 };
 
 // Lists the nodes under operand 0 in kReachedRegion.
-HEARTH_FN Step ListNodes(const Team& team, Frame frame, State& state) {
+HEARTH_FN Step ListNodes(Team team, Frame frame, State& state) {
   uint32_t& phase = frame.progress().phase;
   if (phase == kCheck)
     HEARTH_TRY(members::CheckHandlesPass(team, frame, 1, [&] { phase = kRoots; }));
@@ -54,7 +54,7 @@ HEARTH_FN Step ListNodes(const Team& team, Frame frame, State& state) {
 }
 
 // Sorts the list into kByLevelRegion. Each node's `visit` becomes the stamp plus its position.
-HEARTH_FN Step SortByLevel(const Team& team, Frame frame, State& state) {
+HEARTH_FN Step SortByLevel(Team team, Frame frame, State& state) {
   uint32_t& phase = frame.progress().phase;
   const Index count = state.marking.wave_end;
   const Index levels = DivideUp(VariableCount(frame), 4) * 4;
@@ -136,7 +136,7 @@ HEARTH_FN void WriteHalfSum(CountReader a, CountReader b, Span<uint64_t> half) {
   half[half.size() - 1] = previous >> 1;
 }
 
-HEARTH_FN Step SumLevels(const Team& team, Frame frame, State& state) {
+HEARTH_FN Step SumLevels(Team team, Frame frame, State& state) {
   const Index limbs = CountLimbs(VariableCount(frame));
   HEARTH_TRY(Reserve<uint64_t>(team, frame, kCountRegion, state.marking.wave_end * limbs));
   const Span<Node> nodes = frame.region<Node>(kNodeRegion);
@@ -161,7 +161,7 @@ HEARTH_FN Step SumLevels(const Team& team, Frame frame, State& state) {
   return Step::kDone;
 }
 
-HEARTH_FN Step CountModels(const Team& team, Frame frame, State& state) {
+HEARTH_FN Step CountModels(Team team, Frame frame, State& state) {
   const Index limbs = CountLimbs(VariableCount(frame));
   HEARTH_TRY(ReserveOutput(team, frame, 0, frame.rows() * limbs));
   HEARTH_TRY(ListNodes(team, frame, state));
@@ -181,7 +181,7 @@ HEARTH_FN Step CountModels(const Team& team, Frame frame, State& state) {
 
 // A count that runs out of memory starts again, once, after a collection.
 template <typename Body>
-HEARTH_FN Step Count(const Team& team, Frame frame, Body body) {
+HEARTH_FN Step Count(Team team, Frame frame, Body body) {
   auto& state = frame.state<State>();
   return RecoveringStep(
       team, frame, state.recovery, {}, [&] { return body(state); },
@@ -196,7 +196,7 @@ HEARTH_FN Step Count(const Team& team, Frame frame, Body body) {
 
 }  // namespace
 
-HEARTH_FN Step NodeCountStep(const Team& team, Frame frame) {
+HEARTH_FN Step NodeCountStep(Team team, Frame frame) {
   return Count(team, frame, [&](State& state) {
     HEARTH_TRY(ListNodes(team, frame, state));
     team.Once([&] { frame.SetValue<uint64_t>(0, state.marking.wave_end); });
@@ -204,8 +204,8 @@ HEARTH_FN Step NodeCountStep(const Team& team, Frame frame) {
   });
 }
 
-HEARTH_FN Step ModelCountStep(const Team& team, Frame frame) {
+HEARTH_FN Step ModelCountStep(Team team, Frame frame) {
   return Count(team, frame, [&](State& state) { return CountModels(team, frame, state); });
 }
 
-}  // namespace hearth::kernels::bdd
+}  // namespace hearth::kernels::bdd::count

@@ -2,7 +2,7 @@
 
 namespace hearth::kernels::bdd {
 
-HEARTH_FN Step BeginMarking(const Team& team, Frame frame, Marking& marking, int list_region,
+HEARTH_FN Step BeginMarking(Team team, Frame frame, Marking& marking, int list_region,
                             Index roots) {
   Header& header = frame.header<Header>();
   HEARTH_TRY(Reserve<NodeId>(team, frame, list_region, Min<Index>(header.nodes, roots)));
@@ -21,7 +21,7 @@ HEARTH_FN Step BeginMarking(const Team& team, Frame frame, Marking& marking, int
   return Step::kDone;
 }
 
-HEARTH_FN Step Spread(const Team& team, Frame frame, Marking& marking, int list_region) {
+HEARTH_FN Step Spread(Team team, Frame frame, Marking& marking, int list_region) {
   const uint64_t started = team.now();
   while (marking.wave_begin != marking.wave_end) {
     const Index begin = marking.wave_begin;

@@ -47,13 +47,13 @@ class Marker {
 };
 
 // Done when the marking has its stamp, and its list has room for this many roots.
-HEARTH_FN Step BeginMarking(const Team& team, Frame frame, Marking& marking, int list_region,
-                            Index roots);
+HEARTH_OUTLINED_FN Step BeginMarking(Team team, Frame frame, Marking& marking, int list_region,
+                                     Index roots);
 
 // In a Once, after the roots have been reached.
 HEARTH_FN inline void EndRoots(Marking& marking) { marking.wave_end = marking.reached; }
 
 // Done when the list, of `wave_end` nodes, is complete.
-HEARTH_FN Step Spread(const Team& team, Frame frame, Marking& marking, int list_region);
+HEARTH_OUTLINED_FN Step Spread(Team team, Frame frame, Marking& marking, int list_region);
 
 }  // namespace hearth::kernels::bdd

@@ -5,8 +5,6 @@
 namespace hearth::kernels::bdd {
 namespace {
 
-using Stage = Sweep::Stage;
-
 // Finds the first of the equal requests in one level. An entry is a request's rank in the level,
 // counted on from the entries of earlier levels.
 class Duplicates {
@@ -46,7 +44,7 @@ class Duplicates {
 
 // Done when the buckets can take `more` requests, whatever their levels. A bucket that overflows
 // gains at most what it has, twice what is added, and a first segment.
-HEARTH_FN Step ReserveRequests(const Team& team, Frame frame, Index first_promise, Index places,
+HEARTH_FN Step ReserveRequests(Team team, Frame frame, Index first_promise, Index places,
                                Index open_places, Index more) {
   const Index most = places + open_places + 2 * more +
                      Min<Index>(more, VariableCount(frame)) * Buckets::kFirstSegment;
@@ -56,7 +54,7 @@ HEARTH_FN Step ReserveRequests(const Team& team, Frame frame, Index first_promis
 }
 
 // Done when the table of duplicates has no entry of this level's.
-HEARTH_FN Step PrepareDuplicates(const Team& team, Frame frame, Sweep& sweep) {
+HEARTH_FN Step PrepareDuplicates(Team team, Frame frame, Sweep& sweep) {
   const Index slots = Duplicates::Slots(sweep.level_count);
   const Index last_entry = team.tuning().tiny ? 1000 : UINT32_MAX;
   if (sweep.stale_entries != 0 && Index{sweep.stale_entries} + sweep.level_count > last_entry) {
@@ -79,7 +77,7 @@ HEARTH_FN void MoveTo(Level level, const Buckets& buckets, Sweep& sweep) {
   sweep.level_count = buckets.count(level);
 }
 
-HEARTH_FN Step ExpandLevel(const Team& team, Frame frame, Sweep& sweep) {
+HEARTH_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
   HEARTH_TRY(
       ReserveRequests(team, frame, sweep.first_promise, sweep.places,
                       sweep.places - sweep.expanded_places - Buckets::Capacity(sweep.level_count),
@@ -113,14 +111,14 @@ HEARTH_FN Step ExpandLevel(const Team& team, Frame frame, Sweep& sweep) {
     sweep.expanded += sweep.level_count;
     sweep.stale_entries += sweep.level_count;
     if (level == sweep.counters.deepest) {
-      sweep.stage = Stage::kReserve;
+      sweep.stage = Sweep::Stage::kReserve;
     } else {
       MoveTo(requests.buckets().Below(level), requests.buckets(), sweep);
     }
   });
 }
 
-HEARTH_FN Step ReduceLevel(const Team& team, Frame frame, Sweep& sweep) {
+HEARTH_FN Step ReduceLevel(Team team, Frame frame, Sweep& sweep) {
   HEARTH_TRY(Reserve<Node>(team, frame, kNodeRegion, Index{1} + sweep.nodes + sweep.level_count));
   const Requests requests(frame, sweep);
   const UniqueTable table(frame);
@@ -136,7 +134,7 @@ HEARTH_FN Step ReduceLevel(const Team& team, Frame frame, Sweep& sweep) {
     sweep.nodes = frame.header<Header>().nodes;
     requests.buckets().Empty(level, sweep.level_count);
     if (level == sweep.counters.shallowest) {
-      sweep.stage = Stage::kGather;
+      sweep.stage = Sweep::Stage::kGather;
     } else {
       MoveTo(requests.buckets().Above(level), requests.buckets(), sweep);
     }
@@ -145,7 +143,7 @@ HEARTH_FN Step ReduceLevel(const Team& team, Frame frame, Sweep& sweep) {
 
 }  // namespace
 
-HEARTH_FN Step BeginSweep(const Team& team, Frame frame, Sweep& sweep, Index rows) {
+HEARTH_FN Step BeginSweep(Team team, Frame frame, Sweep& sweep, Index rows) {
   if (!sweep.buckets_cleared) {
     const Index words = Buckets::Words(VariableCount(frame));
     HEARTH_TRY(Reserve<uint32_t>(team, frame, kBucketRegion, words));
@@ -155,7 +153,7 @@ HEARTH_FN Step BeginSweep(const Team& team, Frame frame, Sweep& sweep, Index row
   const uint32_t nodes = frame.header<Header>().nodes;
   HEARTH_TRY(ReserveRequests(team, frame, Index{1} + nodes, 0, 0, rows));
   team.Once([&] {
-    sweep.stage = Stage::kSeed;
+    sweep.stage = Sweep::Stage::kSeed;
     sweep.counters = {.places = 0, .shallowest = kTerminalLevel, .deepest = 0};
     sweep.first_promise = 1 + nodes;
     sweep.nodes = nodes;
@@ -166,21 +164,21 @@ HEARTH_FN Step BeginSweep(const Team& team, Frame frame, Sweep& sweep, Index row
 
 HEARTH_FN void EndSeeding(Frame frame, Sweep& sweep) {
   sweep.places = sweep.counters.places;
-  sweep.stage = sweep.places == 0 ? Stage::kGather : Stage::kExpand;
+  sweep.stage = sweep.places == 0 ? Sweep::Stage::kGather : Sweep::Stage::kExpand;
   if (sweep.places != 0) MoveTo(sweep.counters.shallowest, Buckets(frame, sweep.counters), sweep);
 }
 
-HEARTH_FN Step AnswerRequests(const Team& team, Frame frame, Sweep& sweep) {
+HEARTH_FN Step AnswerRequests(Team team, Frame frame, Sweep& sweep) {
   // Most levels are brief, so a step takes as many as it has time for.
   const uint64_t started = team.now();
-  while (sweep.stage != Stage::kGather) {
-    if (sweep.stage == Stage::kExpand) {
+  while (sweep.stage != Sweep::Stage::kGather) {
+    if (sweep.stage == Sweep::Stage::kExpand) {
       HEARTH_TRY(ExpandLevel(team, frame, sweep));
-    } else if (sweep.stage == Stage::kReduce) {
+    } else if (sweep.stage == Sweep::Stage::kReduce) {
       HEARTH_TRY(ReduceLevel(team, frame, sweep));
     } else {
       HEARTH_TRY(ReserveTable(team, frame, sweep.table_cleared, sweep.expanded));
-      team.Once([&] { sweep.stage = Stage::kReduce; });
+      team.Once([&] { sweep.stage = Sweep::Stage::kReduce; });
     }
     if (StepIsOver(team, started)) return Step::kMore;
   }

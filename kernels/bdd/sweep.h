@@ -97,16 +97,16 @@ class Requests {
 };
 
 // Done when a sweep is ready for `rows` requests.
-HEARTH_FN Step BeginSweep(const Team& team, Frame frame, Sweep& sweep, Index rows);
+HEARTH_OUTLINED_FN Step BeginSweep(Team team, Frame frame, Sweep& sweep, Index rows);
 // In a Once: moves on from the seeds.
 HEARTH_FN void EndSeeding(Frame frame, Sweep& sweep);
 // Done when every request has its answer.
-HEARTH_FN Step AnswerRequests(const Team& team, Frame frame, Sweep& sweep);
+HEARTH_OUTLINED_FN Step AnswerRequests(Team team, Frame frame, Sweep& sweep);
 
 // Sets results[i] to the answer to request(i), and calls `then` in a Once. Until then, `results`
 // holds promises, and the sweep may be abandoned at any step.
 template <typename MakeRequest, typename Then>
-HEARTH_FN Step SweepPass(const Team& team, Frame frame, Sweep& sweep, Span<Edge> results,
+HEARTH_FN Step SweepPass(Team team, Frame frame, Sweep& sweep, Span<Edge> results,
                          MakeRequest request, Then then) {
   if (sweep.stage == Sweep::Stage::kIdle)
     HEARTH_TRY(BeginSweep(team, frame, sweep, results.size()));

@@ -9,7 +9,7 @@ constexpr Index kSmallTable = Index{1} << 22;
 
 }  // namespace
 
-HEARTH_FN Step ReserveTable(const Team& team, Frame frame, bool& cleared, Index more) {
+HEARTH_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more) {
   Header& header = frame.header<Header>();
   const Index nodes = header.nodes + more;
   if (nodes > kMaxIds) return Fail(team, frame, Error::kTooLarge);

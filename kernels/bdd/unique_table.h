@@ -79,11 +79,11 @@ class UniqueTable {
 
 // Done when the table is built and has room for `more` nodes. It may be abandoned at any step.
 // `cleared` is the caller's state, and starts as false.
-HEARTH_FN Step ReserveTable(const Team& team, Frame frame, bool& cleared, Index more);
+HEARTH_OUTLINED_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more);
 
 // Reserves the table and the memory for `more` nodes, and calls `then` in a Once.
 template <typename Then>
-HEARTH_FN Step ReserveNodes(const Team& team, Frame frame, bool& cleared, Index more, Then then) {
+HEARTH_FN Step ReserveNodes(Team team, Frame frame, bool& cleared, Index more, Then then) {
   HEARTH_TRY(ReserveTable(team, frame, cleared, more));
   HEARTH_TRY(Reserve<Node>(team, frame, kNodeRegion, 1 + frame.header<Header>().nodes + more));
   team.Once(then);

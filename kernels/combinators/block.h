@@ -30,7 +30,7 @@ struct Scanned {
 };
 
 template <typename T, typename Op>
-HEARTH_FN Scanned<T> BlockScan([[maybe_unused]] const Team& team, T value, T identity,
+HEARTH_FN Scanned<T> BlockScan([[maybe_unused]] Team team, T value, T identity,
                                [[maybe_unused]] Op op) {
 #ifdef __CUDACC__
   using Scanner = cub::BlockScan<T, Team::kBlockThreads, cub::BLOCK_SCAN_WARP_SCANS>;

@@ -9,7 +9,7 @@ namespace hearth::kernels {
 
 // Calls f(i) for each i in [0, n). No barrier follows.
 template <typename F>
-HEARTH_FN void ForEach(const Team& team, Index n, F f) {
+HEARTH_FN void ForEach(Team team, Index n, F f) {
 #ifdef __CUDACC__
   // Consecutive warps of items go to different blocks, so that a short range uses them all.
   const uint32_t lane = team.thread() % 32;
@@ -33,14 +33,14 @@ HEARTH_FN void ForEach(const Team& team, Index n, F f) {
 }
 
 template <typename F>
-HEARTH_FN void Map(const Team& team, Index n, F f) {
+HEARTH_FN void Map(Team team, Index n, F f) {
   ForEach(team, n, f);
   team.Sync();
 }
 
 // Calls f(tile) on all the threads of one block, for each tile in [0, tiles). No barrier follows.
 template <typename F>
-HEARTH_FN void ForEachTile(const Team& team, Index tiles, F f) {
+HEARTH_FN void ForEachTile(Team team, Index tiles, F f) {
   for (Index tile = team.block(); tile < tiles; tile += team.blocks()) f(tile);
 }
 

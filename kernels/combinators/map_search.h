@@ -45,7 +45,7 @@ struct Searcher {
 // Calls f(i, searcher) for each i in [0, n). All the lanes of a warp may make the same call, so f
 // reads nothing that it writes, and does nothing that matters if repeated. No barrier follows.
 template <typename F>
-HEARTH_FN void ForEachSearch(const Team& team, Index n, F f) {
+HEARTH_FN void ForEachSearch(Team team, Index n, F f) {
   const bool few = n <= team.blocks() * (kCudaBlockThreads / Searcher::kLanes);
 #ifdef __CUDACC__
   // ForEach gives a warp 32 items in a row, from a multiple of 32.

@@ -52,8 +52,8 @@ HEARTH_FN Index Split(Span<const T> a, Span<const T> b, Index outputs, Order les
 
 // One block writes out[begin, end) of the merge, at most kMergeTile elements.
 template <typename T, typename Order>
-HEARTH_FN void MergeTile([[maybe_unused]] const Team& team, Span<const T> a, Span<const T> b,
-                         Span<T> out, Index begin, Index end, Order less) {
+HEARTH_FN void MergeTile([[maybe_unused]] Team team, Span<const T> a, Span<const T> b, Span<T> out,
+                         Index begin, Index end, Order less) {
   static_assert(sizeof(T) <= sizeof(Quad));
 #ifdef __CUDACC__
   T* runs = team.arena<T>();
@@ -85,7 +85,7 @@ HEARTH_FN void MergeTile([[maybe_unused]] const Team& team, Span<const T> a, Spa
 
 // Writes out[begin, end) of the merge. `out` overlaps neither run. No barrier follows.
 template <typename T, typename Order = Less>
-HEARTH_FN void Merge(const Team& team, Span<const std::type_identity_t<T>> a,
+HEARTH_FN void Merge(Team team, Span<const std::type_identity_t<T>> a,
                      Span<const std::type_identity_t<T>> b, Span<T> out, Index begin, Index end,
                      Order less = {}) {
   ForEachTile(team, DivideUp(end - begin, kMergeTile), [&](Index tile) {

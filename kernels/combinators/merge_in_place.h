@@ -11,7 +11,7 @@ namespace hearth::kernels {
 // least and `high` the rest. Nothing is written until every thread of the block has arrived, and a
 // barrier follows; runs that are already in order are only read, with no barrier at all.
 template <typename T, typename Order = Less>
-HEARTH_FN void MergeInPlace(const Team& team, Span<T> low, Span<T> high, Order less = {}) {
+HEARTH_FN void MergeInPlace(Team team, Span<T> low, Span<T> high, Order less = {}) {
   static_assert(sizeof(T) <= sizeof(Quad));
   const auto low_count = static_cast<uint32_t>(low.size());
   const auto high_count = static_cast<uint32_t>(high.size());

@@ -12,7 +12,7 @@ inline constexpr Index kSortTile = 2048;
 // One block sorts `in`, at most kSortTile elements, into `out`, which may be the same place.
 // A barrier of the block follows.
 template <typename T, typename Order = Less>
-HEARTH_FN void SortTile([[maybe_unused]] const Team& team, Span<const std::type_identity_t<T>> in,
+HEARTH_FN void SortTile([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
                         Span<T> out, Order less = {}) {
   static_assert(sizeof(T) <= sizeof(Quad));
 #ifdef __CUDACC__
@@ -45,8 +45,8 @@ HEARTH_FN void SortTile([[maybe_unused]] const Team& team, Span<const std::type_
 // `in` is sorted in runs of `run`. Writes out[begin, end), sorted in runs of twice that. `tile`
 // divides `begin` and twice `run`, and is at most kMergeTile. No barrier follows.
 template <typename T, typename Order>
-HEARTH_FN void MergeRuns(const Team& team, Span<const std::type_identity_t<T>> in, Span<T> out,
-                         Index run, Index tile, Index begin, Index end, Order less) {
+HEARTH_FN void MergeRuns(Team team, Span<const std::type_identity_t<T>> in, Span<T> out, Index run,
+                         Index tile, Index begin, Index end, Order less) {
   ForEachTile(team, DivideUp(end - begin, tile), [&](Index which) {
     const Index first = begin + which * tile;
     const Index pair = first & ~(2 * run - 1);

@@ -119,7 +119,7 @@ static_assert(sizeof(Cell) == 288);
 
 // How many fresh cells the array may have. A settle takes time by the size of the array, so the
 // tier grows with it.
-HEARTH_FN inline Index FreshLimit(const Team& team, const Header& header) {
+HEARTH_FN inline Index FreshLimit(Team team, const Header& header) {
   // Both trade the memory of cells against each update's share of a settle: of its passes over the
   // array, and of its barriers and requests for memory.
   const Index items_per_cell = 32;

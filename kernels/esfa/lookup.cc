@@ -3,7 +3,7 @@
 
 namespace hearth::kernels::esfa {
 
-HEARTH_FN Step LookupStep(const Team& team, Frame frame) {
+HEARTH_FN Step LookupStep(Team team, Frame frame) {
   const Index rows = frame.rows();
   HEARTH_TRY(ReserveOutput(team, frame, 0, rows));
   HEARTH_TRY(ReserveOutput(team, frame, 1, rows));

@@ -107,7 +107,7 @@ HEARTH_FN auto GoTo(Frame frame, Stage stage) {
   return [=] { frame.state<State>().stage = stage; };
 }
 
-HEARTH_FN Step ClearTour(const Team& team, Frame frame) {
+HEARTH_FN Step ClearTour(Team team, Frame frame) {
   const Tour tour(frame);
   HEARTH_TRY(tour.ReserveScratch(team, frame));
   return MapPass(
@@ -115,7 +115,7 @@ HEARTH_FN Step ClearTour(const Team& team, Frame frame) {
       GoTo(frame, Stage::kAttach));
 }
 
-HEARTH_FN Step Attach(const Team& team, Frame frame) {
+HEARTH_FN Step Attach(Team team, Frame frame) {
   const Tour tour(frame);
   const UnsettledWrites writes(frame);
   // Siblings wait for each other at one word.
@@ -130,7 +130,7 @@ HEARTH_FN Step Attach(const Team& team, Frame frame) {
 }
 
 // The roots are the handles, the update's rows, and the empty version, which so keeps its code.
-HEARTH_FN Step MarkLive(const Team& team, Frame frame) {
+HEARTH_FN Step MarkLive(Team team, Frame frame) {
   const Tour tour(frame);
   const Span<members::Entry> entries = members::HandleTable(frame).entries();
   const Version first_row = frame.header<Header>().next_version();
@@ -149,7 +149,7 @@ HEARTH_FN Step MarkLive(const Team& team, Frame frame) {
       GoTo(frame, Stage::kRank));
 }
 
-HEARTH_FN Step Rank(const Team& team, Frame frame) {
+HEARTH_FN Step Rank(Team team, Frame frame) {
   const Tour tour(frame);
   auto& state = frame.state<State>();
   return MapPass(
@@ -161,7 +161,7 @@ HEARTH_FN Step Rank(const Team& team, Frame frame) {
       });
 }
 
-HEARTH_FN Step Number(const Team& team, Frame frame) {
+HEARTH_FN Step Number(Team team, Frame frame) {
   const Tour tour(frame);
   auto& state = frame.state<State>();
   return ScanPass(
@@ -180,7 +180,7 @@ HEARTH_FN Step Number(const Team& team, Frame frame) {
 // Of the endpoints in one place the last counts, so they must end up in the order of the walk:
 // closings from the innermost out, then an old endpoint, then openings from the outermost in. They
 // are listed that way here, and the sort and the merge are stable.
-HEARTH_FN Step AddEndpoints(const Team& team, Frame frame) {
+HEARTH_FN Step AddEndpoints(Team team, Frame frame) {
   const Tour tour(frame);
   auto& state = frame.state<State>();
   const Index codes = state.codes;
@@ -215,7 +215,7 @@ HEARTH_FN Step AddEndpoints(const Team& team, Frame frame) {
       });
 }
 
-HEARTH_FN Step CountKept(const Team& team, Frame frame) {
+HEARTH_FN Step CountKept(Team team, Frame frame) {
   const OldEndpoints old(frame);
   return ChunkedPass(
       team, frame, old.items(), 1,
@@ -228,14 +228,14 @@ HEARTH_FN Step CountKept(const Team& team, Frame frame) {
       GoTo(frame, Stage::kSortAdded));
 }
 
-HEARTH_FN Step SortAdded(const Team& team, Frame frame) {
+HEARTH_FN Step SortAdded(Team team, Frame frame) {
   const auto& state = frame.state<State>();
   HEARTH_TRY(Reserve<Endpoint>(team, frame, kKeptRegion, Max(state.added, state.kept)));
   return SortPass(team, frame, frame.region<Endpoint>(kAddedRegion).First(state.added),
                   frame.region<Endpoint>(kKeptRegion), Less{}, GoTo(frame, Stage::kCopyKept));
 }
 
-HEARTH_FN Step CopyKept(const Team& team, Frame frame) {
+HEARTH_FN Step CopyKept(Team team, Frame frame) {
   auto& state = frame.state<State>();
   // Lasting memory is asked for last, so that a batch that is refused leaves little of it behind.
   HEARTH_TRY(Reserve<Endpoint>(team, frame, kEndpointRegion, state.added + state.kept));
@@ -252,7 +252,7 @@ HEARTH_FN Step CopyKept(const Team& team, Frame frame) {
       });
 }
 
-HEARTH_FN Step MergeEndpoints(const Team& team, Frame frame) {
+HEARTH_FN Step MergeEndpoints(Team team, Frame frame) {
   const auto& state = frame.state<State>();
   return MergePass(team, frame, frame.region<Endpoint>(kAddedRegion).First(state.added),
                    frame.region<Endpoint>(kKeptRegion).First(state.kept),
@@ -260,7 +260,7 @@ HEARTH_FN Step MergeEndpoints(const Team& team, Frame frame) {
                    GoTo(frame, Stage::kRecodeHandles));
 }
 
-HEARTH_FN Step RecodeHandles(const Team& team, Frame frame) {
+HEARTH_FN Step RecodeHandles(Team team, Frame frame) {
   const Tour tour(frame);
   const Span<members::Entry> entries = members::HandleTable(frame).entries();
   return MapPass(
@@ -273,7 +273,7 @@ HEARTH_FN Step RecodeHandles(const Team& team, Frame frame) {
 }
 
 // The header changes last, since the tour takes its shape from it.
-HEARTH_FN Step Issue(const Team& team, Frame frame) {
+HEARTH_FN Step Issue(Team team, Frame frame) {
   const Tour tour(frame);
   auto& header = frame.header<Header>();
   const Version first_row = header.next_version();
@@ -296,7 +296,7 @@ HEARTH_FN Step AndMore(Step stage) { return stage == Step::kDone ? Step::kMore :
 
 }  // namespace
 
-HEARTH_FN Step SettleStep(const Team& team, Frame frame) {
+HEARTH_FN Step SettleStep(Team team, Frame frame) {
   switch (frame.state<State>().stage) {
     case Stage::kClearTour:
       return AndMore(ClearTour(team, frame));

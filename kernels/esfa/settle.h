@@ -8,6 +8,6 @@ namespace hearth::kernels::esfa {
 
 // One step of an update whose handles have been checked, up to and including its output. It owns
 // the instruction's state and scratch regions.
-HEARTH_FN Step SettleStep(const Team& team, Frame frame);
+HEARTH_OUTLINED_FN Step SettleStep(Team team, Frame frame);
 
 }  // namespace hearth::kernels::esfa

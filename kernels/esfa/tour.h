@@ -33,7 +33,7 @@ class Tour {
   HEARTH_FN uint32_t versions() const { return settled_ + unsettled_; }
   HEARTH_FN uint32_t unsettled_stops() const { return 2 * unsettled_; }
 
-  HEARTH_FN Step ReserveScratch(const Team& team, Frame frame) const {
+  HEARTH_FN Step ReserveScratch(Team team, Frame frame) const {
     HEARTH_TRY(Reserve<uint64_t>(team, frame, kTourRegion, settled_ + unsettled_stops()));
     return Reserve<Version>(team, frame, kStartRegion, settled_ + 1);
   }

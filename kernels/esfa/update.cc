@@ -3,14 +3,14 @@
 #include "kernels/esfa/settle.h"
 #include "kernels/esfa/tiers.h"
 
-namespace hearth::kernels::esfa {
+namespace hearth::kernels::esfa::update {
 namespace {
 
 enum Phase : uint32_t { kBegin, kIssueFresh, kSettle };
 
 // When the rows do not fit in the fresh tier, or when most settled versions have been deleted, and
 // enough of them to repay the work.
-HEARTH_FN bool ShouldSettle(const Team& team, const Header& header, Index rows) {
+HEARTH_FN bool ShouldSettle(Team team, const Header& header, Index rows) {
   const Index limit = FreshLimit(team, header);
   const Index held = header.handles.slots - header.handles.free_count;
   return header.fresh + rows > limit || header.last_settled > 2 * held + limit;
@@ -18,7 +18,7 @@ HEARTH_FN bool ShouldSettle(const Team& team, const Header& header, Index rows) 
 
 // Writes a cell for each row, past the end of the tier until every handle has proved good. An item
 // is one node of a cell's path, so that the nodes are copied side by side.
-HEARTH_FN Step AddCells(const Team& team, Frame frame) {
+HEARTH_FN Step AddCells(Team team, Frame frame) {
   auto& header = frame.header<Header>();
   const Index rows = frame.rows();
   const Index fresh = header.fresh;
@@ -58,12 +58,12 @@ HEARTH_FN Step AddCells(const Team& team, Frame frame) {
 
 }  // namespace
 
-HEARTH_FN Step EmptyStep(const Team& team, Frame frame) {
+HEARTH_FN Step EmptyStep(Team team, Frame frame) {
   HEARTH_TRY(members::ReserveHandles(team, frame, 1));
   return members::IssuePass(team, frame, 1, [](Index) { return kEmptyVersion; });
 }
 
-HEARTH_FN Step UpdateStep(const Team& team, Frame frame) {
+HEARTH_FN Step UpdateStep(Team team, Frame frame) {
   const auto& header = frame.header<Header>();
   Progress& progress = frame.progress();
   const Index rows = frame.rows();
@@ -81,4 +81,4 @@ HEARTH_FN Step UpdateStep(const Team& team, Frame frame) {
                             [&](Index row) { return static_cast<Version>(first + row); });
 }
 
-}  // namespace hearth::kernels::esfa
+}  // namespace hearth::kernels::esfa::update

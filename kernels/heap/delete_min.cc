@@ -4,7 +4,7 @@
 #include "kernels/heap/insert.h"
 #include "kernels/heap/reorder.h"
 
-namespace hearth::kernels::heap {
+namespace hearth::kernels::heap::take {
 namespace {
 
 // The nodes are sorted to save sifting one in this many of their entries. It is about how much
@@ -63,7 +63,7 @@ HEARTH_FN void Remove(const Heap<Word>& heap, Shares shares) {
 }
 
 template <typename Word>
-HEARTH_FN void ReplaceRoot(const Team& block, const Heap<Word>& heap) {
+HEARTH_FN void ReplaceRoot(Team block, const Heap<Word>& heap) {
   Header& header = heap.header();
   const Span<Entry<Word>> root = heap.slots().First(heap.k());
   const Span<Entry<Word>> last = heap.node(header.nodes);
@@ -77,7 +77,7 @@ HEARTH_FN void ReplaceRoot(const Team& block, const Heap<Word>& heap) {
 
 // Writes to the outputs as much of the rest as the head and the buffer can give.
 template <typename Word>
-HEARTH_FN Step TakePass(const Team& team, Frame frame, const Heap<Word>& heap, bool peek) {
+HEARTH_FN Step TakePass(Team team, Frame frame, const Heap<Word>& heap, bool peek) {
   auto& extraction = frame.state<Extraction>();
   const Index first = extraction.written;
   const Shares shares = FindLeast(heap, extraction.count - first);
@@ -113,14 +113,14 @@ HEARTH_FN Step TakePass(const Team& team, Frame frame, const Heap<Word>& heap, b
 
 // A run of deletes counts as one, so that draining a queue in large batches sorts it early on.
 template <typename Word>
-HEARTH_FN bool IsWorthSorting(const Team& team, const Heap<Word>& heap, Index count) {
+HEARTH_FN bool IsWorthSorting(Team team, const Heap<Word>& heap, Index count) {
   if (heap.is_sorted() || !heap.IsLargeBatch(count)) return false;
   const Index advantage = team.tuning().tiny ? Index{kTinySortAdvantage} : Index{kSortAdvantage};
   return (heap.header().drained + count) * advantage >= heap.in_nodes();
 }
 
 template <typename Word>
-HEARTH_FN Step ReserveAndCommit(const Team& team, Frame frame, const Heap<Word>& heap) {
+HEARTH_FN Step ReserveAndCommit(Team team, Frame frame, const Heap<Word>& heap) {
   const Index count = Min(frame.immediate(0), heap.size());
   HEARTH_TRY(ReserveOutput(team, frame, 0, count));
   HEARTH_TRY(ReserveOutput(team, frame, 1, count));
@@ -142,7 +142,7 @@ HEARTH_FN Step ReserveAndCommit(const Team& team, Frame frame, const Heap<Word>&
 }
 
 template <typename Word>
-HEARTH_FN Step SortNodes(const Team& team, Frame frame, const Heap<Word>& heap) {
+HEARTH_FN Step SortNodes(Team team, Frame frame, const Heap<Word>& heap) {
   Progress& progress = frame.progress();
   if (progress.phase == kSort) {
     HEARTH_TRY(SortPass(team, frame, heap.slots().Slice(heap.header().taken, heap.in_nodes()),
@@ -153,7 +153,7 @@ HEARTH_FN Step SortNodes(const Team& team, Frame frame, const Heap<Word>& heap) 
 }
 
 template <typename Word>
-HEARTH_FN void TrimNodes(const Team& team, Frame frame, const Heap<Word>& heap) {
+HEARTH_FN void TrimNodes(Team team, Frame frame, const Heap<Word>& heap) {
   // A root may outlast the size that needs one.
   const Index room = Max(heap.NodeRoom(heap.size()), heap.header().nodes * heap.k());
   if (heap.slots().size() <= kTrimRatio * Max(room, heap.k())) return;
@@ -161,7 +161,7 @@ HEARTH_FN void TrimNodes(const Team& team, Frame frame, const Heap<Word>& heap) 
 }
 
 template <typename Word>
-HEARTH_FN Step Extract(const Team& team, Frame frame, bool peek) {
+HEARTH_FN Step Extract(Team team, Frame frame, bool peek) {
   const Heap<Word> heap(team, frame);
   if (!frame.progress().committed) HEARTH_TRY(ReserveAndCommit(team, frame, heap));
   if (frame.progress().phase != kTake) HEARTH_TRY(SortNodes(team, frame, heap));
@@ -180,7 +180,7 @@ HEARTH_FN Step Extract(const Team& team, Frame frame, bool peek) {
   return Step::kDone;
 }
 
-HEARTH_FN Step ExtractLeast(const Team& team, Frame frame, bool peek) {
+HEARTH_FN Step ExtractLeast(Team team, Frame frame, bool peek) {
   return IsCompact(KeyTypeOf(frame)) ? Extract<uint32_t>(team, frame, peek)
                                      : Extract<uint64_t>(team, frame, peek);
 }
@@ -191,11 +191,11 @@ HEARTH_FN Operand AsOperand(const Output& output) {
 
 }  // namespace
 
-HEARTH_FN Step DeleteMinStep(const Team& team, Frame frame) {
+HEARTH_FN Step DeleteMinStep(Team team, Frame frame) {
   return ExtractLeast(team, frame, /*peek=*/false);
 }
 
-HEARTH_FN Step PeekStep(const Team& team, Frame frame) {
+HEARTH_FN Step PeekStep(Team team, Frame frame) {
   HEARTH_TRY(ExtractLeast(team, frame, /*peek=*/true));
   auto& extraction = frame.state<Extraction>();
   if (!extraction.removed) return Step::kDone;
@@ -204,10 +204,10 @@ HEARTH_FN Step PeekStep(const Team& team, Frame frame) {
                     extraction.insertion);
 }
 
-HEARTH_FN Step SizeStep(const Team& team, Frame frame) {
+HEARTH_FN Step SizeStep(Team team, Frame frame) {
   // The size is in the header, and is the same for either width of entry.
   team.Once([&] { frame.SetValue<uint64_t>(0, Heap<uint64_t>(team, frame).size()); });
   return Step::kDone;
 }
 
-}  // namespace hearth::kernels::heap
+}  // namespace hearth::kernels::heap::take

@@ -58,7 +58,7 @@ class Heap {
  public:
   using Slots = Span<Entry<Word>>;
 
-  HEARTH_FN Heap(const Team& team, Frame frame)
+  HEARTH_FN Heap(Team team, Frame frame)
       : header_(&frame.header<Header>()),
         slots_(frame.region<Entry<Word>>(kNodesRegion)),
         buffer_(frame.region<Entry<Word>>(kBufferRegion)),

@@ -20,7 +20,7 @@ struct Batch {
 
 // One block fills `slots` with the rows from `first` on, in order. A barrier of the block follows.
 template <typename Word, typename Order>
-HEARTH_FN void LoadSorted(const Team& block, const Batch<Word>& batch, Index first,
+HEARTH_FN void LoadSorted(Team block, const Batch<Word>& batch, Index first,
                           Span<Entry<Word>> slots, Order order) {
   ForEach(block, slots.size(), [&](Index i) {
     slots[i] = {.payload = batch.payloads[first + i],
@@ -38,7 +38,7 @@ HEARTH_FN void AddNodes(Header& header, Index count) {
 
 // Adds as many rows as fit in the buffer, and moves it to the heap if that fills it.
 template <typename Word>
-HEARTH_FN void FillBuffer(const Team& block, const Heap<Word>& heap, const Batch<Word>& batch,
+HEARTH_FN void FillBuffer(Team block, const Heap<Word>& heap, const Batch<Word>& batch,
                           Insertion& insertion) {
   Header& header = heap.header();
   const Index k = heap.k();
@@ -64,8 +64,8 @@ HEARTH_FN void FillBuffer(const Team& block, const Heap<Word>& heap, const Batch
 // Calls f(block, i) with a block for each of `count` nodes from `first` on. Each call costs about
 // as much as `merges` merges of two nodes.
 template <typename F, typename Then>
-HEARTH_FN Step NodePass(const Team& team, Frame frame, Index k, Index first, Index count,
-                        Index merges, F f, Then then) {
+HEARTH_FN Step NodePass(Team team, Frame frame, Index k, Index first, Index count, Index merges,
+                        F f, Then then) {
   return ChunkedPass(
       team, frame, Items(count, 2 * k * merges), 1,
       [&](Index begin, Index end) {
@@ -76,17 +76,15 @@ HEARTH_FN Step NodePass(const Team& team, Frame frame, Index k, Index first, Ind
 
 // Makes a new node of each k rows.
 template <typename Word>
-HEARTH_FN Step AppendPass(const Team& team, Frame frame, const Heap<Word>& heap,
-                          const Batch<Word>& batch, Insertion& insertion) {
+HEARTH_FN Step AppendPass(Team team, Frame frame, const Heap<Word>& heap, const Batch<Word>& batch,
+                          Insertion& insertion) {
   constexpr Index kMergesInASort = 4;
   const Index k = heap.k();
   const Index first = heap.header().nodes + 1;
   const Index count = batch.rows / k;
   return NodePass(
       team, frame, k, first, count, kMergesInASort,
-      [&](const Team& block, Index i) {
-        LoadSorted(block, batch, (i - first) * k, heap.node(i), Less{});
-      },
+      [&](Team block, Index i) { LoadSorted(block, batch, (i - first) * k, heap.node(i), Less{}); },
       [&] {
         AddNodes(heap.header(), count);
         insertion = {.rows_done = count * k, .first_new = first, .height = 1};
@@ -96,20 +94,19 @@ HEARTH_FN Step AppendPass(const Team& team, Frame frame, const Heap<Word>& heap,
 // Sifts down the new nodes' ancestors of one height, whose subtrees are disjoint. In a heap of n
 // nodes, those of height h are (n >> (h + 1), n >> h].
 template <typename Word>
-HEARTH_FN Step HeapifyPass(const Team& team, Frame frame, const Heap<Word>& heap,
-                           Insertion& insertion) {
+HEARTH_FN Step HeapifyPass(Team team, Frame frame, const Heap<Word>& heap, Insertion& insertion) {
   const Index height = insertion.height;
   const Index last = heap.header().nodes >> height;
   const Index first = Max(insertion.first_new >> height, last / 2 + 1);
   return NodePass(
       team, frame, heap.k(), first, last + 1 - first, 2 * height,
-      [&](const Team& block, Index i) { SiftDown(block, heap, i); },
+      [&](Team block, Index i) { SiftDown(block, heap, i); },
       [&] { insertion.height = last == 1 ? 0 : height + 1; });
 }
 
 template <typename Word>
-HEARTH_FN Step InsertBatch(const Team& team, Frame frame, const Operand& keys,
-                           const Operand& payloads, Index rows, Insertion& insertion) {
+HEARTH_FN Step InsertBatch(Team team, Frame frame, const Operand& keys, const Operand& payloads,
+                           Index rows, Insertion& insertion) {
   const Heap<Word> heap(team, frame);
   const Batch<Word> batch{Column<Word>(keys), Column<Word>(payloads),
                           KeyCodec<Word>(KeyTypeOf(frame)), rows};
@@ -128,7 +125,7 @@ HEARTH_FN Step InsertBatch(const Team& team, Frame frame, const Operand& keys,
 }
 
 template <typename Word>
-HEARTH_FN Step CheckAndCommit(const Team& team, Frame frame) {
+HEARTH_FN Step CheckAndCommit(Team team, Frame frame) {
   Progress& progress = frame.progress();
   if (IsFloat(KeyTypeOf(frame)) && progress.phase == kCheck) {
     const Column<Word> keys = frame.operand<Word>(0);
@@ -152,14 +149,14 @@ HEARTH_FN Step CheckAndCommit(const Team& team, Frame frame) {
 
 }  // namespace
 
-HEARTH_FN Step InsertRows(const Team& team, Frame frame, const Operand& keys,
-                          const Operand& payloads, Index rows, Insertion& insertion) {
+HEARTH_FN Step InsertRows(Team team, Frame frame, const Operand& keys, const Operand& payloads,
+                          Index rows, Insertion& insertion) {
   return IsCompact(KeyTypeOf(frame))
              ? InsertBatch<uint32_t>(team, frame, keys, payloads, rows, insertion)
              : InsertBatch<uint64_t>(team, frame, keys, payloads, rows, insertion);
 }
 
-HEARTH_FN Step InsertStep(const Team& team, Frame frame) {
+HEARTH_FN Step InsertStep(Team team, Frame frame) {
   if (!frame.progress().committed) {
     HEARTH_TRY(IsCompact(KeyTypeOf(frame)) ? CheckAndCommit<uint32_t>(team, frame)
                                            : CheckAndCommit<uint64_t>(team, frame));

@@ -15,7 +15,7 @@ struct Insertion {
 };
 
 // Takes a step towards adding `rows` rows. The caller has refused NaN, made room and committed.
-HEARTH_FN Step InsertRows(const Team& team, Frame frame, const Operand& keys,
-                          const Operand& payloads, Index rows, Insertion& insertion);
+HEARTH_OUTLINED_FN Step InsertRows(Team team, Frame frame, const Operand& keys,
+                                   const Operand& payloads, Index rows, Insertion& insertion);
 
 }  // namespace hearth::kernels::heap

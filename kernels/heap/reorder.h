@@ -16,7 +16,7 @@ HEARTH_FN Entry<Word> Greatest(Span<Entry<Word>> node) {
 
 // Restores the heap's order after its last node has been added.
 template <typename Word>
-HEARTH_FN void SiftUp(const Team& block, const Heap<Word>& heap) {
+HEARTH_FN void SiftUp(Team block, const Heap<Word>& heap) {
   for (Index child = heap.header().nodes; child > 1; child /= 2) {
     if (!(heap.node(child)[0] < Greatest(heap.node(child / 2)))) return;
     MergeInPlace(block, heap.node(child / 2), heap.node(child));
@@ -25,7 +25,7 @@ HEARTH_FN void SiftUp(const Team& block, const Heap<Word>& heap) {
 
 // Orders the subtree at `parent`, given that those of its children are in order.
 template <typename Word>
-HEARTH_FN void SiftDown(const Team& block, const Heap<Word>& heap, Index parent) {
+HEARTH_FN void SiftDown(Team block, const Heap<Word>& heap, Index parent) {
   const Index nodes = heap.header().nodes;
   while (2 * parent <= nodes) {
     const Index left = 2 * parent;
@@ -44,7 +44,7 @@ HEARTH_FN void SiftDown(const Team& block, const Heap<Word>& heap, Index parent)
 
 // Reverses the slots of nodes that are wholly sorted.
 template <typename Word, typename Then>
-HEARTH_FN Step ReversePass(const Team& team, Frame frame, const Heap<Word>& heap, Then then) {
+HEARTH_FN Step ReversePass(Team team, Frame frame, const Heap<Word>& heap, Then then) {
   Header& header = heap.header();
   const Span<Entry<Word>> slots = heap.slots().First(header.nodes * heap.k());
   return MapPass(

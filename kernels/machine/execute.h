@@ -45,7 +45,7 @@ HEARTH_FN inline void BeginInstruction(Job& job, uint32_t next) {
 }
 
 // Prepares the memory that the host has granted.
-HEARTH_FN inline Step GrantStep(const Team& team, Grant& grant) {
+HEARTH_OUTLINED_FN inline Step GrantStep(Team team, Grant& grant) {
   const Index kept = grant.kept / sizeof(Quad);
   const Index total = grant.filled / sizeof(Quad);
   const Index first = grant.from == grant.to ? kept : 0;
@@ -66,7 +66,7 @@ HEARTH_FN inline Step GrantStep(const Team& team, Grant& grant) {
   return end == total ? Step::kDone : Step::kMore;
 }
 
-HEARTH_FN inline Step Dispatch(const Team& team, Frame frame) {
+HEARTH_FN inline Step Dispatch(Team team, Frame frame) {
   switch (frame.instruction().opcode) {
 #define HEARTH_CASE(opcode, structure, step) \
   case Opcode::opcode:                       \
@@ -79,7 +79,7 @@ HEARTH_FN inline Step Dispatch(const Team& team, Frame frame) {
 
 // One step of a job, which is done when its last instruction is. `since` is when the current
 // instruction's time was last added up.
-HEARTH_FN inline Step JobStep(const Team& team, Job& job, uint64_t& since) {
+HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
   if (job.grant.to != nullptr) HEARTH_TRY(GrantStep(team, job.grant));
   if (job.next == job.count) return Step::kDone;
 

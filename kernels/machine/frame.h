@@ -1,6 +1,6 @@
 // What an instruction sees of its job, and how a step of it ends.
 //
-// An instruction is a function `Step F(const Team&, Frame)` that does a bounded amount of work and
+// An instruction is a function `Step F(Team, Frame)` that does a bounded amount of work and
 // is called again until it is done. Any call may be on a block or on the grid, and regions may move
 // between calls. It checks and reserves first, and changes nothing visible until it commits.
 #pragma once
@@ -47,30 +47,30 @@ class Frame {
   HEARTH_FN explicit Frame(Job& job)
       : job_(&job), instruction_(reinterpret_cast<Instruction*>(&job + 1) + job.next) {}
 
-  HEARTH_FN Job& job() const { return *job_; }
-  HEARTH_FN Instruction& instruction() const { return *instruction_; }
-  HEARTH_FN Progress& progress() const { return job_->progress; }
-  HEARTH_FN const Parameters& parameters() const { return job_->parameters; }
+  HEARTH_FN Job& job() const { return InDeviceMemory(job_); }
+  HEARTH_FN Instruction& instruction() const { return InDeviceMemory(instruction_); }
+  HEARTH_FN Progress& progress() const { return job().progress; }
+  HEARTH_FN const Parameters& parameters() const { return job().parameters; }
 
   // The length of the batch: that of every operand of Shape::kRows, or 1 if there is none.
-  HEARTH_FN Index rows() const { return instruction_->rows; }
-  HEARTH_FN uint64_t immediate(int which) const { return instruction_->immediates[which]; }
+  HEARTH_FN Index rows() const { return instruction().rows; }
+  HEARTH_FN uint64_t immediate(int which) const { return instruction().immediates[which]; }
 
   template <typename T>
   HEARTH_FN Column<T> operand(int which) const {
-    return Column<T>(instruction_->operands[which]);
+    return Column<T>(instruction().operands[which]);
   }
 
   // All the room that an output has. Outputs of one value always have room for it.
   template <typename T>
   HEARTH_FN Span<T> output(int which) const {
-    const Output& out = instruction_->outputs[which];
+    const Output& out = instruction().outputs[which];
     return {static_cast<T*>(out.data), out.capacity};
   }
 
   template <typename T>
   HEARTH_FN Span<T> region(int which) const {
-    const Region& memory = job_->regions[which];
+    const Region& memory = job().regions[which];
     return {static_cast<T*>(memory.data), memory.bytes / sizeof(T)};
   }
 
@@ -78,14 +78,14 @@ class Frame {
   template <typename T>
   HEARTH_FN T& header() const {
     static_assert(sizeof(T) <= kHeaderBytes);
-    return *static_cast<T*>(job_->regions[kHeaderRegion].data);
+    return InDeviceMemory(static_cast<T*>(job().regions[kHeaderRegion].data));
   }
 
   // The instruction's scalars, which start as zeros.
   template <typename T>
   HEARTH_FN T& state() const {
     static_assert(sizeof(T) <= sizeof(Progress::state));
-    return *reinterpret_cast<T*>(job_->progress.state);
+    return *reinterpret_cast<T*>(job().progress.state);
   }
 
   // From an item of a pass: refuses a row, which fails the instruction when the step ends. The
@@ -98,7 +98,7 @@ class Frame {
   // The rest are for use in a Once.
 
   HEARTH_FN void SetLength(int which, Index length) const {
-    instruction_->outputs[which].length = length;
+    instruction().outputs[which].length = length;
   }
 
   template <typename T>
@@ -109,7 +109,7 @@ class Frame {
 
   // Lets the host take back what a region has past `bytes`.
   HEARTH_FN void Trim(int which, Index bytes) const {
-    Region& memory = job_->regions[which];
+    Region& memory = job().regions[which];
     memory.bytes = Min(memory.bytes, DivideUp(bytes, sizeof(Quad)) * sizeof(Quad));
   }
 
@@ -117,26 +117,27 @@ class Frame {
   HEARTH_FN void AdoptRejection() const {
     if (progress().rejection == 0) return;
     const uint64_t first = ~progress().rejection;
-    instruction_->error = static_cast<Error>(first & 0xff);
-    instruction_->faulty_operand = static_cast<uint8_t>(first >> 8);
-    instruction_->faulty_row = first >> 16;
+    instruction().error = static_cast<Error>(first & 0xff);
+    instruction().faulty_operand = static_cast<uint8_t>(first >> 8);
+    instruction().faulty_row = first >> 16;
   }
 
   // Takes back an error that the instruction has found a way round.
-  HEARTH_FN void Recover() const { instruction_->error = Error::kNone; }
+  HEARTH_FN void Recover() const { instruction().error = Error::kNone; }
 
  private:
   Job* job_;
   Instruction* instruction_;
 };
 
-HEARTH_FN inline Step Fail(const Team& team, Frame frame, Error error) {
+HEARTH_OUTLINED_FN inline Step Fail(Team team, Frame frame, Error error) {
   team.Once([&] { frame.instruction().error = error; });
   return Step::kFailed;
 }
 
 // Asks the host for memory, or fails with Error::kOutOfMemory if it has just refused.
-HEARTH_FN inline Step Await(const Team& team, Frame frame, Need::Kind kind, int which, Index size) {
+HEARTH_OUTLINED_FN inline Step Await(Team team, Frame frame, Need::Kind kind, int which,
+                                     Index size) {
   Need& need = frame.job().need;
   const bool denied = need.denied;
   team.Once([&] { need = {kind, static_cast<uint8_t>(which), false, size}; });
@@ -145,20 +146,20 @@ HEARTH_FN inline Step Await(const Team& team, Frame frame, Need::Kind kind, int 
 
 // Done when a region holds `count` elements. The host adds room to spare when it can.
 template <typename T>
-HEARTH_FN Step Reserve(const Team& team, Frame frame, int region, Index count) {
+HEARTH_FN Step Reserve(Team team, Frame frame, int region, Index count) {
   if (count * sizeof(T) <= frame.job().regions[region].bytes) return Step::kDone;
   return Await(team, frame, Need::Kind::kRegion, region, count * sizeof(T));
 }
 
 // Done when an output, to which nothing has been written, has room for `count` elements.
-HEARTH_FN inline Step ReserveOutput(const Team& team, Frame frame, int output, Index count) {
+HEARTH_FN inline Step ReserveOutput(Team team, Frame frame, int output, Index count) {
   if (count <= frame.instruction().outputs[output].capacity) return Step::kDone;
   return Await(team, frame, Need::Kind::kOutput, output, count);
 }
 
 // Done when the team suits this many items. The gap between the two bounds keeps work of middling
 // size where it is. Two calls for different sizes must have a Once that moves on between them.
-HEARTH_FN inline Step Fit(const Team& team, Index items) {
+HEARTH_FN inline Step Fit(Team team, Index items) {
   const Index limit = team.tuning().block_items;
   if (team.is_grid()) return items <= limit / 8 ? Step::kNeedsBlock : Step::kDone;
   return items > limit ? Step::kNeedsGrid : Step::kDone;
@@ -166,14 +167,14 @@ HEARTH_FN inline Step Fit(const Team& team, Index items) {
 
 // For a step that loops over brief passes, to spare each the way through the dispatch: whether it
 // should return now, having begun at `started`.
-HEARTH_FN inline bool StepIsOver(const Team& team, uint64_t started) {
+HEARTH_FN inline bool StepIsOver(Team team, uint64_t started) {
   constexpr uint64_t kStepNanos = 50'000;
   return team.tuning().tiny || team.now() - started > kStepNanos;
 }
 
-#define HEARTH_DECLARE_STEP(opcode, structure, step)  \
-  namespace structure {                               \
-  HEARTH_FN Step step(const Team& team, Frame frame); \
+#define HEARTH_DECLARE_STEP(opcode, structure, step)    \
+  namespace structure {                                 \
+  HEARTH_OUTLINED_FN Step step(Team team, Frame frame); \
   }
 HEARTH_OPCODES(HEARTH_DECLARE_STEP)
 #undef HEARTH_DECLARE_STEP

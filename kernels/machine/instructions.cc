@@ -9,7 +9,7 @@ namespace hearth::kernels::machine {
 namespace {
 
 template <typename Word>
-HEARTH_FN Step CopyWords(const Team& team, Frame frame) {
+HEARTH_FN Step CopyWords(Team team, Frame frame) {
   const Index words = frame.immediate(2) / sizeof(Word);
   const Span<Word> to(std::bit_cast<Word*>(frame.immediate(0)), words);
   const Span<const Word> from(std::bit_cast<const Word*>(frame.immediate(1)), words);
@@ -18,7 +18,7 @@ HEARTH_FN Step CopyWords(const Team& team, Frame frame) {
 
 }  // namespace
 
-HEARTH_FN Step InitStep(const Team& team, Frame frame) {
+HEARTH_FN Step InitStep(Team team, Frame frame) {
   if (!team.is_grid()) return Step::kNeedsGrid;
   // Each block counts itself, which shows that the grid's barrier works before any client comes.
   auto& blocks = frame.state<uint64_t>();
@@ -27,19 +27,19 @@ HEARTH_FN Step InitStep(const Team& team, Frame frame) {
   return Step::kDone;
 }
 
-HEARTH_FN Step HaltStep(const Team& team, Frame frame) {
+HEARTH_FN Step HaltStep(Team team, Frame frame) {
   team.Once([&] { frame.job().halts = true; });
   return Step::kDone;
 }
 
-HEARTH_FN Step CopyStep(const Team& team, Frame frame) {
+HEARTH_FN Step CopyStep(Team team, Frame frame) {
   const uint64_t alignment = frame.immediate(0) | frame.immediate(1) | frame.immediate(2);
   if (alignment % sizeof(Quad) == 0) return CopyWords<Quad>(team, frame);
   if (alignment % sizeof(uint32_t) == 0) return CopyWords<uint32_t>(team, frame);
   return CopyWords<uint8_t>(team, frame);
 }
 
-HEARTH_FN Step ClearStep(const Team& team, Frame frame) {
+HEARTH_FN Step ClearStep(Team team, Frame frame) {
   const Span<Quad> to(std::bit_cast<Quad*>(frame.immediate(0)),
                       DivideUp(frame.immediate(1), sizeof(Quad)));
   return ClearPass(team, frame, to, [] {});

@@ -7,8 +7,8 @@ namespace hearth::kernels {
 namespace {
 
 // Copies a job back to the host, and frees its slot.
-HEARTH_FN void Reply(const Team& block, const Launch& launch, uint32_t which) {
-  Slot& slot = launch.machine->slots[which];
+HEARTH_FN void Reply(Team block, const Launch& launch, uint32_t which) {
+  Slot& slot = InDeviceMemory(launch.machine).slots[which];
   const Span<const Quad> image(launch.machine->images[which].quads, slot.quads);
   const Span<Quad> reply(launch.mailbox->replies[which].quads, slot.quads);
   ForEach(block, image.size(), [&](Index i) { reply[i] = image[i]; });
@@ -19,10 +19,10 @@ HEARTH_FN void Reply(const Team& block, const Launch& launch, uint32_t which) {
 }
 
 // Runs a job until it is finished, needs memory or another team, or has had its time.
-HEARTH_FN void RunSlice(const Team& team, const Launch& launch, uint32_t which) {
-  Slot& slot = launch.machine->slots[which];
+HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which) {
+  Slot& slot = InDeviceMemory(launch.machine).slots[which];
   const Span<Quad> image(launch.machine->images[which].quads, slot.quads);
-  Job& job = *reinterpret_cast<Job*>(image.data());
+  Job& job = InDeviceMemory(reinterpret_cast<Job*>(image.data()));
   if (slot.state == SlotState::kArrived) {
     const Span<const Quad> request(launch.mailbox->requests[which].quads, slot.quads);
     ForEach(team, image.size(), [&](Index i) { image[i] = LoadFromHost(request[i]); });
@@ -55,16 +55,16 @@ HEARTH_FN void RunSlice(const Team& team, const Launch& launch, uint32_t which) 
   Reply(team.Block(), launch, which);
 }
 
-HEARTH_FN void RunSmallJobs(const Team& team, const Launch& launch) {
-  const Round& round = launch.machine->round;
+HEARTH_FN void RunSmallJobs(Team team, const Launch& launch) {
+  const Round& round = InDeviceMemory(launch.machine).round;
   ForEachTile(team, round.small_count,
               [&](Index i) { RunSlice(team.Block(), launch, round.small_slots[i]); });
 }
 
 }  // namespace
 
-HEARTH_FN void RunMachine(const Team& grid, const Launch& launch) {
-  const Round& round = launch.machine->round;
+HEARTH_FN void RunMachine(Team grid, const Launch& launch) {
+  const Round& round = InDeviceMemory(launch.machine).round;
   const Team block = grid.Block();
   const uint64_t launched = ClockNanos();
   Times times{launched, launched, launched};

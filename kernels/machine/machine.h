@@ -7,6 +7,6 @@
 namespace hearth::kernels {
 
 // Serves the ring until the machine parks or halts. Every thread of the grid calls it.
-HEARTH_FN void RunMachine(const Team& grid, const Launch& launch);
+HEARTH_FN void RunMachine(Team grid, const Launch& launch);
 
 }  // namespace hearth::kernels

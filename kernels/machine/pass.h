@@ -31,7 +31,7 @@ struct Items {
 // Calls chunk(begin, end) with the whole team, for the next part of the items, and then ends with
 // a barrier. `begin` is a multiple of `unit`.
 template <typename Chunk, typename Then>
-HEARTH_FN Step ChunkedPass(const Team& team, Frame frame, Items items, Index unit, Chunk chunk,
+HEARTH_FN Step ChunkedPass(Team team, Frame frame, Items items, Index unit, Chunk chunk,
                            Then then) {
   if (items.count != 0) HEARTH_TRY(Fit(team, items.count * items.weight));
   Progress& progress = frame.progress();
@@ -50,7 +50,7 @@ HEARTH_FN Step ChunkedPass(const Team& team, Frame frame, Items items, Index uni
 
 // Calls f(i) for each item.
 template <typename F, typename Then>
-HEARTH_FN Step MapPass(const Team& team, Frame frame, Items items, F f, Then then) {
+HEARTH_FN Step MapPass(Team team, Frame frame, Items items, F f, Then then) {
   return ChunkedPass(
       team, frame, items, 1,
       [&](Index begin, Index end) { ForEach(team, end - begin, [&](Index i) { f(begin + i); }); },
@@ -59,7 +59,7 @@ HEARTH_FN Step MapPass(const Team& team, Frame frame, Items items, F f, Then the
 
 // MapPass for items that only move a word, and so cost a fraction of an ordinary one.
 template <typename F, typename Then>
-HEARTH_FN Step StreamPass(const Team& team, Frame frame, Index words, F f, Then then) {
+HEARTH_FN Step StreamPass(Team team, Frame frame, Index words, F f, Then then) {
   constexpr Index kWordsPerItem = 8;
   return ChunkedPass(
       team, frame, DivideUp(words, kWordsPerItem), 1,
@@ -72,7 +72,7 @@ HEARTH_FN Step StreamPass(const Team& team, Frame frame, Index words, F f, Then 
 
 // Sets `words` to zeros. They begin and end on the bounds of a Quad.
 template <typename T, typename Then>
-HEARTH_FN Step ClearPass(const Team& team, Frame frame, Span<T> words, Then then) {
+HEARTH_FN Step ClearPass(Team team, Frame frame, Span<T> words, Then then) {
   const Span<Quad> quads(reinterpret_cast<Quad*>(words.data()),
                          words.size() * sizeof(T) / sizeof(Quad));
   return StreamPass(team, frame, quads.size(), [&](Index i) { quads[i] = {}; }, then);
@@ -80,8 +80,7 @@ HEARTH_FN Step ClearPass(const Team& team, Frame frame, Span<T> words, Then then
 
 // Scan, over sums of load(i): calls store(i, before, value) for each item, and then(total).
 template <typename Load, typename Store, typename Then>
-HEARTH_FN Step ScanPass(const Team& team, Frame frame, Items items, Load load, Store store,
-                        Then then) {
+HEARTH_FN Step ScanPass(Team team, Frame frame, Items items, Load load, Store store, Then then) {
   Progress& progress = frame.progress();
   return ChunkedPass(
       team, frame, items, 1,
@@ -101,8 +100,7 @@ HEARTH_FN Step ScanPass(const Team& team, Frame frame, Items items, Load load, S
 
 // Calls emit(i, position) for each item that is kept, with positions in order, and then(count).
 template <typename Keep, typename Emit, typename Then>
-HEARTH_FN Step CompactPass(const Team& team, Frame frame, Items items, Keep keep, Emit emit,
-                           Then then) {
+HEARTH_FN Step CompactPass(Team team, Frame frame, Items items, Keep keep, Emit emit, Then then) {
   return ScanPass(
       team, frame, items, [&](Index i) -> Index { return keep(i) ? 1 : 0; },
       [&](Index i, Index position, Index kept) {
@@ -113,7 +111,7 @@ HEARTH_FN Step CompactPass(const Team& team, Frame frame, Items items, Keep keep
 
 // Fills `out` with the start of the stable merge of `a` and `b`, or with all of it.
 template <typename T, typename Order, typename Then>
-HEARTH_FN Step MergePass(const Team& team, Frame frame, Span<const std::type_identity_t<T>> a,
+HEARTH_FN Step MergePass(Team team, Frame frame, Span<const std::type_identity_t<T>> a,
                          Span<const std::type_identity_t<T>> b, Span<T> out, Order less,
                          Then then) {
   return ChunkedPass(
@@ -123,7 +121,7 @@ HEARTH_FN Step MergePass(const Team& team, Frame frame, Span<const std::type_ide
 
 // Sorts `data` stably. `spare` is at least as long.
 template <typename T, typename Order, typename Then>
-HEARTH_FN Step SortPass(const Team& team, Frame frame, Span<T> data, Span<T> spare, Order less,
+HEARTH_FN Step SortPass(Team team, Frame frame, Span<T> data, Span<T> spare, Order less,
                         Then then) {
   const Index n = data.size();
   const Index tile = team.tuning().tiny ? 8 : kSortTile;

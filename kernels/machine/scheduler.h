@@ -18,7 +18,9 @@ struct Times {
 class Scheduler {
  public:
   HEARTH_FN explicit Scheduler(const Launch& launch)
-      : machine_(launch.machine), mailbox_(launch.mailbox), schedule_(launch.schedule) {}
+      : machine_(&InDeviceMemory(launch.machine)),
+        mailbox_(launch.mailbox),
+        schedule_(launch.schedule) {}
 
   HEARTH_FN void Plan(Times& times) const {
     const uint64_t idle_since = ClockNanos();

@@ -103,7 +103,7 @@ class HandleTable {
 };
 
 // Done when the table, and output 0, have room for `rows` more handles.
-HEARTH_FN inline Step ReserveHandles(const Team& team, Frame frame, Index rows) {
+HEARTH_FN inline Step ReserveHandles(Team team, Frame frame, Index rows) {
   const Header& header = frame.header<Header>();
   const Index slots = header.slots + (rows - Min(rows, header.free_count));
   if (slots > kMaxHandles) return Fail(team, frame, Error::kTooLarge);
@@ -113,7 +113,7 @@ HEARTH_FN inline Step ReserveHandles(const Team& team, Frame frame, Index rows) 
 
 // Checks that the first `operands` operands hold live handles in every row.
 template <typename Then>
-HEARTH_FN Step CheckHandlesPass(const Team& team, Frame frame, int operands, Then then) {
+HEARTH_FN Step CheckHandlesPass(Team team, Frame frame, int operands, Then then) {
   const HandleTable handles(frame);
   return MapPass(
       team, frame, frame.rows(),
@@ -131,7 +131,7 @@ HEARTH_FN Step CheckHandlesPass(const Team& team, Frame frame, int operands, The
 // Fills output 0 with a handle to value(row) for each of `rows` rows, which have been reserved.
 // It commits the instruction, and is its last pass.
 template <typename Value>
-HEARTH_FN Step IssuePass(const Team& team, Frame frame, Index rows, uint32_t owner, Value value) {
+HEARTH_FN Step IssuePass(Team team, Frame frame, Index rows, uint32_t owner, Value value) {
   if (rows > team.tuning().step_items && !frame.progress().committed) {
     team.Once([&] { frame.progress().committed = true; });
   }
@@ -146,7 +146,7 @@ HEARTH_FN Step IssuePass(const Team& team, Frame frame, Index rows, uint32_t own
 }
 
 template <typename Value>
-HEARTH_FN Step IssuePass(const Team& team, Frame frame, Index rows, Value value) {
+HEARTH_FN Step IssuePass(Team team, Frame frame, Index rows, Value value) {
   return IssuePass(team, frame, rows, frame.instruction().owner, value);
 }
 

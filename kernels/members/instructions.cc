@@ -8,7 +8,7 @@ enum Phase : uint32_t { kCheck, kChange };
 
 }  // namespace
 
-HEARTH_FN Step CopyStep(const Team& team, Frame frame) {
+HEARTH_FN Step CopyStep(Team team, Frame frame) {
   if (frame.progress().phase == kCheck) {
     HEARTH_TRY(CheckHandlesPass(team, frame, 1, [&] { frame.progress().phase = kChange; }));
   }
@@ -19,7 +19,7 @@ HEARTH_FN Step CopyStep(const Team& team, Frame frame) {
                    [&](Index row) { return handles[originals[row]]; });
 }
 
-HEARTH_FN Step ReleaseStep(const Team& team, Frame frame) {
+HEARTH_FN Step ReleaseStep(Team team, Frame frame) {
   Progress& progress = frame.progress();
   if (progress.phase == kCheck) {
     const int checked_operands = frame.immediate(0) == 0 ? 1 : 0;
@@ -34,7 +34,7 @@ HEARTH_FN Step ReleaseStep(const Team& team, Frame frame) {
       team, frame, frame.rows(), [&](Index row) { handles.Release(released[row]); }, [] {});
 }
 
-HEARTH_FN Step ReleaseOwnerStep(const Team& team, Frame frame) {
+HEARTH_FN Step ReleaseOwnerStep(Team team, Frame frame) {
   const HandleTable handles(frame);
   const uint32_t owner = frame.instruction().owner;
   return MapPass(

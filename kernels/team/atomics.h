@@ -32,14 +32,17 @@ HEARTH_FN void AtomicStore(T& word, std::type_identity_t<T> value) {
   Atomic(word).store(value, kRelaxed);
 }
 
-// Waits for another running thread, which must itself be waiting for nothing.
+// Waits for another running thread, which must itself be waiting for nothing. The bound is a count,
+// which takes no clock and so little code: a try lasts a read of the L2 cache, 100 ns at least.
 template <typename Ready>
 HEARTH_FN void SpinUntil(Ready ready) {
-  if (ready()) return;
-  const uint64_t deadline = ClockNanos() + kWaitBoundNanos;
-  for (uint32_t spins = 1; !ready(); ++spins) {
+  auto tries = static_cast<uint32_t>(kWaitBoundNanos / 100);
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+  while (!ready()) {
+    if (--tries == 0) Fault();
     Relax();
-    if (spins % 1024 == 0 && ClockNanos() > deadline) Fault();
   }
 }
 

@@ -1,4 +1,7 @@
 // The GPU's Team: the resident grid, or one of its blocks. team.h describes the members.
+//
+// A grid barrier empties the L1 cache, and with it each thread's stack. So a Team is one register,
+// and what it needs is in shared memory.
 #pragma once
 
 #include "kernels/team/atomics.h"
@@ -7,9 +10,11 @@
 namespace hearth::kernels {
 
 struct SharedMemory {
+  GridState* grid;
+  Tuning tuning;
   uint64_t block_opened_at;
   uint64_t grid_opened_at;
-  Quad arena[kArenaBytes / sizeof(Quad)];
+  alignas(128) Quad arena[kArenaBytes / sizeof(Quad)];
 };
 static_assert(sizeof(SharedMemory) == kCudaSharedBytes);
 
@@ -22,35 +27,36 @@ class Team {
  public:
   static constexpr uint32_t kBlockThreads = kCudaBlockThreads;
 
-  // The whole grid. Every thread makes one at the start of the kernel.
-  HEARTH_FN Team(GridState& grid, Tuning tuning) : grid_(&grid), tuning_(tuning) {
-    if (thread() == 0) Shared().grid_opened_at = AtomicLoad(grid.opened_at);
+  // Every thread calls this at the start of the kernel.
+  HEARTH_FN static Team Grid(GridState& grid, Tuning tuning) {
+    if (threadIdx.x == 0) {
+      Shared().grid = &grid;
+      Shared().tuning = tuning;
+      Shared().grid_opened_at = AtomicLoad(grid.opened_at);
+    }
+    __syncthreads();
+    return Team(true);
   }
+  HEARTH_FN Team Block() const { return Team(false); }
 
   HEARTH_FN uint32_t block() const { return is_grid() ? blockIdx.x : 0; }
   HEARTH_FN uint32_t blocks() const { return is_grid() ? gridDim.x : 1; }
   HEARTH_FN uint32_t thread() const { return threadIdx.x; }
-  HEARTH_FN bool is_grid() const { return grid_ != nullptr; }
+  HEARTH_FN bool is_grid() const { return is_grid_; }
   HEARTH_FN uint64_t now() const {
     return is_grid() ? Shared().grid_opened_at : Shared().block_opened_at;
   }
-  HEARTH_FN const Tuning& tuning() const { return tuning_; }
-
-  HEARTH_FN Team Block() const {
-    Team block = *this;
-    block.grid_ = nullptr;
-    return block;
-  }
+  HEARTH_FN const Tuning& tuning() const { return Shared().tuning; }
 
   template <typename F>
   HEARTH_FN void Once(F f) const {
     __syncthreads();
-    if (thread() == 0) {
-      if (!is_grid() || Arrive()) {
-        f();
-        Open();
+    if (thread() == 0 && (!is_grid() || ArriveOrAwaitOpening())) {
+      f();
+      if (is_grid()) {
+        OpenGrid();
       } else {
-        AwaitOpening();
+        Shared().block_opened_at = ClockNanos();
       }
     }
     __syncthreads();
@@ -67,38 +73,37 @@ class Team {
   template <typename T>
   HEARTH_FN T* partials() const {
     static_assert(sizeof(T) <= sizeof(Quad));
-    return reinterpret_cast<T*>(grid_->partials);
+    return reinterpret_cast<T*>(InDeviceMemory(Shared().grid).partials);
   }
 
  private:
-  // Releases this block's writes; the last to arrive acquires everyone's.
-  HEARTH_FN bool Arrive() const {
-    return Atomic(grid_->arrivals).fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1;
-  }
+  HEARTH_FN explicit Team(bool is_grid) : is_grid_(is_grid) {}
 
-  HEARTH_FN void Open() const {
-    SharedMemory& shared = Shared();
-    if (!is_grid()) {
-      shared.block_opened_at = ClockNanos();
-      return;
-    }
-    shared.grid_opened_at = Max(ClockNanos(), shared.grid_opened_at + 1);
-    AtomicStore(grid_->arrivals, 0);
-    Atomic(grid_->opened_at).store(shared.grid_opened_at, cuda::memory_order_release);
-  }
-
-  HEARTH_FN void AwaitOpening() const {
-    SharedMemory& shared = Shared();
+  // True at once for the last block to arrive. For the others, false when it has opened the grid.
+  HEARTH_FN static bool ArriveOrAwaitOpening() {
+    GridState& grid = InDeviceMemory(Shared().grid);
+    // Releases this block's writes; the last to arrive acquires everyone's.
+    if (Atomic(grid.arrivals).fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1)
+      return true;
+    const uint64_t closed_at = Shared().grid_opened_at;
     uint64_t opened_at;
     SpinUntil([&] {
-      opened_at = Atomic(grid_->opened_at).load(cuda::memory_order_acquire);
-      return opened_at != shared.grid_opened_at;
+      opened_at = Atomic(grid.opened_at).load(cuda::memory_order_acquire);
+      return opened_at != closed_at;
     });
-    shared.grid_opened_at = opened_at;
+    Shared().grid_opened_at = opened_at;
+    return false;
   }
 
-  GridState* grid_;
-  Tuning tuning_;
+  HEARTH_FN static void OpenGrid() {
+    GridState& grid = InDeviceMemory(Shared().grid);
+    const uint64_t opened_at = Max(ClockNanos(), Shared().grid_opened_at + 1);
+    Shared().grid_opened_at = opened_at;
+    AtomicStore(grid.arrivals, 0);
+    Atomic(grid.opened_at).store(opened_at, cuda::memory_order_release);
+  }
+
+  bool is_grid_;
 };
 
 }  // namespace hearth::kernels

@@ -8,8 +8,11 @@
 
 #ifdef __CUDACC__
 #define HEARTH_FN __device__
+// For a function that is large or rare. Inlined, it would crowd the GPU's instruction cache.
+#define HEARTH_OUTLINED_FN __device__ __noinline__
 #else
 #define HEARTH_FN
+#define HEARTH_OUTLINED_FN
 #endif
 
 namespace hearth::kernels {
@@ -42,6 +45,19 @@ HEARTH_FN inline int BitWidth(uint64_t n) {
 // The least power of two that is at least n.
 HEARTH_FN inline Index BitCeil(Index n) { return n <= 1 ? 1 : Index{1} << BitWidth(n - 1); }
 
+// What a pointer into device memory points to. Spares each access the test for shared memory.
+template <typename T>
+HEARTH_FN T& InDeviceMemory(T* pointer) {
+#ifdef __CUDACC__
+  // As an intrinsic this conversion is folded away, and __builtin_assume crashes nvcc 13.0.
+  size_t address;
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return *static_cast<T*>(__cvta_global_to_generic(address));
+#else
+  return *pointer;
+#endif
+}
+
 // Elements in device memory. Sanitizer builds check every index, since the sanitizers cannot see
 // the edges of a block inside the pool.
 template <typename T>
@@ -56,10 +72,7 @@ class Span {
 
   HEARTH_FN T& operator[](Index i) const {
     CheckBound(i + 1);
-#ifdef __CUDACC__
-    __builtin_assume(__isGlobal(data_));  // Spares each access the test for shared memory.
-#endif
-    return data_[i];
+    return (&InDeviceMemory(data_))[i];
   }
 
   HEARTH_FN Span Slice(Index offset, Index size) const {

@@ -16,7 +16,7 @@ inline constexpr uint32_t kMaxBlocks = 256;
 // fit on every Ampere card.
 inline constexpr uint32_t kArenaBytes = 96 * 1024;
 // On the GPU the team's own words precede the arena.
-inline constexpr uint32_t kCudaSharedBytes = kArenaBytes + 16;
+inline constexpr uint32_t kCudaSharedBytes = kArenaBytes + 128;
 
 // A wait inside the machine that lasts this long is a fault. It allows for debugging tools.
 inline constexpr uint64_t kWaitBoundNanos = 120'000'000'000;

@@ -4,12 +4,13 @@
 
 #include <array>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "kernels/team/tuning.h"
 #include "server/device/backend.h"
-#include "server/device/cuda_image.h"
 #include "server/status_macros.h"
+
+// The compiled kernel, which cmake/cuda.cmake embeds.
+extern "C" const char kHearthDeviceImage[];
 
 namespace hearth::server {
 
@@ -85,30 +86,13 @@ absl::Status CudaDriver::OpenDevice() {
   return kGranule % granule == 0 ? absl::OkStatus() : lacks("pages of 2 MiB");
 }
 
-absl::Status CudaDriver::LinkParts(CUmodule& module) const {
-  CUlinkState linker = nullptr;
-  HEARTH_RETURN_IF_ERROR(Check(cuLinkCreate(0, nullptr, nullptr, &linker), "linking the kernel"));
-  const absl::Cleanup destroy = [&] { cuLinkDestroy(linker); };
-  for (const HearthImagePart* part = kHearthImageParts; part->fatbin != nullptr; ++part) {
-    HEARTH_RETURN_IF_ERROR(Check(cuLinkAddData(linker, CU_JIT_INPUT_FATBINARY, part->fatbin,
-                                               part->bytes, "hearth", 0, nullptr, nullptr),
-                                 "compiling the kernel for this GPU"));
-  }
-  void* image = nullptr;
-  size_t bytes = 0;
-  HEARTH_RETURN_IF_ERROR(Check(cuLinkComplete(linker, &image, &bytes), "linking the kernel"));
-  return Check(cuModuleLoadData(&module, image), "loading the kernel");
-}
-
 // Asking for the function loads it now: a lazy load would wait for a running kernel.
 absl::Status CudaDriver::LoadKernel() {
   CUmodule module = nullptr;
-  if (cuModuleLoadData(&module, kHearthLinkedImage) != CUDA_SUCCESS ||
-      cuModuleGetFunction(&kernel_, module, "HearthMachine") != CUDA_SUCCESS) {
-    HEARTH_RETURN_IF_ERROR(LinkParts(module));
-    HEARTH_RETURN_IF_ERROR(
-        Check(cuModuleGetFunction(&kernel_, module, "HearthMachine"), "loading the kernel"));
-  }
+  HEARTH_RETURN_IF_ERROR(
+      Check(cuModuleLoadData(&module, kHearthDeviceImage), "loading the kernel"));
+  HEARTH_RETURN_IF_ERROR(
+      Check(cuModuleGetFunction(&kernel_, module, "HearthMachine"), "loading the kernel"));
   HEARTH_RETURN_IF_ERROR(
       Check(cuFuncSetAttribute(kernel_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                kernels::kCudaSharedBytes),

@@ -13,7 +13,7 @@ namespace hearth::server {
 #define HEARTH_CUDA_FUNCTIONS(X)                                                                   \
   X(cuCtxSetCurrent) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetName)                     \
   X(cuDevicePrimaryCtxRetain) X(cuFuncSetAttribute) X(cuGetErrorString) X(cuInit)                  \
-  X(cuLaunchCooperativeKernel) X(cuLinkAddData) X(cuLinkComplete) X(cuLinkCreate) X(cuLinkDestroy) \
+  X(cuLaunchCooperativeKernel)                                                                     \
   X(cuMemAddressFree) X(cuMemAddressReserve) X(cuMemAlloc) X(cuMemCreate) X(cuMemFree)             \
   X(cuMemFreeHost) X(cuMemGetAllocationGranularity) X(cuMemGetInfo) X(cuMemHostAlloc) X(cuMemMap)  \
   X(cuMemRelease) X(cuMemSetAccess) X(cuMemUnmap) X(cuMemsetD8Async) X(cuModuleGetFunction)        \
@@ -45,7 +45,6 @@ class CudaDriver {
   absl::Status LoadFunctions();
   absl::Status OpenDevice();
   absl::Status LoadKernel();
-  absl::Status LinkParts(CUmodule& module) const;
 
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;

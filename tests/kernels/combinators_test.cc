@@ -59,7 +59,7 @@ Span<T> SpanOf(std::vector<T>& elements) {
 class CombinatorsTest : public ::testing::TestWithParam<std::tuple<uint32_t, bool>> {
  protected:
   // One thread is a lone block, and several are a grid. The tuning keeps every pass on that team.
-  static void OnTeam(const std::function<void(const Team&)>& body) {
+  static void OnTeam(const std::function<void(Team)>& body) {
     const uint32_t blocks = std::get<0>(GetParam());
     const bool tiny = std::get<1>(GetParam());
     const Tuning tuning{.block_items = blocks == 1 ? UINT32_MAX : 0,
@@ -81,7 +81,7 @@ class CombinatorsTest : public ::testing::TestWithParam<std::tuple<uint32_t, boo
 TEST_P(CombinatorsTest, ForEachVisitsEveryIndexOnce) {
   for (const Index n : Sizes()) {
     std::vector<std::atomic<int>> visits(n);
-    OnTeam([&](const Team& team) { ForEach(team, n, [&](Index i) { ++visits.at(i); }); });
+    OnTeam([&](Team team) { ForEach(team, n, [&](Index i) { ++visits.at(i); }); });
     EXPECT_EQ(static_cast<Index>(std::count(visits.begin(), visits.end(), 1)), n);
   }
 }
@@ -91,7 +91,7 @@ TEST_P(CombinatorsTest, ASearchFindsEveryPartitionPoint) {
     // Alone an item may search widely, and among many it does not.
     for (const Index together : {Index{1}, n + 1}) {
       std::vector<Index> found(n + 1);
-      OnTeam([&](const Team& team) {
+      OnTeam([&](Team team) {
         for (Index first = 0; first <= n; first += together) {
           ForEachSearch(team, together, [&](Index i, Searcher search) {
             found[first + i] = search(n, [&](Index probe) {
@@ -112,7 +112,7 @@ TEST_P(CombinatorsTest, FoldGivesEveryThreadTheTotal) {
   for (const Index n : Sizes()) {
     const std::vector<uint64_t> numbers = RandomNumbers(n, UINT64_MAX);
     const auto least = [](uint64_t a, uint64_t b) { return std::min(a, b); };
-    OnTeam([&](const Team& team) {
+    OnTeam([&](Team team) {
       const auto load = [&](Index i) { return numbers.at(i); };
       EXPECT_EQ(Fold(team, n, uint64_t{0}, load, Plus{}),
                 std::accumulate(numbers.begin(), numbers.end(), uint64_t{0}));
@@ -126,7 +126,7 @@ TEST_P(CombinatorsTest, ScanWorksInPlace) {
   for (const Index n : Sizes()) {
     const std::vector<uint64_t> numbers = RandomNumbers(n, UINT64_MAX);
     std::vector<uint64_t> sums = numbers;
-    OnTeam([&](const Team& team) {
+    OnTeam([&](Team team) {
       const uint64_t total = Scan(
           team, n, uint64_t{0}, [&](Index i) { return sums.at(i); }, Plus{},
           [&](Index i, uint64_t before, uint64_t value) {
@@ -148,7 +148,7 @@ TEST_P(CombinatorsTest, CompactKeepsTheOrder) {
       std::vector<uint64_t> expected = numbers;
       std::erase_if(expected, [&](uint64_t number) { return number >= bound; });
       std::vector<uint64_t> kept(expected.size());
-      OnTeam([&](const Team& team) {
+      OnTeam([&](Team team) {
         const Index count = Compact(
             team, n, [&](Index i) { return numbers.at(i) < bound; },
             [&](Index i, Index position) { kept.at(position) = numbers[i]; });
@@ -167,7 +167,7 @@ TEST_P(CombinatorsTest, MergeIsStableAndCanBeDoneInParts) {
       std::stable_sort(a.begin(), a.end());
       std::stable_sort(b.begin(), b.end());
       std::vector<Tagged> merged(n);
-      OnTeam([&](const Team& team) {
+      OnTeam([&](Team team) {
         Merge(team, SpanOf(a), SpanOf(b), SpanOf(merged), 0, n / 5);
         Merge(team, SpanOf(a), SpanOf(b), SpanOf(merged), n / 5, n);
       });
@@ -189,7 +189,7 @@ TEST_P(CombinatorsTest, SortPassIsStableAndFinishesOnce) {
       Instruction instruction;
     } image{};
     int finishes = 0;
-    OnTeam([&](const Team& team) {
+    OnTeam([&](Team team) {
       Step step = Step::kMore;
       while (step == Step::kMore) {
         step = SortPass(team, Frame(image.job), SpanOf(data), SpanOf(spare), Less{},
