@@ -160,25 +160,23 @@ void Execution::Deliver(Step& step, v1::Result& result) {
 
 // The program may have released some of these itself, so stale ones are let pass.
 void Execution::ReleaseDiscarded() {
-  // A cancelled program cleans up too.
-  struct Uninterrupted final : Waiter {
-    explicit Uninterrupted(Waiter& polled) : inner(polled) {}
-    bool Poll() override {
-      inner.Poll();
-      return false;
-    }
-    Waiter& inner;
-  } waiter(stopper_);
-
   Run run;
+  // A program that has been stopped must not wait for a structure that is busy.
+  const auto release = [&](MachineStructure& structure) {
+    if (!structure.Execute(run, stopper_)) {
+      for (const Call& call : run.calls) {
+        structure.ReleaseLater(call.owner, *call.operands[0].value);
+      }
+    }
+    run = {};
+  };
   for (auto it = discarded_members_.begin(); it != discarded_members_.end(); ++it) {
     if (failure_ && it->instruction >= failure_->instruction()) break;
     const uint64_t bytes = sizeof(kernels::Instruction) +
                            (it->handles->on_device() ? 0 : ImageBytes(it->handles->bytes()));
     if (!run.calls.empty() &&
         (it->access != it[-1].access || run.image_bytes + bytes > kImageRoom)) {
-      it[-1].access->machine_structure().Execute(run, waiter);
-      run = {};
+      release(it[-1].access->machine_structure());
     }
     run.image_bytes += bytes;
     run.calls.push_back({.opcode = kernels::Opcode::kMemberRelease,
@@ -187,7 +185,7 @@ void Execution::ReleaseDiscarded() {
                          .immediates = {1}});
     run_target_ = it->access;
   }
-  if (!run.calls.empty()) run_target_->machine_structure().Execute(run, waiter);
+  if (!run.calls.empty()) release(run_target_->machine_structure());
   for (const uint64_t handle : discarded_handles_) lease_.Release({&handle, 1}).IgnoreError();
 }
 

@@ -75,7 +75,9 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   }
 
   lock.lock();
-  for (const Abandoned& gone : abandoned) owners_.erase(gone.owner);
+  for (const Abandoned& gone : abandoned) {
+    if (gone.owner_ended) owners_.erase(gone.owner);
+  }
   for (size_t i = 0; i < runs.size(); ++i) {
     Wake(*line_.front());
     line_.pop_front();
@@ -91,16 +93,21 @@ void MachineStructure::Wake(Place& place) {
 
 void MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {
   for (const Abandoned& gone : abandoned) {
-    const Value handle = Value::OfNumber(gone.only.value_or(0));
     Run run;
     Call& call =
         run.calls.emplace_back(Call{.opcode = kernels::Opcode::kOwnerRelease, .owner = gone.owner});
-    if (gone.only) {
+    if (gone.handles) {
       call.opcode = kernels::Opcode::kMemberRelease;
-      call.operands.push_back({"handle", &handle, kernels::Shape::kRows});
+      call.operands.push_back({"handles", &*gone.handles, kernels::Shape::kRows});
+      call.immediates = {1};  // Stale ones are let pass.
     }
     RunJob(device_, regions_, parameters_, std::array{&run}, waiter);
   }
+}
+
+void MachineStructure::ReleaseLater(uint32_t owner, Value handles) {
+  const std::lock_guard lock(mutex_);
+  abandoned_.push_back({owner, std::move(handles), /*owner_ended=*/false});
 }
 
 uint32_t MachineStructure::AddOwner() {
@@ -113,7 +120,7 @@ uint32_t MachineStructure::AddOwner() {
 void MachineStructure::RemoveOwner(uint32_t owner, bool has_handles, std::optional<uint64_t> only) {
   const std::lock_guard lock(mutex_);
   if (has_handles) {
-    abandoned_.push_back({owner, only});
+    abandoned_.push_back({owner, only ? std::optional(Value::OfNumber(*only)) : std::nullopt});
   } else {
     owners_.erase(owner);
   }

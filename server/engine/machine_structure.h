@@ -35,6 +35,9 @@ class MachineStructure final : public Structure {
   // False if the waiter stopped the run before it began.
   bool Execute(Run& run, Waiter& waiter);
 
+  // Releases those of the handles that are live and the owner's, before the next job.
+  void ReleaseLater(uint32_t owner, Value handles);
+
   // An owner of member handles.
   uint32_t AddOwner();
   // Releases an owner's handles, of which there may be none, just `only`, or any number. That waits
@@ -52,7 +55,9 @@ class MachineStructure final : public Structure {
   };
   struct Abandoned {
     uint32_t owner;
-    std::optional<uint64_t> only;
+    // Absent: all of the owner's.
+    std::optional<Value> handles;
+    bool owner_ended = true;
   };
 
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);

@@ -102,6 +102,21 @@ TEST_F(CancelTest, AProgramThatWaitsForItsTurnCanBeStopped) {
   EXPECT_EQ(Show(call.Reply()), "CANCELLED@0");
 }
 
+TEST_F(CancelTest, AProgramWithDiscardedHandlesStopsWhileAnothersBuildGoesOn) {
+  // The keeper's build on `m` lasts to the end. The peer has used `m`, and is busy elsewhere.
+  const uint64_t own = peer_.One("bdd_create { variable_count: $0 }", kEndlessVariables);
+  Call call(peer_, "Execute");
+  StartEndless(daemon_, call,
+               peer_.Program("sequence: 1; discard bdd_variables { manager &m variables u[9] };"
+                             "bdd_build { manager #$0 }",
+                             own),
+               2);
+  Call build(keeper_, "Execute");
+  StartEndless(daemon_, build, keeper_.Program("bdd_build { manager &m }"));
+  Cancel(1);
+  EXPECT_EQ(Show(call.Reply()), "-; CANCELLED@1");
+}
+
 TEST_F(CancelTest, AProgramStopsWhenItsCallEnds) {
   uint64_t sequence = 0;
   for (const char* method : {"Execute", "Stream"}) {
