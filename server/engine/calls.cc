@@ -147,6 +147,9 @@ absl::Status Execution::Flush() {
     Step& step = steps_[call.instruction];
     step.nanos = call.outcome.nanos;
     step.rows = call.outcome.rows;
+    for (const CallOutput& output : call.outputs) {
+      if (output.reply_bytes_each == 0) unpaid_bytes_ += output.value->owned.size();
+    }
     const bool batched = !call.operands.empty() && call.operands.front().shape != Shape::kWhole;
     if (!batched && !call.outputs.empty()) step.rows = call.outputs.front().value->length;
   }

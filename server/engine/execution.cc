@@ -22,7 +22,8 @@ Execution::Execution(const Services& services, const std::string& space, Lease& 
       space_(space),
       lease_(lease),
       stopper_(stopper),
-      reply_room_(services.host_memory, services.limits.message_bytes) {
+      reply_room_(services.host_memory, services.limits.message_bytes),
+      discarded_charge_(services.host_memory) {
   run_.reply_room = &reply_room_;
 }
 
@@ -67,6 +68,9 @@ absl::Status Execution::Begin(const v1::Instruction& instruction) {
                                         .first_operand = operands_spent_ + operands_.size()});
   if (!kind) return Error(v1::REASON_INVALID_ARGUMENT, "the instruction has no operation");
   if (stopper_.Poll()) return stopper_.Why();
+  if (unpaid_bytes_ != 0 && !discarded_charge_.Add(std::exchange(unpaid_bytes_, 0))) {
+    return HostMemoryError(services_.host_memory);
+  }
   HEARTH_RETURN_IF_ERROR(reply_room_.Reserve(
       1, instruction.has_open() ? kResultFramingBytes + kNameInfoBytes : kResultFramingBytes));
   const Clock::time_point start = Clock::now();

@@ -156,6 +156,9 @@ class Execution {
   Lease& lease_;
   Stopper& stopper_;
   ReplyRoom reply_room_;
+  // Discarded results on the host take no room in the reply. The next instruction pays for them.
+  Charge discarded_charge_;
+  uint64_t unpaid_bytes_ = 0;
 
   std::vector<Step> steps_;
   std::deque<Value> columns_;

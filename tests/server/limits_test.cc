@@ -73,6 +73,19 @@ TEST(LimitTest, ADeleteMinTooLargeForItsReplyTakesNothing) {
   EXPECT_EQ(peer.Try(kTakeTwice, queue, UINT64_MAX), "OK");
 }
 
+TEST(LimitTest, DiscardedResultsCountAgainstTheHostBudget) {
+  const TestDaemon daemon({.limits = {.host_bytes = 4 * kMiB}});
+  Peer peer(daemon);
+  const uint64_t queue =
+      peer.One("queue_create {}; queue_insert { queue @0 keys { vector { vector #$0 } } }",
+               MakeVector(peer, 1000));
+  std::string text;
+  for (int i = 0; i < 1000; ++i) text += "discard queue_peek { queue #$0 count: $1 };";
+  EXPECT_THAT(peer.Try(text, queue, 1000), HasSubstr("OVERLOADED@"));
+  EXPECT_TRUE(Eventually([&] { return daemon.Metric("hearth_host_memory_bytes") == 0; }));
+  EXPECT_EQ(peer.Try(text, queue, 10), "OK");
+}
+
 TEST(LimitTest, AColumnPastTheLimitIsStagedAppliedOnceAndFetchedInPages) {
   constexpr uint64_t kPage = 10'000;
   constexpr uint64_t kRows = 7 * kPage;
