@@ -18,6 +18,10 @@ constexpr uint64_t kRoomForValues = kernels::kMaxOutputs * sizeof(kernels::Quad)
 // An output that cannot pass this size gets its memory beforehand. A larger one asks for just what
 // it needs, since its bound may be far too high.
 constexpr uint64_t kPreparedBytes = 1 << 20;
+// A program holds its outputs to its end, so what they leave unfilled stays within this share of
+// the daemon's memory, and this size. Past that, they too must ask.
+constexpr uint64_t kUnfilledShare = 16;
+constexpr uint64_t kMostUnfilledBytes = 64 << 20;
 
 bool FitsInline(uint64_t bytes, uint64_t image_bytes) {
   return bytes <= kInlineBytes && image_bytes + ImageBytes(bytes) + kRoomForValues <= kImageRoom;
@@ -62,14 +66,22 @@ absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool in
 
   // Unless it is one value, an output that gets no room here asks for it later.
   const bool one_value = value.length == 1;
+  const bool inlined = !resident && (one_value || FitsInline(value.bytes(), image_bytes));
+  if (!inlined && !one_value &&
+      unfilled_bytes_ + value.bytes() >
+          std::min(kMostUnfilledBytes, services_.device.memory().limit() / kUnfilledShare)) {
+    return absl::OkStatus();
+  }
   const absl::Status room = reply_room_.Reserve(value.length, output.reply_bytes_each);
   if (!room.ok()) return one_value ? room : absl::OkStatus();
-  if (!resident && (one_value || FitsInline(value.bytes(), image_bytes))) {
+  if (inlined) {
     image_bytes += ImageBytes(value.bytes());
   } else if (auto memory = AllocateValue(services_.device.memory(), value.type, value.length,
                                          MemoryUse::kScratch);
              memory.ok()) {
     value.block = std::move(memory->block);
+    output.prepared = true;
+    unfilled_bytes_ += value.bytes();
   } else {
     reply_room_.Return(value.length, output.reply_bytes_each);
     return one_value ? memory.status() : absl::OkStatus();
@@ -149,6 +161,7 @@ absl::Status Execution::Flush() {
     step.rows = call.outcome.rows;
     for (const CallOutput& output : call.outputs) {
       if (output.reply_bytes_each == 0) unpaid_bytes_ += output.value->owned.size();
+      if (output.prepared) unfilled_bytes_ -= std::min(unfilled_bytes_, output.value->bytes());
     }
     const bool batched = !call.operands.empty() && call.operands.front().shape != Shape::kWhole;
     if (!batched && !call.outputs.empty()) step.rows = call.outputs.front().value->length;

@@ -166,6 +166,8 @@ class Execution {
 
   std::shared_ptr<Access> run_target_;
   Run run_;
+  // Device memory that outputs were given beforehand, and have not filled.
+  uint64_t unfilled_bytes_ = 0;
   // Those of instructions that have yet to run, and how many came before them.
   std::deque<Value> operands_;
   uint64_t operands_spent_ = 0;

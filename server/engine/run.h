@@ -24,6 +24,8 @@ struct CallOutput {
   // Elements for which it has room: in the value's block if it has one, else in the job's image.
   uint64_t capacity;
   uint64_t reply_bytes_each;
+  // It was given its block before its length was known.
+  bool prepared = false;
 };
 
 // One instruction for the machine.

@@ -73,6 +73,17 @@ TEST(LimitTest, ADeleteMinTooLargeForItsReplyTakesNothing) {
   EXPECT_EQ(peer.Try(kTakeTwice, queue, UINT64_MAX), "OK");
 }
 
+TEST(LimitTest, AGenerousCountTakesNoMemoryFromLaterInstructions) {
+  const TestDaemon daemon({.memory_bytes = 16 * kMiB});
+  Peer peer(daemon);
+  std::string text = "discard queue_create {};";
+  for (int i = 0; i < 300; ++i) {
+    text += "queue_insert { queue @0 keys u[1] }; queue_delete_min { queue @0 count: 100000 };";
+  }
+  text += "vector_create { type: ELEMENT_TYPE_U8 length: $0 }";
+  EXPECT_EQ(peer.Try(text, 8 * kMiB), "OK") << peer.message();
+}
+
 TEST(LimitTest, DiscardedResultsCountAgainstTheHostBudget) {
   const TestDaemon daemon({.limits = {.host_bytes = 4 * kMiB}});
   Peer peer(daemon);
