@@ -101,6 +101,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Engine& engine,
                                                             const std::string& address) {
   HEARTH_ASSIGN_OR_RETURN(const ListenAddress listen, ListenAddress::Parse(address));
   HEARTH_RETURN_IF_ERROR(listen.CheckFree());
+  // Never undone: shutting the library down can wait 10 s for a poller that a full socket started.
+  grpc_init();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 

@@ -52,6 +52,14 @@ TEST(HealthTest, ServesUntilTheDaemonStops) {
   }
 }
 
+// That would hold up the daemon's exit for seconds.
+TEST(StoppingTest, DoesNotShutGrpcDown) {
+  {
+    const TestDaemon daemon;
+  }
+  EXPECT_TRUE(grpc_is_initialized());
+}
+
 TEST(ReflectionTest, ListsTheServiceAndDescribesItsMessages) {
   constexpr int kFileContainingSymbol = 4;
   constexpr int kListServices = 7;
