@@ -183,10 +183,11 @@ void Execution::ReleaseDiscarded() {
       release(it[-1].access->machine_structure());
     }
     run.image_bytes += bytes;
-    run.calls.push_back({.opcode = kernels::Opcode::kMemberRelease,
-                         .owner = it->access->owner(),
-                         .operands = {{"handles", it->handles, kernels::Shape::kRows}},
-                         .immediates = {1}});
+    Call& call = run.calls.emplace_back();
+    call.opcode = kernels::Opcode::kMemberRelease;
+    call.owner = it->access->owner();
+    call.operands.push_back({"handles", it->handles, kernels::Shape::kRows});
+    call.immediates = {1};
     run_target_ = it->access;
   }
   if (!run.calls.empty()) release(run_target_->machine_structure());

@@ -94,8 +94,9 @@ void MachineStructure::Wake(Place& place) {
 void MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {
   for (const Abandoned& gone : abandoned) {
     Run run;
-    Call& call =
-        run.calls.emplace_back(Call{.opcode = kernels::Opcode::kOwnerRelease, .owner = gone.owner});
+    Call& call = run.calls.emplace_back();
+    call.opcode = kernels::Opcode::kOwnerRelease;
+    call.owner = gone.owner;
     if (gone.handles) {
       call.opcode = kernels::Opcode::kMemberRelease;
       call.operands.push_back({"handles", &*gone.handles, kernels::Shape::kRows});
