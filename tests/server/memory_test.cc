@@ -14,8 +14,10 @@ using Ranges = std::map<std::byte*, uint64_t>;
 
 // Whether one of the ranges holds all of this one.
 bool Covers(const Ranges& ranges, std::byte* address, uint64_t bytes) {
-  auto after = ranges.upper_bound(address);
-  return after != ranges.begin() && address + bytes <= (--after)->first + after->second;
+  const auto after = ranges.upper_bound(address);
+  if (after == ranges.begin()) return false;
+  const auto& [begin, size] = *std::prev(after);
+  return address + bytes <= begin + size;
 }
 
 // Adds a range, and says whether it is apart from the others.
