@@ -176,6 +176,12 @@ absl::Status Session::CheckUsable() const {
   return Fail(absl::StatusCode::kFailedPrecondition, Reason::kLeaseLost, "the client is closed");
 }
 
+template <typename Request>
+void Session::Acknowledge(Request& request) const {
+  request.set_received_through(last_sequence_);
+  request.mutable_awaited()->Assign(unanswered_.begin(), unanswered_.end());
+}
+
 absl::Status Session::RunNumbered(v1::Program& program, v1::Results& reply,
                                   const CallBudget& budget) {
   HEARTH_CLIENT_TRY(CheckUsable());
@@ -187,7 +193,7 @@ absl::Status Session::RunNumbered(v1::Program& program, v1::Results& reply,
   program.set_lease(lease_);
   {
     const std::lock_guard lock(mutex_);
-    program.set_received_through(ReceivedThrough());
+    Acknowledge(program);
     program.set_sequence(numbered ? unanswered_.emplace_back(++last_sequence_) : 0);
   }
   absl::Status status = SendUntilAnswered(program, reply, budget);
@@ -216,10 +222,6 @@ absl::Status Session::SendUntilAnswered(v1::Program& program, v1::Results& reply
   }
 }
 
-uint64_t Session::ReceivedThrough() const {
-  return unanswered_.empty() ? last_sequence_ : unanswered_.front() - 1;
-}
-
 void Session::KeepRenewing(absl::Duration lease) {
   const absl::Duration period = lease / kRenewalsPerLease;
   std::unique_lock lock(mutex_);
@@ -227,7 +229,7 @@ void Session::KeepRenewing(absl::Duration lease) {
                            [&] { return closing_.cancelled(); })) {
     v1::RenewLeaseRequest request;
     request.set_lease(lease_);
-    request.set_received_through(ReceivedThrough());
+    Acknowledge(request);
     lock.unlock();
     v1::RenewLeaseResponse response;
     const absl::Status status =

@@ -45,7 +45,8 @@ class Session {
   absl::Status RunNumbered(v1::Program& program, v1::Results& reply, const CallBudget& budget);
   absl::Status SendUntilAnswered(v1::Program& program, v1::Results& reply,
                                  const CallBudget& budget);
-  uint64_t ReceivedThrough() const;  // Needs the mutex.
+  template <typename Request>
+  void Acknowledge(Request& request) const;  // Needs the mutex.
   void KeepRenewing(absl::Duration lease);
 
   const ClientOptions options_;

@@ -27,13 +27,8 @@ absl::StatusOr<Vector<T>> Vector<T>::Upload(const Client& client, absl::Span<con
 template <Element T>
 absl::StatusOr<Vector<T>> Vector<T>::Open(const Client& client, std::string_view name,
                                           const CallOptions& call) {
-  const internal::CallBudget budget(call);
   HEARTH_CLIENT_LET(opened, OpenAs(client, name, StructureKind::kVector, kElementTypeOf<T>, call));
-  // The protocol tells a vector's length only with a resident result.
-  Program program;
-  const ResultRef read = program.VectorRead({opened.structure}, Delivery::kResident);
-  HEARTH_CLIENT_LET(copy, client.Run(program, budget.rest()).Resident(read));
-  return Vector(std::move(opened.structure), Adopt(client, copy).size());
+  return Vector(std::move(opened.structure), opened.length);
 }
 
 template <Element T>

@@ -73,7 +73,8 @@ NameInfo DecodeName(const v1::NameInfo& info) {
           .kind = static_cast<StructureKind>(info.kind()),
           .revision = info.revision(),
           .element_type = static_cast<ElementType>(info.element_type()),
-          .memory_bytes = info.memory_bytes()};
+          .memory_bytes = info.memory_bytes(),
+          .length = info.length()};
 }
 
 }  // namespace internal

@@ -86,7 +86,7 @@ std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const O
   }
   const auto lease = leases_.Use(origin.space, program.lease());
   if (!lease.ok()) return Refuse(lease.status());
-  (*lease)->replies().Acknowledge(program.received_through());
+  (*lease)->replies().Acknowledge(program.received_through(), program.awaited());
   auto reply = ExecuteOnce(program, origin, **lease);
   leases_.Renew(program.lease());
   return reply;
@@ -141,7 +141,7 @@ absl::StatusOr<v1::OpenLeaseResponse> Engine::Answer(const std::string& space,
 absl::StatusOr<v1::RenewLeaseResponse> Engine::Answer(const std::string& space,
                                                       const v1::RenewLeaseRequest& request) {
   HEARTH_ASSIGN_OR_RETURN(const auto lease, leases_.Use(space, request.lease()));
-  lease->replies().Acknowledge(request.received_through());
+  lease->replies().Acknowledge(request.received_through(), request.awaited());
   return v1::RenewLeaseResponse();
 }
 

@@ -10,6 +10,7 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "server/device/waiter.h"
 #include "server/engine/budget.h"
 #include "server/engine/limits.h"
@@ -26,7 +27,7 @@ class ReplyLog {
  public:
   struct Entry {
     std::atomic<bool> cancelled = false;
-    // These are guarded by the log's mutex. A cancel that came first leaves an entry not begun.
+    // These are guarded by the log's mutex. An entry can be made before its program comes.
     bool begun = false;
     std::shared_ptr<const Reply> reply;
   };
@@ -43,11 +44,12 @@ class ReplyLog {
   // Null if the waiter stopped first.
   std::shared_ptr<const Reply> AwaitReply(const Entry& entry, Waiter& waiter);
 
-  void Acknowledge(uint64_t received_through);
+  void Acknowledge(uint64_t received_through, absl::Span<const uint64_t> awaited);
   absl::Status Cancel(uint64_t sequence);
 
  private:
-  absl::Status CheckRoom() const;
+  // With the mutex held: the number's entry, made if need be. Null if it has been acknowledged.
+  absl::StatusOr<std::shared_ptr<Entry>> EntryFor(uint64_t sequence);
 
   const Limits& limits_;
   std::mutex mutex_;

@@ -20,6 +20,8 @@ class Structure {
     return kind_ == v1::STRUCTURE_KIND_ARRAY || kind_ == v1::STRUCTURE_KIND_BDD;
   }
   virtual uint64_t memory_bytes() const = 0;
+  // Of a vector.
+  virtual uint64_t length() const { return 0; }
 
  private:
   v1::StructureKind kind_;

@@ -168,6 +168,22 @@ TEST(RetryTest, OnceAcknowledgedItsOutcomeIsUnknownAndItIsNeverRun) {
   EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[4]");
 }
 
+TEST(RetryTest, AnAwaitedProgramIsKeptPastTheAcknowledgementEvenIfItComesLate) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  peer.Do(kMakeQueue);
+  EXPECT_EQ(peer.Run(kPop, "sequence: 1"), "u[1] u[0]");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 3"), "u[2] u[0]");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 4 received_through: 3 awaited: [2, 1]"), "u[3] u[0]");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 1"), "u[1] u[0]");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 2"), "u[4] u[0]");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 3"), "OUTCOME_UNKNOWN");
+  ASSERT_EQ(peer.Ask("RenewLease", "lease: $0 received_through: 4 awaited: 2", peer.lease()), "OK");
+  // An older acknowledgement brings nothing back.
+  EXPECT_EQ(peer.Run(kPop, "sequence: 1 received_through: 3 awaited: [1, 2]"), "OUTCOME_UNKNOWN");
+  EXPECT_EQ(peer.Run(kPop, "sequence: 2"), "u[4] u[0]");
+}
+
 TEST(RetryTest, ALeaseKeepsABoundedNumberOfReplies) {
   const TestDaemon daemon({.limits = {.kept_replies = 2}});
   Peer peer(daemon);

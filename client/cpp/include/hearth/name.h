@@ -22,6 +22,7 @@ struct NameInfo {
   uint64_t revision = 0;                                 // Changes whenever the name is bound.
   ElementType element_type = ElementType::kUnspecified;  // Of a queue's keys, or of a vector.
   uint64_t memory_bytes = 0;                             // Of the whole structure.
+  uint64_t length = 0;                                   // Of a vector.
 };
 
 // What binding does to a name that exists. A condition that fails gives Reason::kNameConflict.

@@ -52,6 +52,7 @@ struct Structure::Opened {
   Structure structure;
   std::vector<Handle> member;  // One or none, and not yet owned.
   uint64_t revision = 0;
+  uint64_t length = 0;
 };
 
 // A batch of versions or of BDD functions. It keeps its structure alive. As an operand, a batch of
