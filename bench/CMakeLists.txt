@@ -21,7 +21,8 @@ add_executable(
   mixed.cc
   structures.cc)
 target_link_libraries(hearth_bench PRIVATE hearth_client hearth_echo_proto hearth_formats
-                                           hearth_proto absl::str_format CLI11::CLI11 PkgConfig::gmp)
+                                           hearth_proto absl::str_format absl::synchronization
+                                           CLI11::CLI11 PkgConfig::gmp)
 # Nothing in it is timed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 

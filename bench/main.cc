@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "absl/synchronization/mutex.h"
 #include "bench/answers.h"
 #include "bench/bare_grpc.h"
 #include "bench/benchmarks.h"
@@ -104,6 +105,8 @@ void AddOtherProcesses(CLI::App& app, Flags& flags) {
 int Main(int argc, char** argv) {
   // A parent waits for each line, and a run that is stopped keeps what it has printed.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  // As hearthd does, so that the echo and the clients have the same advantage.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CLI::App app(
       "Starts the hearthd beside it, and measures it over loopback. The targets are for an H100.\n"
       "The exit status is 1 after a failure or a wrong answer, and 0 after a missed target.",

@@ -35,7 +35,7 @@ find_path(HEARTH_CUDA_INCLUDE cuda.h HINTS "${nvcc_folder}/../include"
 # Makes `target`, a library that holds the sources' machine code for each architecture, and their
 # PTX for any newer card.
 #
-# The sources are compiled as one. Between separately compiled functions, each of a block's 1,024
+# The sources are compiled as one. Between separately compiled functions, each of a block's
 # threads saves its registers on every call, which takes longer than a small instruction does.
 function(hearth_add_device_image target)
   list(GET architectures -1 newest)

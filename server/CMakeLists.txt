@@ -30,6 +30,7 @@ add_library(
   metrics/metrics.cc
   rpc/listen_address.cc
   rpc/program_order.cc
+  rpc/program_stream.cc
   rpc/request.cc
   rpc/rpc_server.cc
   rpc/stream_session.cc
@@ -40,7 +41,7 @@ target_link_libraries(
   hearth_server
   PUBLIC hearth_kernels hearth_proto absl::statusor
   PRIVATE absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::str_format
-          absl::strings PkgConfig::gmp PkgConfig::prometheus Threads::Threads
+          absl::strings absl::synchronization PkgConfig::gmp PkgConfig::prometheus Threads::Threads
           "${HEARTH_GRPC_REFLECTION}")
 
 if(TARGET hearth_device_image)

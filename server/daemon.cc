@@ -1,8 +1,8 @@
 #include "server/daemon.h"
 
 #include <google/protobuf/stubs/logging.h>
-#include <grpc/grpc.h>
 
+#include "absl/synchronization/mutex.h"
 #include "server/engine/engine.h"
 #include "server/rpc/listen_address.h"
 #include "server/rpc/rpc_server.h"
@@ -19,8 +19,8 @@ Daemon::Daemon() = default;
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
   // Text that is not UTF-8 is the client's to hear of, and must not fill the log.
   google::protobuf::SetLogHandler(nullptr);
-  // Never undone: after a large write, gRPC's own shutdown waits ten seconds for a poller.
-  grpc_init();
+  // Debian's Abseil checks the order of every lock, under one lock of its own, and gRPC takes many.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::unique_ptr<Daemon> daemon(new Daemon);
   HEARTH_ASSIGN_OR_RETURN(daemon->device_, Device::Open(options.device));
   daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.limits);

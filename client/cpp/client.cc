@@ -72,9 +72,9 @@ absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
 }
 
 Results Client::Run(Program& program, const CallOptions& call) const {
-  auto reply = std::make_unique<v1::Results>();
+  auto reply = std::make_unique<Results::Reply>();
   absl::Status status =
-      internal::RunInPages(*this, *session_, *program.draft_, *reply, CallBudget(call));
+      internal::RunInPages(*this, *session_, *program.draft_, reply->get(), CallBudget(call));
   return {std::move(reply), std::move(status)};
 }
 

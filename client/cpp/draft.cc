@@ -23,14 +23,14 @@ v1::Delivery EncodeDelivery(Delivery delivery) {
 }  // namespace
 
 uint64_t Draft::ReplyBytes(int instruction) const {
-  if (wire_.instructions(instruction).delivery() != v1::DELIVERY_PACKED) return 0;
+  if (wire_.get().instructions(instruction).delivery() != v1::DELIVERY_PACKED) return 0;
   const Shape& shape = shapes_[instruction];
   return std::min(shape.rows, kUnboundedRows) * shape.row_bytes;
 }
 
 v1::Instruction& Draft::Add(Delivery delivery) {
   shapes_.emplace_back();
-  v1::Instruction& instruction = *wire_.add_instructions();
+  v1::Instruction& instruction = *wire_.get().add_instructions();
   instruction.set_delivery(EncodeDelivery(delivery));
   return instruction;
 }

@@ -11,6 +11,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
+#include "client/cpp/arena_message.h"
 #include "hearth/v1/program.pb.h"
 
 namespace hearth::internal {
@@ -28,7 +29,7 @@ class Draft {
     v1::Column* column;
   };
 
-  v1::Program& wire() { return wire_; }
+  v1::Program& wire() { return wire_.get(); }
   // The first mistake in an argument that the daemon could not have been told about.
   const absl::Status& status() const { return status_; }
   absl::Span<v1::Column* const> packed_columns() const { return packed_columns_; }
@@ -49,7 +50,7 @@ class Draft {
  private:
   uint64_t Set(const Operand& operand, v1::Column* column);
 
-  v1::Program wire_;
+  ArenaMessage<v1::Program> wire_;
   absl::Status status_;
   absl::InlinedVector<Shape, 4> shapes_;
   absl::InlinedVector<v1::Column*, 4> packed_columns_;  // They point into `wire_`.

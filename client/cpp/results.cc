@@ -1,6 +1,7 @@
 #include <hearth/results.h>
 
 #include "absl/strings/str_cat.h"
+#include "client/cpp/arena_message.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/wire.h"
 
@@ -46,17 +47,17 @@ absl::StatusOr<const std::string*> FindBytes(const v1::Results& reply, const abs
 
 }  // namespace
 
-Results::Results(std::unique_ptr<v1::Results> reply, absl::Status status)
+Results::Results(std::unique_ptr<Reply> reply, absl::Status status)
     : reply_(std::move(reply)), status_(std::move(status)) {}
 Results::Results(Results&& other) noexcept = default;
 Results& Results::operator=(Results&& other) noexcept = default;
 Results::~Results() = default;
 
-uint32_t Results::size() const { return reply_->results_size(); }
+uint32_t Results::size() const { return reply_->get().results_size(); }
 
 template <Element T>
 absl::StatusOr<absl::Span<const T>> Results::View(ResultRef ref) const& {
-  HEARTH_CLIENT_LET(bytes, FindBytes(*reply_, status_, ref, kElementTypeOf<T>));
+  HEARTH_CLIENT_LET(bytes, FindBytes(reply_->get(), status_, ref, kElementTypeOf<T>));
   // A string that holds a whole element is aligned for it, on the heap or in its own object.
   return absl::MakeConstSpan(reinterpret_cast<const T*>(bytes->data()), bytes->size() / sizeof(T));
 }
@@ -76,18 +77,19 @@ absl::StatusOr<T> Results::One(ResultRef ref) const {
 }
 
 absl::StatusOr<std::vector<std::string>> Results::Text(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref, v1::Column::kTextList, "text"));
+  HEARTH_CLIENT_LET(column, FindColumn(reply_->get(), status_, ref, v1::Column::kTextList, "text"));
   const auto& values = column->text_list().values();
   return std::vector<std::string>(values.begin(), values.end());
 }
 
 absl::StatusOr<ResidentColumn> Results::Resident(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref, v1::Column::kVector, "a vector"));
+  HEARTH_CLIENT_LET(column,
+                    FindColumn(reply_->get(), status_, ref, v1::Column::kVector, "a vector"));
   return ResidentColumn{column->vector().vector().handle(), column->vector().length()};
 }
 
 absl::StatusOr<NameInfo> Results::Name(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
   if (result->has_name()) return internal::DecodeName(result->name());
   return internal::FailType(absl::StrCat("instruction ", ref.instruction, " opened no name"));
 }

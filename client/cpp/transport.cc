@@ -1,10 +1,14 @@
 #include "client/cpp/transport.h"
 
 #include <google/protobuf/message.h>
+#include <grpc/grpc.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
+
+#include <chrono>
+#include <thread>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -12,6 +16,7 @@
 namespace hearth::internal {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using Stub = grpc::TemplatedGenericStub<Transport::Message, Transport::Message>;
 
 constexpr const char* kService = "/hearth.v1.HearthService/";
@@ -21,8 +26,14 @@ constexpr size_t kMaxWireBytes = kMaxMessageBytes + (size_t{2} << 20);
 constexpr int kKeepaliveMillis = 20'000;
 // More streams spare concurrent callers the cost of opening one, and each is a call in the daemon.
 constexpr size_t kMaxIdleStreams = 16;
+// Waking a thread takes a third of a quick call's time, so a stream whose last call was this quick
+// polls for as long before it sleeps. With few cores, the daemon needs them more.
+constexpr auto kQuickCall = std::chrono::microseconds(200);
+constexpr unsigned kCoresToPoll = 4;
 
 std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+  // Never undone: shutting the library down can wait 10 s for a poller that a full socket started.
+  [[maybe_unused]] static const bool kStarted = (grpc_init(), true);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxWireBytes);
   arguments.SetMaxSendMessageSize(kMaxWireBytes);
@@ -61,8 +72,9 @@ class Rpc {
   grpc::CompletionQueue* queue() { return &queue_; }
   bool gave_up() const { return gave_up_; }
 
-  // Collects `count` operations, and says whether all succeeded.
-  bool Await(int count, Transport::Patience patience) {
+  // Collects `count` operations, and says whether all succeeded. It does not sleep before
+  // `awake_until`.
+  bool Await(int count, Transport::Patience patience, Clock::time_point awake_until = {}) {
     bool all_ok = true;
     while (count > 0) {
       const absl::Duration wait = gave_up_ ? absl::InfiniteDuration() : patience();
@@ -72,7 +84,9 @@ class Rpc {
       }
       void* tag = nullptr;
       bool ok = false;
-      if (queue_.AsyncNext(&tag, &ok, After(wait)) == grpc::CompletionQueue::GOT_EVENT) {
+      const gpr_timespec until =
+          Clock::now() < awake_until ? gpr_inf_past(GPR_CLOCK_MONOTONIC) : After(wait);
+      if (queue_.AsyncNext(&tag, &ok, until) == grpc::CompletionQueue::GOT_EVENT) {
         all_ok &= ok;
         --count;
       }
@@ -113,9 +127,13 @@ class Transport::Stream {
   }
 
   bool Exchange(const Message& program, Message& reply, Patience patience) {
+    static const bool kMayPoll = std::thread::hardware_concurrency() >= kCoresToPoll;
+    const Clock::time_point start = Clock::now();
     stream_->Write(program, this);
     stream_->Read(&reply, this);
-    return rpc_.Await(2, patience);
+    const bool ok = rpc_.Await(2, patience, kMayPoll && quick_ ? start + kQuickCall : start);
+    quick_ = Clock::now() - start < kQuickCall;
+    return ok;
   }
 
   grpc::Status Finish(Patience patience) {
@@ -132,6 +150,7 @@ class Transport::Stream {
   Rpc rpc_;
   std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
   bool finished_ = false;
+  bool quick_ = false;
 };
 
 Transport::Transport(const ClientOptions& options)

@@ -25,7 +25,7 @@ inline constexpr int kNodesRegion = 1;
 inline constexpr int kBufferRegion = 2;
 inline constexpr int kSortRegion = kFirstScratch;
 
-// k: an entry for each thread of a block. More would make sifts rarer, and every insert slower.
+// k: two entries for each thread of a block. More would make sifts rarer, and every insert slower.
 inline constexpr Index kNodeEntries = 1024;
 inline constexpr Index kTinyNodeEntries = 4;
 static_assert(kNodeEntries <= kSortTile && 2 * kNodeEntries <= kMergeTile);

@@ -41,7 +41,7 @@ struct alignas(64) ReplyCount {
 // In host memory that the device can reach.
 struct Mailbox {
   // The host writes these.
-  alignas(128) uint64_t ring[kRingSize];
+  alignas(128) Quad ring[kRingSize / 2];
   SlotImage requests[kSlots];
 
   // The machine writes these.

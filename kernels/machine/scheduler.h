@@ -28,12 +28,14 @@ class Scheduler {
     ReportToHost(mailbox_->busy_nanos, machine_->busy_nanos);
     ForgetFinishedJobs();
 
-    ReadRing();
+    // This ends, since a slot gets no new job until a round has run its last.
+    while (ReadRing()) {
+    }
     uint64_t now = ClockNanos();
     while (machine_->active_count == 0 && machine_->halting == 0 &&
            now - idle_since < schedule_.idle_nanos) {
       Relax();
-      ReadRing();
+      ReadRing();  // A message that ends a silence is run at once, with no look for another.
       now = ClockNanos();
     }
     times.planned = now;
@@ -51,8 +53,6 @@ class Scheduler {
  private:
   // Keeps the other blocks' wait at the barrier far below its bound.
   static constexpr uint64_t kLongestAloneNanos = 1'000'000'000;
-  // Words read at once, so that a lone message costs one trip across the bus, not two.
-  static constexpr uint32_t kReadAhead = 4;
 
   HEARTH_FN void ForgetFinishedJobs() const {
     uint32_t kept = 0;
@@ -63,30 +63,25 @@ class Scheduler {
     machine_->active_count = kept;
   }
 
-  // Ends, since a slot gets no new job until a round has run its last.
-  HEARTH_FN void ReadRing() const {
-    for (;;) {
-      const uint32_t read = machine_->messages_read;
-      uint64_t words[kReadAhead];
-      for (uint32_t i = 0; i < kReadAhead; ++i) {
-        words[i] = PollHost(mailbox_->ring[(read + i) % kRingSize]);
-      }
-      for (uint32_t i = 0; i < kReadAhead; ++i) {
-        const auto message = std::bit_cast<Message>(words[i]);
-        if (message.serial != read + i + 1) return;
-        Accept(message);
-      }
-    }
+  // Makes one read across the bus, which takes a microsecond, and says whether to make another.
+  HEARTH_FN bool ReadRing() const {
+    const uint32_t read = machine_->messages_read;
+    const Quad pair = PollHost(mailbox_->ring[read % kRingSize / 2]);
+    return (read % 2 == 1 || Accept(pair.low)) && Accept(pair.high);
   }
 
-  HEARTH_FN void Accept(Message message) const {
+  // False if the word is not yet the next message.
+  HEARTH_FN bool Accept(uint64_t word) const {
+    const auto message = std::bit_cast<Message>(word);
+    if (message.serial != machine_->messages_read + 1) return false;
     machine_->messages_read = message.serial;
     Slot& slot = machine_->slots[message.slot];
     slot.cancelled = message.quads == 0;
-    if (slot.cancelled) return;
+    if (slot.cancelled) return true;
     slot.state = SlotState::kArrived;
     slot.quads = message.quads;
     machine_->active[machine_->active_count++] = static_cast<uint8_t>(message.slot);
+    return true;
   }
 
   // Large jobs take turns: the one chosen goes to the back.

@@ -7,7 +7,7 @@
 //   LoadPublished(word)        ...which whoever sees the new value reads with LoadUncached
 //
 // Memory shared with the host, where each word has one writer:
-//   PollHost(word)             what the host wrote before this word is then read by LoadFromHost
+//   PollHost(quad)             what the host wrote before a word is then read by LoadFromHost
 //   SignalHost(word, value)    follows all that this thread has written or seen
 //   ReportToHost(word, value)  a statistic, in no order
 #pragma once

@@ -75,7 +75,10 @@ T LoadFromHost(const T& word) {
   return word;
 }
 
-inline uint64_t PollHost(uint64_t& word) { return Atomic(word).load(std::memory_order_acquire); }
+inline Quad PollHost(Quad& words) {
+  return {Atomic(words.low).load(std::memory_order_acquire),
+          Atomic(words.high).load(std::memory_order_acquire)};
+}
 
 inline void ReportToHost(uint64_t& word, uint64_t value) { Atomic(word).store(value, kRelaxed); }
 

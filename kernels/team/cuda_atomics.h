@@ -94,7 +94,7 @@ HEARTH_FN T LoadFromHost(const T& word) {
   }
 }
 
-HEARTH_FN inline uint64_t PollHost(uint64_t& word) { return LoadFromHost(word); }
+HEARTH_FN inline Quad PollHost(Quad& words) { return LoadFromHost(words); }
 
 HEARTH_FN inline void ReportToHost(uint64_t& word, uint64_t value) {
   cuda::atomic_ref<uint64_t, cuda::thread_scope_system>(word).store(value, kRelaxed);

@@ -7,9 +7,9 @@
 
 namespace hearth::kernels {
 
-// One block to a multiprocessor makes the cheapest grid barrier, and 1,024 threads of 64 registers
-// fill it.
-inline constexpr uint32_t kCudaBlockThreads = 1024;
+// One block to a multiprocessor makes the cheapest grid barrier. Twice the threads would hide more
+// waits on memory, but with half the registers they spill, and measure no faster.
+inline constexpr uint32_t kCudaBlockThreads = 512;
 inline constexpr uint32_t kMaxBlocks = 256;
 
 // Scratch that the threads of one block share. More would come out of the L1 cache, and would not

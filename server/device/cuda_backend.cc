@@ -30,8 +30,8 @@ class CudaBackend final : public Backend {
                                watchdog ? ", under a display watchdog" : ""),
         .blocks = blocks,
         .default_memory_bytes = free_bytes / 10 * 9,
-        .tuning = {.block_items = 2 * kernels::kCudaBlockThreads,
-                   .step_items = 16 * kernels::kCudaBlockThreads * blocks},
+        .tuning = {.block_items = 4 * kernels::kCudaBlockThreads,
+                   .step_items = 32 * kernels::kCudaBlockThreads * blocks},
         // The idle time outlasts a busy client's pauses, and is short to another user of the card.
         .schedule = {.block_slice_nanos = 100'000,
                      .grid_slice_nanos = 700'000,

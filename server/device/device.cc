@@ -138,7 +138,8 @@ void Device::Slot::Run(size_t bytes, Waiter& waiter, bool cancellable) const {
 
 void Device::Post(uint32_t slot, size_t bytes) {
   const std::lock_guard lock(ring_mutex_);
-  uint64_t& word = mailbox_->ring[messages_ % kernels::kRingSize];
+  kernels::Quad& pair = mailbox_->ring[messages_ % kernels::kRingSize / 2];
+  uint64_t& word = messages_ % 2 == 0 ? pair.low : pair.high;
   const kernels::Message message{
       .serial = ++messages_,
       .slot = static_cast<uint16_t>(slot),

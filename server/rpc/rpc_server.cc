@@ -35,8 +35,9 @@ class Service final : public grpc::Service {
     AddUnary("/hearth.v1.HearthService/Info", &Service::Answer<v1::InfoRequest>);
     AddMethod(new grpc::internal::RpcServiceMethod(
         "/hearth.v1.HearthService/Stream", RpcMethod::BIDI_STREAMING,
-        new grpc::internal::BidiStreamingHandler<Service, ByteBuffer, ByteBuffer>(&Service::Stream,
-                                                                                  this)));
+        ProgramStream::NewHandler([this](grpc::ServerContext& context, ProgramStream& stream) {
+          return Stream(context, stream);
+        })));
   }
 
  private:
@@ -56,10 +57,10 @@ class Service final : public grpc::Service {
     return grpc::Status::OK;
   }
 
-  grpc::Status Stream(grpc::ServerContext* context, RawStream* stream) {
-    CallState call(*context, calls_);
+  grpc::Status Stream(grpc::ServerContext& context, ProgramStream& stream) {
+    CallState call(context, calls_);
     if (!call.status().ok()) return ToGrpc(call.status());
-    StreamSession(engine_, call, *stream, extra_threads_).Serve();
+    StreamSession(engine_, call, stream, extra_threads_).Serve();
     return grpc::Status::OK;
   }
 

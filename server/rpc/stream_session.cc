@@ -40,7 +40,7 @@ void StreamSession::PassReading() {
 
 bool StreamSession::ServeOne() {
   grpc::ByteBuffer buffer;
-  if (!stream_.Read(&buffer)) {
+  if (!stream_.Read(buffer)) {
     const std::lock_guard lock(mutex_);
     ended_ = true;
     changed_.notify_all();
@@ -55,7 +55,6 @@ bool StreamSession::ServeOne() {
                              reader = false;
                              PassReading();
                            });
-  const std::lock_guard lock(write_mutex_);
   stream_.Write(buffer);
   return reader;
 }

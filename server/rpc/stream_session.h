@@ -5,23 +5,20 @@
 // that the stream is not read, which holds back this client alone.
 #pragma once
 
-#include <grpcpp/support/sync_stream.h>
-
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "server/rpc/program_order.h"
+#include "server/rpc/program_stream.h"
 #include "server/rpc/request.h"
 
 namespace hearth::server {
 
-using RawStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
-
 class StreamSession {
  public:
-  StreamSession(Engine& engine, CallState& call, RawStream& stream, Budget& extra_threads)
+  StreamSession(Engine& engine, CallState& call, ProgramStream& stream, Budget& extra_threads)
       : engine_(engine), call_(call), stream_(stream), thread_charge_(extra_threads) {}
 
   // Returns when the client has stopped sending and every program has been answered.
@@ -37,9 +34,8 @@ class StreamSession {
 
   Engine& engine_;
   CallState& call_;
-  RawStream& stream_;
+  ProgramStream& stream_;
   ProgramOrder order_;
-  std::mutex write_mutex_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

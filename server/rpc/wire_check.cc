@@ -3,6 +3,10 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format.h>
 
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "hearth/v1/service.pb.h"
 #include "server/engine/error.h"
 
 namespace hearth::server {
@@ -19,6 +23,49 @@ constexpr uint64_t kBytesPerMessage = 192;
 // An element of a list: in an array that grows by doubling, and converted for the device.
 constexpr uint64_t kBytesPerElement = 24;
 
+// A message's fields by number, in a form that is quicker to consult than its descriptor.
+struct Schema {
+  struct Field {
+    const FieldDescriptor* descriptor = nullptr;
+    FieldDescriptor::Type type;
+    WireFormatLite::WireType wire;
+    bool repeated;
+    bool packable;
+    const Schema* message;
+  };
+  const Descriptor* descriptor;
+  std::vector<Field> fields;
+};
+using Schemas = absl::node_hash_map<const Descriptor*, Schema>;
+
+const Schema& AddSchema(const Descriptor& type, Schemas& schemas) {
+  const auto [entry, added] = schemas.try_emplace(&type, Schema{&type});
+  Schema& schema = entry->second;
+  for (int i = 0; added && i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
+    schema.fields.resize(std::max<size_t>(schema.fields.size(), field.number() + 1));
+    schema.fields[field.number()] = {
+        &field,
+        field.type(),
+        WireFormat::WireTypeForFieldType(field.type()),
+        field.is_repeated(),
+        field.is_packable(),
+        field.message_type() == nullptr ? nullptr : &AddSchema(*field.message_type(), schemas)};
+  }
+  return schema;
+}
+
+const Schema& SchemaOf(const Descriptor& request_type) {
+  static const Schemas* const kSchemas = [] {
+    auto* schemas = new Schemas;
+    const auto& service = *v1::InfoRequest::descriptor()->file()->service(0);
+    for (int i = 0; i < service.method_count(); ++i)
+      AddSchema(*service.method(i)->input_type(), *schemas);
+    return schemas;
+  }();
+  return kSchemas->at(&request_type);
+}
+
 // Each method is false if the encoding is broken, and cannot be read further. Recursion is bounded,
 // since no message of the protocol contains itself.
 class Checker {
@@ -26,7 +73,7 @@ class Checker {
   explicit Checker(google::protobuf::io::ZeroCopyInputStream& encoding) : input_(&encoding) {}
 
   WireReport Check(const Descriptor& type) && {
-    if (!Message(type)) {
+    if (!Message(SchemaOf(type))) {
       Note(Error(v1::REASON_INVALID_ARGUMENT, "the request is not an encoding of ",
                  type.full_name()));
     }
@@ -35,20 +82,21 @@ class Checker {
   }
 
  private:
-  bool Message(const Descriptor& type) {
+  bool Message(const Schema& schema) {
     report_.host_bytes += kBytesPerMessage;
     while (const uint32_t tag = input_.ReadTag()) {
-      const int number = WireFormatLite::GetTagFieldNumber(tag);
+      const size_t number = WireFormatLite::GetTagFieldNumber(tag);
       const WireFormatLite::WireType wire = WireFormatLite::GetTagWireType(tag);
-      const FieldDescriptor* field = type.FindFieldByNumber(number);
+      const bool known =
+          number < schema.fields.size() && schema.fields[number].descriptor != nullptr;
+      const Schema::Field* field = known ? &schema.fields[number] : nullptr;
       bool read = false;
-      if (field != nullptr && wire == WireFormat::WireTypeForFieldType(field->type())) {
+      if (known && wire == field->wire) {
         read = Value(*field);
-      } else if (field != nullptr && field->is_packable() &&
-                 wire == WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
+      } else if (known && field->packable && wire == WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
         read = Delimited([&] { return PackedValues(*field); });
       } else {
-        NoteUnknown(type, number);
+        NoteUnknown(*schema.descriptor, number);
         read = WireFormatLite::SkipField(&input_, tag);
       }
       if (!read) return false;
@@ -66,18 +114,18 @@ class Checker {
     return whole;
   }
 
-  bool PackedValues(const FieldDescriptor& field) {
+  bool PackedValues(const Schema::Field& field) {
     while (input_.BytesUntilLimit() > 0) {
       if (!Value(field)) return false;
     }
     return true;
   }
 
-  bool Value(const FieldDescriptor& field) {
-    if (field.is_repeated()) report_.host_bytes += kBytesPerElement;
-    switch (field.type()) {
+  bool Value(const Schema::Field& field) {
+    if (field.repeated) report_.host_bytes += kBytesPerElement;
+    switch (field.type) {
       case FieldDescriptor::TYPE_MESSAGE:
-        return Nested(*field.message_type());
+        return Nested(*field.message);
       case FieldDescriptor::TYPE_STRING:
       case FieldDescriptor::TYPE_BYTES:
         report_.host_bytes += kBytesPerElement;
@@ -89,32 +137,32 @@ class Checker {
     }
   }
 
-  bool Nested(const Descriptor& type) {
-    const bool instruction = &type == instruction_type_;
+  bool Nested(const Schema& schema) {
+    const bool instruction = schema.descriptor == instruction_type_;
     if (instruction) instruction_ = report_.instructions++;
-    const bool read = Delimited([&] { return Message(type); });
+    const bool read = Delimited([&] { return Message(schema); });
     if (instruction && read) instruction_.reset();
     return read;
   }
 
-  bool Varint(const FieldDescriptor& field) {
+  bool Varint(const Schema::Field& field) {
     uint64_t value = 0;
     if (!input_.ReadVarint64(&value)) return false;
-    if (&field == tag_field_) report_.tag = value;
+    if (field.descriptor == tag_field_) report_.tag = value;
     if (!report_.status.ok()) return true;
-    if (field.type() == FieldDescriptor::TYPE_UINT32 && value > UINT32_MAX) {
-      Note(Error(v1::REASON_OUT_OF_RANGE, field.full_name(), " cannot be ", value));
+    if (field.type == FieldDescriptor::TYPE_UINT32 && value > UINT32_MAX) {
+      Note(Error(v1::REASON_OUT_OF_RANGE, field.descriptor->full_name(), " cannot be ", value));
     }
-    if (field.type() == FieldDescriptor::TYPE_ENUM &&
+    if (field.type == FieldDescriptor::TYPE_ENUM &&
         (value > INT32_MAX ||
-         field.enum_type()->FindValueByNumber(static_cast<int>(value)) == nullptr)) {
+         field.descriptor->enum_type()->FindValueByNumber(static_cast<int>(value)) == nullptr)) {
       Note(Error(v1::REASON_UNSUPPORTED, "unknown value ", static_cast<int64_t>(value), " of ",
-                 field.enum_type()->full_name()));
+                 field.descriptor->enum_type()->full_name()));
     }
     return true;
   }
 
-  void NoteUnknown(const Descriptor& type, int number) {
+  void NoteUnknown(const Descriptor& type, size_t number) {
     if (!report_.status.ok()) return;
     Note(Error(v1::REASON_UNSUPPORTED, &type == instruction_type_ ? "unknown instruction: " : "",
                "this daemon does not know field ", number, " of ", type.full_name(),

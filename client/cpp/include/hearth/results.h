@@ -17,6 +17,10 @@ namespace hearth {
 namespace v1 {
 class Results;
 }
+namespace internal {
+template <typename Message>
+class ArenaMessage;
+}
 
 // A result column that stayed on the device, as a new vector that the caller now owns.
 struct ResidentColumn {
@@ -57,9 +61,11 @@ class [[nodiscard]] Results {
  private:
   friend class Client;
 
-  Results(std::unique_ptr<v1::Results> reply, absl::Status status);
+  using Reply = internal::ArenaMessage<v1::Results>;
 
-  std::unique_ptr<v1::Results> reply_;
+  Results(std::unique_ptr<Reply> reply, absl::Status status);
+
+  std::unique_ptr<Reply> reply_;
   absl::Status status_;
 };
 
