@@ -31,7 +31,7 @@ absl::StatusOr<uint64_t> ParseByteSize(const std::string& text) {
     return absl::InvalidArgumentError(
         absl::StrCat("\"", text, "\" is not a size such as 8GiB, 500MB or 1073741824"));
   }
-  return static_cast<uint64_t>(number * unit);
+  return std::llround(number * unit);
 }
 
 }  // namespace hearth::server

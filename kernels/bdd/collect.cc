@@ -118,7 +118,10 @@ HEARTH_FN Step CollectStep(Team team, Frame frame) {
     team.Once([&] { RequestCollection(frame, collection, /*trims=*/true); });
   }
   HEARTH_TRY(Collect(team, frame, collection, {}));
-  team.Once([&] { frame.SetValue<uint64_t>(0, frame.header<Header>().nodes); });
+  team.Once([&] {
+    members::TrimHandles(frame);
+    frame.SetValue<uint64_t>(0, frame.header<Header>().nodes);
+  });
   return Step::kDone;
 }
 

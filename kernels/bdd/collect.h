@@ -69,7 +69,10 @@ HEARTH_FN Step RecoveringStep(Team team, Frame frame, Recovery& recovery, const 
     HEARTH_TRY(Collect(team, frame, recovery.collection,
                        recovery.failure == Error::kNone ? values : LiveValues{}));
   }
-  if (recovery.failure != Error::kNone) return Fail(team, frame, recovery.failure);
+  if (recovery.failure != Error::kNone) {
+    team.Once([&] { members::TrimHandles(frame); });
+    return Fail(team, frame, recovery.failure);
+  }
   const Step step = body();
   if (step != Step::kFailed) return step;
   const Error error = frame.instruction().error;

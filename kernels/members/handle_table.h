@@ -107,8 +107,14 @@ HEARTH_FN inline Step ReserveHandles(Team team, Frame frame, Index rows) {
   const Header& header = frame.header<Header>();
   const Index slots = header.slots + (rows - Min(rows, header.free_count));
   if (slots > kMaxHandles) return Fail(team, frame, Error::kTooLarge);
-  HEARTH_TRY(Reserve<Entry>(team, frame, kHandleRegion, slots));
-  return ReserveOutput(team, frame, 0, rows);
+  // The output first: if it is refused, the table has not grown for nothing.
+  HEARTH_TRY(ReserveOutput(team, frame, 0, rows));
+  return Reserve<Entry>(team, frame, kHandleRegion, slots);
+}
+
+// In a Once: gives back the room that was reserved for handles and never used.
+HEARTH_FN inline void TrimHandles(Frame frame) {
+  frame.Trim(kHandleRegion, frame.header<Header>().slots * sizeof(Entry));
 }
 
 // Checks that the first `operands` operands hold live handles in every row.

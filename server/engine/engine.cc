@@ -112,6 +112,7 @@ std::shared_ptr<const Reply> Engine::ExecuteOnce(const v1::Program& program, con
 
 std::shared_ptr<const Reply> Engine::Run(const v1::Program& program, const Origin& origin,
                                          Lease& lease, Watch& watch) {
+  if (!origin.refusal.ok()) return Refuse(origin.refusal, origin.faulty_instruction);
   if (draining_) return Refuse(Stopping());
   if (origin.await_turn && !origin.await_turn(watch)) return Refuse(watch.Why());
   return std::make_shared<Reply>(Execution(services_, origin.space, lease, watch).Execute(program));

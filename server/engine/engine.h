@@ -21,6 +21,9 @@ struct Origin {
   Waiter& call;
   // If set, says when the program may begin, or gives up when told to stop.
   std::function<bool(Waiter&)> await_turn;
+  // If not OK, why the program could not be read. Only its lease and sequence number are known.
+  absl::Status refusal;
+  std::optional<uint32_t> faulty_instruction;
 };
 
 class Engine {
@@ -28,9 +31,6 @@ class Engine {
   Engine(Device& device, const Limits& limits);
 
   std::shared_ptr<const Reply> Execute(const v1::Program& program, const Origin& origin);
-  // The reply to a program that is not run.
-  std::shared_ptr<const Reply> Refuse(const absl::Status& why,
-                                      std::optional<uint32_t> instruction = std::nullopt);
 
   absl::StatusOr<v1::CancelResponse> Answer(const std::string& space,
                                             const v1::CancelRequest& request);
@@ -57,6 +57,9 @@ class Engine {
                                            Lease& lease);
   std::shared_ptr<const Reply> Run(const v1::Program& program, const Origin& origin, Lease& lease,
                                    Watch& watch);
+  // The reply to a program that is not run.
+  std::shared_ptr<const Reply> Refuse(const absl::Status& why,
+                                      std::optional<uint32_t> instruction = std::nullopt);
   Readings Read() const;
 
   const Limits limits_;

@@ -60,7 +60,7 @@ v1::Failure ToFailure(const absl::Status& status, std::optional<uint32_t> instru
 std::string Quote(std::string_view text) {
   size_t shown = std::min<size_t>(text.size(), 80);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xc0) == 0x80) --shown;
-  return absl::StrCat("\"", absl::Utf8SafeCHexEscape({text.data(), shown}),
+  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(std::string(text.substr(0, shown))),
                       shown < text.size() ? "...\"" : "\"");
 }
 

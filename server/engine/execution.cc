@@ -176,22 +176,19 @@ void Execution::ReleaseDiscarded() {
   };
   for (auto it = discarded_members_.begin(); it != discarded_members_.end(); ++it) {
     if (failure_ && it->instruction >= failure_->instruction()) break;
-    const uint64_t bytes = sizeof(kernels::Instruction) +
-                           (it->handles->on_device() ? 0 : ImageBytes(it->handles->bytes()));
+    const uint64_t bytes = ReleaseImageBytes(it->handles);
     if (!run.calls.empty() &&
         (it->access != it[-1].access || run.image_bytes + bytes > kImageRoom)) {
       release(it[-1].access->machine_structure());
     }
     run.image_bytes += bytes;
-    Call& call = run.calls.emplace_back();
-    call.opcode = kernels::Opcode::kMemberRelease;
-    call.owner = it->access->owner();
-    call.operands.push_back({"handles", it->handles, kernels::Shape::kRows});
-    call.immediates = {1};
+    run.calls.push_back(ReleaseCall(it->access->owner(), it->handles));
     run_target_ = it->access;
   }
   if (!run.calls.empty()) release(run_target_->machine_structure());
-  for (const uint64_t handle : discarded_handles_) lease_.Release({&handle, 1}).IgnoreError();
+  for (const uint64_t handle : discarded_handles_) {
+    lease_.Release({&handle, 1}, /*discarded=*/true).IgnoreError();
+  }
 }
 
 }  // namespace hearth::server

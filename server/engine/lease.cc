@@ -38,7 +38,9 @@ std::shared_ptr<Access> Lease::AccessTo(std::shared_ptr<Structure> structure) {
 
 void Lease::Pin(const std::shared_ptr<Access>& access) {
   const std::lock_guard lock(mutex_);
-  holdings_[access->structure().get()].pin = access;
+  Holding& holding = holdings_[access->structure().get()];
+  holding.pin = access;
+  if (holding.handles == 0) holding.pinned_by_name = true;
 }
 
 bool Lease::PayForHandles(uint64_t count) {
@@ -66,7 +68,7 @@ absl::StatusOr<std::shared_ptr<Access>> Lease::Find(uint64_t handle) const {
   return found->second;
 }
 
-absl::Status Lease::Release(std::span<const uint64_t> handles) {
+absl::Status Lease::Release(std::span<const uint64_t> handles, bool discarded) {
   std::vector<std::shared_ptr<Access>> released;  // Outlives the lock, since freeing is slow.
   const std::lock_guard lock(mutex_);
   for (const uint64_t handle : handles) {
@@ -75,8 +77,13 @@ absl::Status Lease::Release(std::span<const uint64_t> handles) {
   for (const uint64_t handle : handles) {
     auto entry = handles_.extract(handle);
     if (entry.empty()) continue;  // Given twice.
-    const auto holding = holdings_.find(entry.mapped()->structure().get());
-    if (holding != holdings_.end() && --holding->second.handles == 0) holding->second.pin.reset();
+    if (const Structure& structure = *entry.mapped()->structure(); structure.has_members()) {
+      Holding& holding = holdings_[&structure];
+      if (--holding.handles == 0 && !(discarded && holding.pinned_by_name)) {
+        holding.pin.reset();
+        holding.pinned_by_name = false;
+      }
+    }
     released.push_back(std::move(entry.mapped()));
   }
   handle_charge_.Refund(released.size());

@@ -33,8 +33,9 @@ class Lease {
   uint64_t AddHandle(std::shared_ptr<Access> access);
 
   absl::StatusOr<std::shared_ptr<Access>> Find(uint64_t handle) const;
-  // Releases them all, or none if one is stale.
-  absl::Status Release(std::span<const uint64_t> handles);
+  // Releases them all, or none if one is stale. A handle that was `discarded` does not take with it
+  // members that were made through a name.
+  absl::Status Release(std::span<const uint64_t> handles, bool discarded = false);
 
  private:
   // Of a structure with members.
@@ -42,6 +43,7 @@ class Lease {
     std::weak_ptr<Access> access;
     std::shared_ptr<Access> pin;
     uint64_t handles = 0;
+    bool pinned_by_name = false;
   };
 
   ReplyLog replies_;

@@ -62,10 +62,10 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
     runs.push_back(place->run);
     metrics_.RecordWait(std::chrono::duration<double>(now - place->arrived).count());
   }
-  const std::vector<Abandoned> abandoned = std::exchange(abandoned_, {});
+  std::vector<Abandoned> abandoned = std::exchange(abandoned_, {});
   lock.unlock();
 
-  ReleaseAbandoned(abandoned, waiter);
+  const size_t released = ReleaseAbandoned(abandoned, waiter);
   const bool lengthy = runs.front()->lengthy;
   const auto admission = lengthy ? device_.AdmitLongJob(waiter) : std::nullopt;
   const bool admitted = !lengthy || admission.has_value();
@@ -75,9 +75,11 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   }
 
   lock.lock();
-  for (const Abandoned& gone : abandoned) {
-    if (gone.owner_ended) owners_.erase(gone.owner);
+  for (size_t i = 0; i < released; ++i) {
+    if (abandoned[i].owner_ended) owners_.erase(abandoned[i].owner);
   }
+  abandoned_.insert(abandoned_.begin(), std::move_iterator(abandoned.begin() + released),
+                    std::move_iterator(abandoned.end()));
   for (size_t i = 0; i < runs.size(); ++i) {
     Wake(*line_.front());
     line_.pop_front();
@@ -91,19 +93,19 @@ void MachineStructure::Wake(Place& place) {
   place.changed.notify_one();
 }
 
-void MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {
-  for (const Abandoned& gone : abandoned) {
+size_t MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {
+  size_t released = 0;
+  while (released < abandoned.size() && (released == 0 || !waiter.Poll())) {
     Run run;
-    Call& call = run.calls.emplace_back();
-    call.opcode = kernels::Opcode::kOwnerRelease;
-    call.owner = gone.owner;
-    if (gone.handles) {
-      call.opcode = kernels::Opcode::kMemberRelease;
-      call.operands.push_back({"handles", &*gone.handles, kernels::Shape::kRows});
-      call.immediates = {1};  // Stale ones are let pass.
+    for (; released < abandoned.size(); ++released) {
+      const Abandoned& gone = abandoned[released];
+      run.image_bytes += ReleaseImageBytes(gone.handles ? &*gone.handles : nullptr);
+      if (run.image_bytes > kImageRoom) break;
+      run.calls.push_back(ReleaseCall(gone.owner, gone.handles ? &*gone.handles : nullptr));
     }
     RunJob(device_, regions_, parameters_, std::array{&run}, waiter);
   }
+  return released;
 }
 
 void MachineStructure::ReleaseLater(uint32_t owner, Value handles) {
@@ -113,8 +115,9 @@ void MachineStructure::ReleaseLater(uint32_t owner, Value handles) {
 
 uint32_t MachineStructure::AddOwner() {
   const std::lock_guard lock(mutex_);
-  while (++last_owner_ == 0 || !owners_.insert(last_owner_).second) {
-  }
+  do {
+    ++last_owner_;
+  } while (last_owner_ == 0 || !owners_.insert(last_owner_).second);
   return last_owner_;
 }
 

@@ -62,7 +62,8 @@ class MachineStructure final : public Structure {
 
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
   bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
-  void ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
+  // Returns how many it has got through, which is all unless the waiter stops it.
+  size_t ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
   static void Wake(Place& place);
 
   Device& device_;

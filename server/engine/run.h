@@ -58,6 +58,23 @@ inline uint64_t ImageBytes(uint64_t bytes) {
   return kernels::DivideUp(bytes, sizeof(kernels::Quad)) * sizeof(kernels::Quad);
 }
 
+// A call that releases those of `handles` that are live and the owner's, or with none all the
+// owner's; and what it adds to a job's image.
+inline Call ReleaseCall(uint32_t owner, const Value* handles) {
+  Call call{};
+  call.opcode =
+      handles == nullptr ? kernels::Opcode::kOwnerRelease : kernels::Opcode::kMemberRelease;
+  call.owner = owner;
+  call.immediates = {1};
+  if (handles != nullptr) call.operands.push_back({"handles", handles, kernels::Shape::kRows});
+  return call;
+}
+
+inline uint64_t ReleaseImageBytes(const Value* handles) {
+  const bool inlined = handles != nullptr && !handles->on_device();
+  return sizeof(kernels::Instruction) + (inlined ? ImageBytes(handles->bytes()) : 0);
+}
+
 // Room for runs in a job's image. The slack aligns the first column.
 inline constexpr uint64_t kImageRoom =
     kernels::kSlotBytes - sizeof(kernels::Job) - sizeof(kernels::Quad);

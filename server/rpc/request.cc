@@ -105,11 +105,16 @@ ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer
 grpc::ByteBuffer ProgramRequest::Execute(std::function<bool(Waiter&)> await_turn,
                                          std::function<void()> on_slow) {
   on_slow_ = std::move(on_slow);
-  return Encode(report_.status.ok()
-                    ? engine_.Execute(program_, {call_.space(), arrived_, call_.deadline(), *this,
-                                                 std::move(await_turn)})
-                    : engine_.Refuse(report_.status, report_.faulty_instruction),
-                report_.tag);
+  Origin origin{call_.space(), arrived_, call_.deadline(), *this, std::move(await_turn)};
+  if (!report_.status.ok()) {
+    // It may be a retry of a program that has run, which must not be told that it was refused.
+    program_.Clear();
+    program_.set_lease(report_.lease);
+    program_.set_sequence(report_.sequence);
+    origin.refusal = report_.status;
+    origin.faulty_instruction = report_.faulty_instruction;
+  }
+  return Encode(engine_.Execute(program_, origin), report_.tag);
 }
 
 bool ProgramRequest::Poll() {

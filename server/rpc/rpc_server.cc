@@ -17,6 +17,9 @@ constexpr int kLeastPingMillis = 5'000;
 constexpr int kKeepaliveMillis = 60'000;
 // gRPC lets a request this far past the limit through, so that it gets a reply that says why.
 constexpr uint64_t kOversizeBytes = 32 << 20;
+// gRPC can always buffer this many of the largest requests.
+constexpr uint64_t kBufferedMessages = 16;
+constexpr uint64_t kBriefCalls = 1024;
 
 using grpc::ByteBuffer;
 using grpc::internal::RpcMethod;
@@ -85,7 +88,7 @@ class Service final : public grpc::Service {
   Engine& engine_;
   Budget calls_;
   Budget extra_threads_;
-  Budget brief_calls_{1024};
+  Budget brief_calls_{kBriefCalls};
   Budget brief_bytes_{64 << 20};
 };
 
@@ -111,6 +114,11 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Engine& engine,
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes + kOversizeBytes));
   builder.SetMaxSendMessageSize(-1);  // The engine bounds a reply before its instructions commit.
+  // What gRPC buffers, and the threads that it starts, come before any budget of the engine's.
+  grpc::ResourceQuota quota;
+  quota.Resize(std::max(limits.host_bytes, kBufferedMessages * limits.message_bytes));
+  quota.SetMaxThreads(static_cast<int>(limits.calls + 2 * kBriefCalls));
+  builder.SetResourceQuota(quota);
   // Inflating comes before any limit of size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);

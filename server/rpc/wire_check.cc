@@ -148,7 +148,12 @@ class Checker {
   bool Varint(const Schema::Field& field) {
     uint64_t value = 0;
     if (!input_.ReadVarint64(&value)) return false;
-    if (field.descriptor == tag_field_) report_.tag = value;
+    if (field.descriptor->containing_type() == program_type_) {
+      const int number = field.descriptor->number();
+      if (number == v1::Program::kLeaseFieldNumber) report_.lease = value;
+      if (number == v1::Program::kSequenceFieldNumber) report_.sequence = value;
+      if (number == v1::Program::kTagFieldNumber) report_.tag = value;
+    }
     if (!report_.status.ok()) return true;
     if (field.type == FieldDescriptor::TYPE_UINT32 && value > UINT32_MAX) {
       Note(Error(v1::REASON_OUT_OF_RANGE, field.descriptor->full_name(), " cannot be ", value));
@@ -176,8 +181,7 @@ class Checker {
   }
 
   const Descriptor* const instruction_type_ = v1::Instruction::descriptor();
-  const FieldDescriptor* const tag_field_ =
-      v1::Program::descriptor()->FindFieldByNumber(v1::Program::kTagFieldNumber);
+  const Descriptor* const program_type_ = v1::Program::descriptor();
   CodedInputStream input_;
   WireReport report_;
   std::optional<uint32_t> instruction_;

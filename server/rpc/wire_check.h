@@ -19,6 +19,8 @@ struct WireReport {
   uint64_t host_bytes = 0;
 
   // Of a v1::Program, even one that is refused.
+  uint64_t lease = 0;
+  uint64_t sequence = 0;
   uint64_t tag = 0;
   uint64_t instructions = 0;
   std::optional<uint32_t> faulty_instruction;

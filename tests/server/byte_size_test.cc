@@ -16,6 +16,7 @@ TEST(ByteSizeTest, ReadsBytesAndUnitsInAnyCase) {
       {"1tib", 1ULL << 40},
       {"500MB", 500'000'000},
       {" 1.5 GiB ", 3 << 29},
+      {"8.2GB", 8'200'000'000},
   };
   for (const auto& [text, bytes] : cases) EXPECT_EQ(ParseByteSize(text).value_or(1), bytes) << text;
 }

@@ -274,6 +274,54 @@ TEST(NamespaceTest, KeepsNamesLeasesAndHandlesApart) {
   EXPECT_EQ(plain.Run("queue_size { queue &q }"), "u[1]");
 }
 
+TEST(HandleTest, AReleasedArrayIsFreedWhateverWasReleasedBeforeIt) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  for (int round = 0; round < 30; ++round) {
+    peer.Do("queue_create {}; release { handles @0 }");
+    peer.Do(
+        "array_create {}; array_update { array @0 versions @0.1 indices u[1] values u[2] };"
+        "release { handles @0 }");
+  }
+  EXPECT_TRUE(Eventually([&] { return daemon.Metric("hearth_memory_bytes") == 0; }));
+}
+
+TEST(HandleTest, ADiscardedOpenLeavesWhatWasMadeThroughTheName) {
+  const TestDaemon daemon;
+  Peer(daemon).Do("array_create {}; bind { name: 'a' structure @0 }");
+  Peer peer(daemon);
+  const uint64_t version = peer.One("array_empty { array &a }");
+  peer.Do("discard open { name: 'a' }");
+  EXPECT_EQ(peer.Run("array_lookup { array &a versions u[$0] indices u[1] }", version),
+            "u[0] u[0]");
+}
+
+TEST(HandleTest, AnInstructionThatIsRefusedKeepsNoRoomForItsHandles) {
+  const TestDaemon daemon({.limits = {.message_bytes = kMiB}});
+  Peer peer(daemon);
+  const uint64_t manager = peer.One("bdd_create { variable_count: 1 }");
+  EXPECT_EQ(peer.Try("discard vector_create { type: ELEMENT_TYPE_U8 length: 1000000 };"
+                     "bdd_constants { manager #$0 values { vector { vector @0 } } }",
+                     manager),
+            "LIMIT_EXCEEDED@1");
+  EXPECT_LT(daemon.Metric("hearth_memory_bytes{kind=\"bdd\"}"), kMiB);
+}
+
+TEST(HandleTest, TheFunctionsOfManyDroppedNamesAreAllReleased) {
+  constexpr int kNames = 1000;
+  const TestDaemon daemon;
+  Peer peer(daemon, kNoLease);
+  peer.Do("bdd_create { variable_count: $0 }; bind { name: 'm' structure @0 }", kNames);
+  for (int i = 0; i < kNames; ++i) {
+    peer.Do(
+        "bdd_variables { manager &m variables u[$0] }; bind { name: '$0' structure &m member @0 }",
+        i);
+  }
+  EXPECT_EQ(peer.One("bdd_collect { manager &m }"), kNames);
+  for (int i = 1; i < kNames; ++i) peer.Do("drop { name: '$0' }", i);
+  EXPECT_EQ(peer.One("bdd_collect { manager &m }"), 1);
+}
+
 TEST(NamespaceTest, AnIllFormedHeaderFailsTheCall) {
   const TestDaemon daemon;
   const std::vector<std::string> headers[] = {

@@ -212,6 +212,23 @@ TEST(RetryTest, ALeaseKeepsABoundedSizeOfReplies) {
   EXPECT_EQ(peer.Try(kReadMiB, "sequence: 3 received_through: 1"), "OK");
 }
 
+TEST(RetryTest, GetsTheFirstReplyEvenWhenThereIsNoRoomToReadTheProgram) {
+  const TestDaemon daemon({.limits = {.host_bytes = 5 * kMiB / 2}});
+  Peer peer(daemon);
+  peer.Do(kMakeQueue);
+  const v1::Program write = peer.Program(
+      "sequence: 1; queue_delete_min { queue &q count: 1 };"
+      "discard vector_create { type: ELEMENT_TYPE_U8 length: $0 };"
+      "vector_write { vector @1 values { packed{ type: ELEMENT_TYPE_U8 data: '$1' } } }",
+      kMiB / 2, std::string(kMiB / 2, 'x'));
+  EXPECT_EQ(Show(peer.Execute(write)), "u[1] u[0]; -; -");
+  ASSERT_TRUE(Eventually([&] { return daemon.Metric("hearth_host_memory_bytes") < kMiB / 4; }));
+  Peer hoarder(daemon);
+  hoarder.Do(kReadMiB, "sequence: 1");
+  hoarder.Do(kReadMiB, "sequence: 2");
+  EXPECT_EQ(Show(peer.Execute(write)), "u[1] u[0]; -; -");
+}
+
 TEST(RetryTest, KeptRepliesAndRequestsShareOneHostBudget) {
   const TestDaemon daemon({.limits = {.host_bytes = 5 * kMiB / 2}});
   Peer hoarder(daemon);

@@ -9,6 +9,8 @@ namespace {
 using kernels::Opcode;
 
 constexpr v1::StructureKind kBdd = v1::STRUCTURE_KIND_BDD;
+// A plan can be far larger than its request, so one past this size runs before another is made.
+constexpr uint64_t kLargePlanBytes = 64 * 1024;
 
 absl::Status Emit(Execution& execution, const v1::StructureRef& ref, const CallSpec& spec) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, execution.Find(ref, kBdd));
@@ -111,8 +113,9 @@ absl::Status Issue(Execution& execution, const v1::BddCollect& op) {
 absl::Status Issue(Execution& execution, const v1::BddBuild& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, execution.Find(op.manager(), kBdd));
   const Services& services = execution.services();
+  Charge charge(services.host_memory);
   HEARTH_ASSIGN_OR_RETURN(BddPlan plan, PlanBuild(op, manager->machine_structure().shape(),
-                                                  services.limits, services.host_memory));
+                                                  services.limits, services.host_memory, charge));
   OperandSpec inputs{"inputs", kU64, &op.circuit().inputs()};
   if (!op.circuit().has_inputs()) inputs.value = execution.Hold({.type = kU64});
   HEARTH_ASSIGN_OR_RETURN(inputs.value, execution.Read(inputs));
@@ -121,14 +124,16 @@ absl::Status Issue(Execution& execution, const v1::BddBuild& op) {
     return Error(v1::REASON_UNEQUAL_LENGTHS, "column inputs has ", inputs.value->length,
                  " rows, but must have one for each of the circuit's ", plan.inputs, " inputs");
   }
+  const bool large = plan.words.bytes() > kLargePlanBytes;
   const OperandSpec words{.name = "plan",
                           .value = execution.Hold(std::move(plan.words)),
                           .shape = kernels::Shape::kWhole};
-  return execution.Emit(manager,
-                        {.opcode = Opcode::kBddBuild,
-                         .operands = {inputs, words},
-                         .outputs = {{.type = kU64, .most = plan.outputs, .handles = true}},
-                         .lengthy = true});
+  HEARTH_RETURN_IF_ERROR(
+      execution.Emit(manager, {.opcode = Opcode::kBddBuild,
+                               .operands = {inputs, words},
+                               .outputs = {{.type = kU64, .most = plan.outputs, .handles = true}},
+                               .lengthy = true}));
+  return large ? execution.Flush() : absl::OkStatus();
 }
 
 }  // namespace hearth::server

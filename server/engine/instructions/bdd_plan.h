@@ -16,7 +16,8 @@ struct BddPlan {
   uint64_t outputs;
 };
 
+// `charge`, on the host's memory, pays for the planning and the plan.
 absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
-                                  const Limits& limits, Budget& host_memory);
+                                  const Limits& limits, Budget& host_memory, Charge& charge);
 
 }  // namespace hearth::server
