@@ -40,20 +40,20 @@ class Buckets {
     occupied_ = words.Slice(segments_.size() + Padded(levels), DivideUp(levels, 32));
   }
 
-  // Takes a place in a level's bucket, and returns where it is in the array.
-  HEARTH_FN uint32_t Add(Level level) const {
-    const uint32_t rank = Claim(counts_[level]);
+  // Takes one rank in a level's bucket, or two in a row, and returns the first.
+  HEARTH_FN uint32_t Add(Level level, bool two) const {
+    const uint32_t rank = Claim(counts_[level], two);
+    AllocateIfFirst(level, rank);
+    if (two) AllocateIfFirst(level, rank + 1);
+    return rank;
+  }
+
+  // Where a rank that was just taken is in the array.
+  HEARTH_FN uint32_t AwaitPlace(Level level, uint32_t rank) const {
     const uint32_t segment = Segment(rank);
-    const uint32_t offset = Offset(rank, segment);
-    uint32_t& end_word = segments_[level * kSegments + segment];
-    const uint32_t size = kFirstSegment << segment;
-    if (offset == 0) {
-      AtomicStore(end_word, AtomicAdd(counters_->places, size) + size);
-      if (rank == 0) NoteOccupied(level);
-    }
     uint32_t end = 0;
-    SpinUntil([&] { return (end = AtomicLoad(end_word)) != 0; });
-    return end - size + offset;
+    SpinUntil([&] { return (end = AtomicLoad(segments_[level * kSegments + segment])) != 0; });
+    return end - (kFirstSegment << segment) + Offset(rank, segment);
   }
 
   // Where a request is in the array. Nothing may be adding to its level.
@@ -101,7 +101,12 @@ class Buckets {
     return rank + kFirstSegment - (kFirstSegment << segment);
   }
 
-  HEARTH_FN void NoteOccupied(Level level) const {
+  HEARTH_FN void AllocateIfFirst(Level level, uint32_t rank) const {
+    const uint32_t segment = Segment(rank);
+    if (Offset(rank, segment) != 0) return;
+    const uint32_t size = kFirstSegment << segment;
+    AtomicStore(segments_[level * kSegments + segment], AtomicAdd(counters_->places, size) + size);
+    if (rank != 0) return;
     AtomicAdd(occupied_[level / 32], 1U << (level % 32));
     AtomicMin(counters_->shallowest, level);
     AtomicMax(counters_->deepest, level);

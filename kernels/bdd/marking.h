@@ -27,19 +27,27 @@ class Marker {
         stamp_(marking.stamp) {}
 
   HEARTH_FN void Reach(Edge edge) const {
-    if (edge.constant() || AtomicMax(nodes_[edge.node()].visit, stamp_) >= stamp_) return;
-    list_[Claim(*reached_)] = edge.node();
+    if (Mark(edge)) list_[Claim(*reached_)] = edge.node();
   }
 
   HEARTH_FN void ReachChildren(Index position) const {
     const Node& node = nodes_[list_[position]];
     const Edge low = node.low;
     const Edge high = node.high;
-    Reach(low);
-    Reach(high);
+    const bool new_low = Mark(low);
+    const bool new_high = Mark(high);
+    if (!new_low && !new_high) return;
+    const uint32_t first = Claim(*reached_, new_low && new_high);
+    if (new_low) list_[first] = low.node();
+    if (new_high) list_[first + (new_low ? 1 : 0)] = high.node();
   }
 
  private:
+  // Whether this thread is the first to reach the edge's node.
+  HEARTH_FN bool Mark(Edge edge) const {
+    return !edge.constant() && AtomicMax(nodes_[edge.node()].visit, stamp_) < stamp_;
+  }
+
   Span<Node> nodes_;
   Span<NodeId> list_;
   uint32_t* reached_;

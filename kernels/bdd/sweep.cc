@@ -9,8 +9,9 @@ namespace {
 // counted on from the entries of earlier levels.
 class Duplicates {
  public:
+  // Each collision reads a request, so a quarter full is faster than half, though twice the size.
   HEARTH_FN static Index Slots(uint32_t requests) {
-    return BitCeil(Max<Index>(2 * Index{requests}, 4));
+    return BitCeil(Min(4 * Index{requests}, Index{1} << 32));
   }
 
   HEARTH_FN Duplicates(Frame frame, const Sweep& sweep)
@@ -90,7 +91,8 @@ HEARTH_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
     const auto rank = static_cast<uint32_t>(i);
     const uint32_t place = requests.buckets().Place(level, rank);
     const Request request = requests.request(place);
-    const uint32_t leader = duplicates.Leader(requests, request, rank, place);
+    const uint32_t leader =
+        Rejoining([&] { return duplicates.Leader(requests, request, rank, place); });
     if (leader != place) {
       requests.outcome(place) = {{leader}, {kDuplicate}};
       return;
@@ -98,12 +100,8 @@ HEARTH_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
     const Outcome f = requests.Cofactors(request.f, level);
     const Outcome g = requests.Cofactors(request.g, level);
     const Outcome h = requests.Cofactors(request.h, level);
-    const Simplified low = Simplify(f.low, g.low, h.low);
-    const Simplified high = Simplify(f.high, g.high, h.high);
-    // Both are read before either is asked for, so that the reads overlap.
-    const Level low_level = requests.TopLevel(low);
-    const Level high_level = requests.TopLevel(high);
-    requests.outcome(place) = {requests.Ask(low, low_level), requests.Ask(high, high_level)};
+    requests.outcome(place) =
+        requests.Ask(Simplify(f.low, g.low, h.low), Simplify(f.high, g.high, h.high));
   };
   return MapPass(team, frame, sweep.level_count, expand, [&] {
     sweep.places = sweep.counters.places;

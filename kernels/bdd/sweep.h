@@ -57,19 +57,20 @@ class Requests {
   HEARTH_FN Request request(uint32_t place) const { return requests_[place]; }
   HEARTH_FN Outcome& outcome(uint32_t place) const { return outcomes_[place]; }
 
-  HEARTH_FN Level TopLevel(const Simplified& simple) const {
-    if (simple.answered) return kTerminalLevel;
-    const Request& request = simple.request;  // Only h can be a constant.
-    const Level level = Min(nodes_[request.f.node()].level, nodes_[request.g.node()].level);
-    return request.h.constant() ? level : Min(level, nodes_[request.h.node()].level);
-  }
-
-  // The answer, or a promise of it.
-  HEARTH_FN Edge Ask(const Simplified& simple, Level top_level) const {
-    if (simple.answered) return simple.request.f;
-    const uint32_t place = buckets_.Add(top_level);
-    requests_[place] = simple.request;
-    return Edge::To(first_promise_ + place) ^ simple.negate;
+  // The answers, or promises of them. Claiming places is what limits a large sweep, so the two
+  // requests claim together when they can.
+  HEARTH_FN Outcome Ask(const Simplified& low, const Simplified& high) const {
+    const Level low_level = TopLevel(low);
+    const Level high_level = TopLevel(high);
+    const Level first_level = low.answered ? high_level : low_level;
+    const bool both = !low.answered && !high.answered;
+    const bool together = both && low_level == high_level;
+    const uint32_t first = Rejoining(
+        [&] { return first_level == kTerminalLevel ? 0 : buckets_.Add(first_level, together); });
+    const uint32_t second = Rejoining([&] {
+      return both && !together ? buckets_.Add(high_level, false) : first + (together ? 1 : 0);
+    });
+    return {Store(low, low_level, first), Store(high, high_level, second)};
   }
 
   // An edge's two cofactors by a level at or above its own.
@@ -89,6 +90,20 @@ class Requests {
   }
 
  private:
+  HEARTH_FN Level TopLevel(const Simplified& simple) const {
+    if (simple.answered) return kTerminalLevel;
+    const Request& request = simple.request;  // Only h can be a constant.
+    const Level level = Min(nodes_[request.f.node()].level, nodes_[request.g.node()].level);
+    return request.h.constant() ? level : Min(level, nodes_[request.h.node()].level);
+  }
+
+  HEARTH_FN Edge Store(const Simplified& simple, Level level, uint32_t rank) const {
+    if (simple.answered) return simple.request.f;
+    const uint32_t place = buckets_.AwaitPlace(level, rank);
+    requests_[place] = simple.request;
+    return Edge::To(first_promise_ + place) ^ simple.negate;
+  }
+
   Buckets buckets_;
   Span<const Node> nodes_;
   Span<Request> requests_;
@@ -116,8 +131,7 @@ HEARTH_FN Step SweepPass(Team team, Frame frame, Sweep& sweep, Span<Edge> result
         team, frame, results.size(),
         [&](Index i) {
           const Request asked = request(i);
-          const Simplified simple = Simplify(asked.f, asked.g, asked.h);
-          results[i] = requests.Ask(simple, requests.TopLevel(simple));
+          results[i] = requests.Ask(Simplify(asked.f, asked.g, asked.h), Answer({})).low;
         },
         [&] { EndSeeding(frame, sweep); }));
   }

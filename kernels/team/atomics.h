@@ -2,7 +2,9 @@
 // scope unless stated, since barriers do the ordering. Words are unsigned, of 32 or 64 bits.
 //
 //   AtomicAdd, AtomicMin, AtomicMax, CompareAndSwap    return the old value
-//   Claim(counter)             AtomicAdd of 1, cheap when many threads claim at once
+//   Claim(counter, two)        AtomicAdd of 1 or 2, with one atomic for the lanes of a warp that
+//                              are in step. The device does under a billion a second on one word
+//   Rejoining(f)               f(), after which lanes that it has parted are in step again
 //   Publish(word, old, new)    a CompareAndSwap that follows this thread's earlier writes...
 //   LoadPublished(word)        ...which whoever sees the new value reads with LoadUncached
 //

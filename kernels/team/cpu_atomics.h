@@ -68,7 +68,14 @@ inline Quad LoadUncached(const Quad& quad) {
   return value;
 }
 
-inline uint32_t Claim(uint32_t& counter) { return AtomicAdd(counter, 1); }
+inline uint32_t Claim(uint32_t& counter, bool two = false) {
+  return AtomicAdd(counter, two ? 2 : 1);
+}
+
+template <typename F>
+auto Rejoining(F f) {
+  return f();
+}
 
 template <typename T>
 T LoadFromHost(const T& word) {

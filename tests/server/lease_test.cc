@@ -222,7 +222,7 @@ TEST(RetryTest, GetsTheFirstReplyEvenWhenThereIsNoRoomToReadTheProgram) {
       "vector_write { vector @1 values { packed{ type: ELEMENT_TYPE_U8 data: '$1' } } }",
       kMiB / 2, std::string(kMiB / 2, 'x'));
   EXPECT_EQ(Show(peer.Execute(write)), "u[1] u[0]; -; -");
-  ASSERT_TRUE(Eventually([&] { return daemon.Metric("hearth_host_memory_bytes") < kMiB / 4; }));
+  ASSERT_TRUE(Eventually([&] { return daemon.Metric("hearth_host_memory_bytes") < kMiB / 4.0; }));
   Peer hoarder(daemon);
   hoarder.Do(kReadMiB, "sequence: 1");
   hoarder.Do(kReadMiB, "sequence: 2");
