@@ -4,7 +4,8 @@ namespace hearth::kernels {
 namespace {
 
 // Spinning spares a short wait the cost of waking up, and takes a core from others in a long one.
-constexpr uint64_t kSpinNanos = 50'000;
+// It does not yield: on a busy host that gives another process a whole time slice at each barrier.
+constexpr uint64_t kSpinNanos = 20'000;
 constexpr int64_t kNapNanos = 500'000'000;
 // Naps are counted, not timed, so that a process that was suspended goes on.
 constexpr uint64_t kMostNaps = kWaitBoundNanos / kNapNanos;
@@ -18,7 +19,8 @@ bool Team::ArriveOrAwaitOpening() const {
   if (Atomic(grid_->arrivals).fetch_add(1, std::memory_order_acq_rel) == blocks_ - 1) return true;
 
   const uint64_t spin_until = ClockNanos() + kSpinNanos;
-  while (generation.load() == closed && ClockNanos() < spin_until) Relax();
+  while (generation.load() == closed && ClockNanos() < spin_until) {
+  }
   for (uint64_t naps = 0; generation.load() == closed; ++naps) {
     if (naps == kMostNaps) Fault();
     ++Atomic(grid_->sleepers);

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "kernels/team/futex.h"
@@ -21,8 +21,10 @@ using std::chrono::milliseconds;
 constexpr uint32_t kStagingBuffers = 8;
 constexpr uint64_t kStagingBytes = uint64_t{2} << 20;
 
-// A sleep costs over 50 us, so a thread spins for longer than small jobs take.
-constexpr auto kSpin = microseconds(150);
+// A sleep costs over 50 us, so a thread spins for longer than small jobs take. On the CPU the
+// machine may need its core.
+constexpr auto kSpinOnGpu = microseconds(150);
+constexpr auto kSpinOnCpu = microseconds(15);
 // How late a long job's reply can be noticed: on a GPU, which cannot wake the thread; and when the
 // kernel parks just as the job arrives.
 constexpr auto kLongestNapOnGpu = microseconds(100);
@@ -178,10 +180,7 @@ void Device::AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool ca
     if (parked) LaunchIfParked();
 
     const Clock::time_point now = Clock::now();
-    if (now - start < kSpin) {
-      if (wakes_host) std::this_thread::yield();  // The machine may need this core.
-      continue;
-    }
+    if (now - start < (wakes_host ? kSpinOnCpu : kSpinOnGpu)) continue;
     if (waiter.Poll() && std::exchange(cancellable, false)) Post(slot, 0);
     if (now - checked > kFaultCheckPeriod) {
       checked = now;
