@@ -91,8 +91,7 @@ HEARTH_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
     const auto rank = static_cast<uint32_t>(i);
     const uint32_t place = requests.buckets().Place(level, rank);
     const Request request = requests.request(place);
-    const uint32_t leader =
-        Rejoining([&] { return duplicates.Leader(requests, request, rank, place); });
+    const uint32_t leader = duplicates.Leader(requests, request, rank, place);
     if (leader != place) {
       requests.outcome(place) = {{leader}, {kDuplicate}};
       return;

@@ -65,11 +65,9 @@ class Requests {
     const Level first_level = low.answered ? high_level : low_level;
     const bool both = !low.answered && !high.answered;
     const bool together = both && low_level == high_level;
-    const uint32_t first = Rejoining(
-        [&] { return first_level == kTerminalLevel ? 0 : buckets_.Add(first_level, together); });
-    const uint32_t second = Rejoining([&] {
-      return both && !together ? buckets_.Add(high_level, false) : first + (together ? 1 : 0);
-    });
+    const uint32_t first = first_level == kTerminalLevel ? 0 : buckets_.Add(first_level, together);
+    const uint32_t second =
+        both && !together ? buckets_.Add(high_level, false) : first + (together ? 1 : 0);
     return {Store(low, low_level, first), Store(high, high_level, second)};
   }
 

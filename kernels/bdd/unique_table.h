@@ -57,8 +57,7 @@ class UniqueTable {
   HEARTH_FN NodeId FindOrInsert(const Node& wanted) const {
     const uint64_t hash = Hash(wanted.low.bits, wanted.high.bits, wanted.level);
     uint32_t slot = Home(hash);
-    const NodeId existing = Rejoining([&] { return Find(wanted, Tag(hash), slot); });
-    if (existing != 0) return existing;
+    if (const NodeId found = Find(wanted, Tag(hash), slot); found != 0) return found;
 
     const NodeId made = 1 + Claim(*count_);
     nodes_[made] = wanted;

@@ -4,7 +4,6 @@
 //   AtomicAdd, AtomicMin, AtomicMax, CompareAndSwap    return the old value
 //   Claim(counter, two)        AtomicAdd of 1 or 2, with one atomic for the lanes of a warp that
 //                              are in step. The device does under a billion a second on one word
-//   Rejoining(f)               f(), after which lanes that it has parted are in step again
 //   Publish(word, old, new)    a CompareAndSwap that follows this thread's earlier writes...
 //   LoadPublished(word)        ...which whoever sees the new value reads with LoadUncached
 //

@@ -72,11 +72,6 @@ inline uint32_t Claim(uint32_t& counter, bool two = false) {
   return AtomicAdd(counter, two ? 2 : 1);
 }
 
-template <typename F>
-auto Rejoining(F f) {
-  return f();
-}
-
 template <typename T>
 T LoadFromHost(const T& word) {
   return word;

@@ -70,25 +70,21 @@ HEARTH_FN inline Quad LoadUncached(const Quad& quad) {
   return value;
 }
 
-// One atomic serves all the lanes of a warp that want the same counter. The counters of one
-// pass lie within 4 GiB of each other, so the low half of the address tells them apart.
+// One atomic serves all the lanes of a warp that want the same counter. The counters of one pass
+// lie within 4 GiB of each other, so the low half of the address tells them apart.
+//
+// The mask of active lanes is good only for code with no loop. nvcc takes it to be the same in all
+// the lanes that later run together, and a barrier on it after a probing loop can hang the warp.
 HEARTH_FN inline uint32_t Claim(uint32_t& counter, bool two = false) {
-  const uint32_t peers = __match_any_sync(
-      __activemask(), static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&counter)));
-  const uint32_t seconds = __ballot_sync(peers, two) & peers;
+  const uint32_t lanes = __activemask();
+  const uint32_t peers =
+      __match_any_sync(lanes, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&counter)));
+  const uint32_t seconds = __ballot_sync(lanes, two) & peers;
   const uint32_t earlier = (1U << (threadIdx.x % 32)) - 1;
   const uint32_t before = __popc(peers & earlier) + __popc(seconds & earlier);
   uint32_t first = 0;
   if (before == 0) first = atomicAdd(&counter, __popc(peers) + __popc(seconds));
-  return __shfl_sync(peers, first, __ffs(peers) - 1) + before;
-}
-
-template <typename F>
-HEARTH_FN auto Rejoining(F f) {
-  const uint32_t lanes = __activemask();
-  const auto result = f();
-  __syncwarp(lanes);
-  return result;
+  return __shfl_sync(lanes, first, __ffs(peers) - 1) + before;
 }
 
 template <typename T>

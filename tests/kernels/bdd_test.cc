@@ -289,6 +289,32 @@ TEST_F(BddTest, RandomProgramsAgreeWithTruthTablesWhenTablesAreTiny) {
   RunRandomPrograms(3, 70);
 }
 
+// The lanes of a warp then make different numbers of nodes, and race for the same ones.
+TEST_F(BddTest, ThousandsOfCubesOfUnequalLengthsAreBuiltAtOnce) {
+  Start();
+  std::mt19937 random(1);
+  CubeList list;
+  std::vector<Table> tables;
+  std::vector<std::string> counts;
+  while (tables.size() < 3000) {
+    Table table = ~Table();
+    std::vector<uint32_t> literals;
+    for (uint32_t v = 0; v < kVariables; ++v) {
+      const uint32_t value = random() % 3;
+      if (value == 2) continue;
+      literals.push_back(CubeList::Literal(v, value == 1));
+      table &= value == 1 ? VariableTable(v) : ~VariableTable(v);
+    }
+    list.AddOutput({list.AddCube(literals)});
+    tables.push_back(table);
+    counts.push_back(std::to_string(table.count()));
+  }
+  const BddManager manager = Manager(kVariables);
+  const Functions cubes = Must(manager.Build(list));
+  EXPECT_EQ(Must(manager.NodeCount(cubes)), NodesOf(tables));
+  EXPECT_EQ(Must(manager.ModelCount(cubes)), counts);
+}
+
 TEST_F(BddTest, EachOperatorHasItsTruthTable) {
   Start();
   const BddManager manager = Manager(0);
