@@ -27,6 +27,7 @@ class Charge {
       : budget_(other.budget_), amount_(std::exchange(other.amount_, 0)) {}
   ~Charge() { Refund(amount_); }
 
+  const Budget& budget() const { return *budget_; }
   uint64_t amount() const { return amount_; }
 
   // False, with nothing added, if the budget lacks it.

@@ -165,8 +165,10 @@ void Execution::Deliver(Step& step, v1::Result& result) {
 // The program may have released some of these itself, so stale ones are let pass.
 void Execution::ReleaseDiscarded() {
   Run run;
+  const Access* target = nullptr;
   // A program that has been stopped must not wait for a structure that is busy.
-  const auto release = [&](MachineStructure& structure) {
+  const auto release = [&] {
+    MachineStructure& structure = target->machine_structure();
     if (!structure.Execute(run, stopper_)) {
       for (const Call& call : run.calls) {
         structure.ReleaseLater(call.owner, *call.operands[0].value);
@@ -174,18 +176,18 @@ void Execution::ReleaseDiscarded() {
     }
     run = {};
   };
-  for (auto it = discarded_members_.begin(); it != discarded_members_.end(); ++it) {
-    if (failure_ && it->instruction >= failure_->instruction()) break;
-    const uint64_t bytes = ReleaseImageBytes(it->handles);
+  for (const DiscardedMembers& members : discarded_members_) {
+    if (failure_ && members.instruction >= failure_->instruction()) break;
+    const uint64_t bytes = ReleaseImageBytes(members.handles);
     if (!run.calls.empty() &&
-        (it->access != it[-1].access || run.image_bytes + bytes > kImageRoom)) {
-      release(it[-1].access->machine_structure());
+        (members.access.get() != target || run.image_bytes + bytes > kImageRoom)) {
+      release();
     }
+    target = members.access.get();
     run.image_bytes += bytes;
-    run.calls.push_back(ReleaseCall(it->access->owner(), it->handles));
-    run_target_ = it->access;
+    run.calls.push_back(ReleaseCall(target->owner(), members.handles));
   }
-  if (!run.calls.empty()) release(run_target_->machine_structure());
+  if (!run.calls.empty()) release();
   for (const uint64_t handle : discarded_handles_) {
     lease_.Release({&handle, 1}, /*discarded=*/true).IgnoreError();
   }

@@ -14,7 +14,7 @@ inline absl::Status HostMemoryError(const Budget& host) {
 
 class ReplyRoom {
  public:
-  ReplyRoom(Budget& host, uint64_t limit) : host_(host), charge_(host), limit_(limit) {}
+  ReplyRoom(Budget& host, uint64_t limit) : charge_(host), limit_(limit) {}
 
   absl::Status Reserve(uint64_t count, uint64_t bytes_each) {
     if (bytes_each != 0 && count > (limit_ - charge_.amount()) / bytes_each) {
@@ -22,7 +22,7 @@ class ReplyRoom {
                    " bytes (limit message_bytes); have results packed, or keep them resident and "
                    "read them in pages");
     }
-    return charge_.Add(count * bytes_each) ? absl::OkStatus() : HostMemoryError(host_);
+    return charge_.Add(count * bytes_each) ? absl::OkStatus() : HostMemoryError(charge_.budget());
   }
 
   void Return(uint64_t count, uint64_t bytes_each) { charge_.Refund(count * bytes_each); }
@@ -34,7 +34,6 @@ class ReplyRoom {
   }
 
  private:
-  const Budget& host_;
   Charge charge_;
   uint64_t limit_;
 };

@@ -1,6 +1,5 @@
 #include "server/rpc/request.h"
 
-#include <google/protobuf/io/coded_stream.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
 #include <utility>
@@ -63,8 +62,8 @@ bool CallState::Ended(Clock::time_point now) {
   return ended_;
 }
 
-WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Budget& host_memory,
-                  Charge& charge, google::protobuf::Message& request) {
+WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& charge,
+                  google::protobuf::Message& request) {
   if (!encoding.Valid())
     return {.status = Error(v1::REASON_INVALID_ARGUMENT, "there is no request")};
   WireReport report = [&] {
@@ -81,7 +80,7 @@ WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Budget& host
                                limits.instructions, " instructions (limit instructions)"));
   }
   if (report.status.ok() && !charge.Add(report.host_bytes)) {
-    report.status = HostMemoryError(host_memory);
+    report.status = HostMemoryError(charge.budget());
   }
   if (report.status.ok()) {
     grpc::ProtoBufferReader reader(&encoding);
@@ -100,7 +99,7 @@ ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer
       charge_(engine.host_memory()),
       arena_(first_block_.data(), first_block_.size()),
       program_(*google::protobuf::Arena::CreateMessage<v1::Program>(&arena_)),
-      report_(Decode(encoding, engine.limits(), engine.host_memory(), charge_, program_)) {}
+      report_(Decode(encoding, engine.limits(), charge_, program_)) {}
 
 grpc::ByteBuffer ProgramRequest::Execute(std::function<bool(Waiter&)> await_turn,
                                          std::function<void()> on_slow) {

@@ -39,8 +39,8 @@ class CallState {
 };
 
 // Checks and parses a request, and charges for it. It empties `encoding`.
-WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Budget& host_memory,
-                  Charge& charge, google::protobuf::Message& request);
+WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& charge,
+                  google::protobuf::Message& request);
 
 // One program of a call, from its arrival to its reply.
 class ProgramRequest final : private Waiter {

@@ -76,7 +76,7 @@ class Service final : public grpc::Service {
     ByteBuffer encoding = *bytes;
     Request request;
     Charge charge(brief_bytes_);
-    const WireReport report = Decode(encoding, engine_.limits(), brief_bytes_, charge, request);
+    const WireReport report = Decode(encoding, engine_.limits(), charge, request);
     if (!report.status.ok()) return ToGrpc(report.status);
     const auto response = engine_.Answer(call.space(), request);
     if (!response.ok()) return ToGrpc(response.status());

@@ -114,8 +114,8 @@ absl::Status Issue(Execution& execution, const v1::BddBuild& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, execution.Find(op.manager(), kBdd));
   const Services& services = execution.services();
   Charge charge(services.host_memory);
-  HEARTH_ASSIGN_OR_RETURN(BddPlan plan, PlanBuild(op, manager->machine_structure().shape(),
-                                                  services.limits, services.host_memory, charge));
+  HEARTH_ASSIGN_OR_RETURN(
+      BddPlan plan, PlanBuild(op, manager->machine_structure().shape(), services.limits, charge));
   OperandSpec inputs{"inputs", kU64, &op.circuit().inputs()};
   if (!op.circuit().has_inputs()) inputs.value = execution.Hold({.type = kU64});
   HEARTH_ASSIGN_OR_RETURN(inputs.value, execution.Read(inputs));

@@ -243,7 +243,7 @@ absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t vari
 }  // namespace
 
 absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
-                                  const Limits& limits, Budget& host_memory, Charge& charge) {
+                                  const Limits& limits, Charge& charge) {
   if (build.source_case() == v1::BddBuild::SOURCE_NOT_SET) {
     return Error(v1::REASON_INVALID_ARGUMENT, "neither a circuit nor a cube list is given");
   }
@@ -257,7 +257,7 @@ absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
     return Error(v1::REASON_LIMIT_EXCEEDED, "a build has at most ", limits.bdd_build_items,
                  " inputs, gates, fan-ins, literals and outputs in all (limit bdd_build_items)");
   }
-  if (!charge.Add(items * kBytesPerItem)) return HostMemoryError(host_memory);
+  if (!charge.Add(items * kBytesPerItem)) return HostMemoryError(charge.budget());
   return build.has_circuit() ? PlanCircuit(circuit, variables) : PlanCubeList(list, variables);
 }
 

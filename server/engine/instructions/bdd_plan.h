@@ -18,6 +18,6 @@ struct BddPlan {
 
 // `charge`, on the host's memory, pays for the planning and the plan.
 absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
-                                  const Limits& limits, Budget& host_memory, Charge& charge);
+                                  const Limits& limits, Charge& charge);
 
 }  // namespace hearth::server
