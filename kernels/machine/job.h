@@ -18,7 +18,7 @@ namespace hearth::kernels {
 // instruction, and start with garbage.
 inline constexpr int kHeaderRegion = 0;
 inline constexpr int kFirstScratch = 8;
-inline constexpr int kRegions = 16;
+inline constexpr int kRegions = 18;
 inline constexpr Index kHeaderBytes = 256;
 
 inline constexpr int kMaxOperands = 4;
@@ -39,6 +39,11 @@ enum class Error : uint8_t {
   kOutOfMemory,
   kTooLarge,  // The structure would pass its fixed limit.
   kCancelled,
+  kRepeated,   // The row's variable is also in another row.
+  kUnlisted,   // The variable given as the row is needed, and is not in the column.
+  kNotFinite,  // A weight.
+  kNoModel,    // The row's function is false.
+  kOrderChanged,
 };
 
 struct Output {
@@ -100,17 +105,27 @@ struct Grant {
   Index cursor;
 };
 
+// What a long instruction tells those who watch it.
+struct Report {
+  uint64_t done;
+  uint64_t total;
+  uint64_t nodes;
+};
+
 // What an instruction has done so far. All zeros when it starts.
 struct Progress {
   uint32_t phase;
   // From here on the instruction ignores a cancel, and finishes.
   bool committed;
+  // Small passes stay on the grid, since large ones come between them.
+  bool keeps_grid;
   // These two belong to the pass that is running.
   Index cursor;
   Index carry;
   // The first row refused, as Frame::Reject packs it.
   uint64_t rejection;
-  Quad state[12];
+  Report report;
+  Quad state[24];
 };
 
 // What the host knows of a structure, and tells each job.

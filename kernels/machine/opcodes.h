@@ -27,9 +27,30 @@
   X(kBddIte, bdd::apply, IteStep)                /* (f, g, h) -> functions */                      \
   X(kBddEqual, bdd::basic, EqualStep)            /* (f, g) -> flags */                             \
   X(kBddNodeCount, bdd::count, NodeCountStep)    /* (functions) -> count */                        \
-  X(kBddModelCount, bdd::count, ModelCountStep)  /* (functions) -> limbs of each count */          \
+  X(kBddModelCount, bdd::count, ModelCountStep)  /* (f, variables) -> limbs of each count */       \
   X(kBddCollect, bdd, CollectStep)               /* () -> nodes left */                            \
-  X(kBddBuild, bdd::build, BuildStep)            /* (plan, inputs) -> functions */
+  X(kBddBuild, bdd::build, BuildStep)            /* (inputs, plan) -> functions */                 \
+  X(kBddImplies, bdd::apply, ImpliesStep)        /* (f, g) -> flags */                             \
+  X(kBddExists, bdd::rewrite, ExistsStep)        /* (f, variables) -> functions */                 \
+  X(kBddForall, bdd::rewrite, ForallStep)        /* (f, variables) -> functions */                 \
+  X(kBddAndExists, bdd::rewrite, AndExistsStep)  /* (f, g, variables) -> functions */              \
+  X(kBddCofactor, bdd::rewrite, CofactorStep)    /* (f, variables, values) -> functions */         \
+  X(kBddCompose, bdd::rewrite, ComposeStep)      /* (f, variables, functions) -> functions */      \
+  X(kBddRename, bdd::rewrite, RenameStep)        /* (f, variables, targets) -> functions */        \
+  X(kBddTop, bdd::basic, TopStep)                /* (f) -> variables, lows, highs */               \
+  X(kBddSupport, bdd::support, SupportStep)      /* (functions) -> counts, variables */            \
+  X(kBddEvaluate, bdd::paths, EvaluateStep)      /* (f, variables, values; count) -> flags */      \
+  X(kBddPick, bdd::paths, PickStep)              /* (f, variables) -> values, flags */             \
+  X(kBddCubes, bdd::paths, CubesStep)            /* (f, variables; offset, count, revision) */     \
+                                                 /*   -> values, total, revision */                \
+  X(kBddSample, bdd::count, SampleStep)          /* (f, variables; count, seed) -> values */       \
+  X(kBddWeightedCount, bdd::weigh, WeighStep)    /* (f, variables, falses, trues) -> sums */       \
+  X(kBddExport, bdd::listing, ExportStep)        /* (functions) -> nodes, edges, order */          \
+  X(kBddOrder, bdd::order, OrderStep)            /* () -> variables */                             \
+  X(kBddSetOrder, bdd::order, SetOrderStep)      /* (variables) -> nodes */                        \
+  X(kBddSift, bdd::order, SiftStep)              /* (; converge) -> nodes */                       \
+  X(kBddAutoSift, bdd::order, AutoSiftStep)      /* (; enabled) */                                 \
+  X(kBddGroup, bdd::order, GroupStep)            /* (variables, groups) */
 // clang-format on
 
 namespace hearth::kernels {
