@@ -1,5 +1,6 @@
-// The instructions that need no sweep: constants, variables, negation and equality.
-#include "kernels/bdd/collect.h"
+// The instructions that look at one node at most: constants, variables, negation, equality and top.
+#include "kernels/bdd/order.h"
+#include "kernels/bdd/recovery.h"
 #include "kernels/bdd/unique_table.h"
 
 namespace hearth::kernels::bdd::basic {
@@ -37,30 +38,18 @@ HEARTH_FN Step ConstantsStep(Team team, Frame frame) {
 }
 
 HEARTH_FN Step VariablesStep(Team team, Frame frame) {
-  HEARTH_TRY(CheckBelow<uint32_t>(team, frame, VariableCount(frame)));
-  struct State {
-    Recovery recovery;
-    bool table_cleared;
-    bool retried;
-  };
-  auto& state = frame.state<State>();
   uint32_t& phase = frame.progress().phase;
-  const auto reserve = [&] {
+  const auto reserve = [&](bool& table_cleared) {
+    HEARTH_TRY(CheckBelow<uint32_t>(team, frame, VariableCount(frame)));
     HEARTH_TRY(members::ReserveHandles(team, frame, frame.rows()));
-    return ReserveNodes(team, frame, state.table_cleared, frame.rows(), [&] { phase = kMake; });
+    return ReserveNodes(team, frame, table_cleared, frame.rows(), [&] { phase = kMake; });
   };
-  if (phase == kReserve) {
-    HEARTH_TRY(RecoveringStep(team, frame, state.recovery, {}, reserve, [&] {
-      const bool again = !state.retried;
-      state.retried = true;
-      state.table_cleared = false;
-      return again;
-    }));
-  }
+  if (phase != kMake) HEARTH_TRY(RestartableStep<bool>(team, frame, reserve));
+  const Order order(frame);
   const UniqueTable table(frame);
   const Column<uint32_t> variables = frame.operand<uint32_t>(0);
   return members::IssuePass(team, frame, frame.rows(), [&](Index row) {
-    return table.Make(variables[row], Edge::False(), Edge::True()).bits;
+    return table.Make(order.LevelOf(variables[row]), Edge::False(), Edge::True()).bits;
   });
 }
 
@@ -84,6 +73,27 @@ HEARTH_FN Step EqualStep(Team team, Frame frame) {
       team, frame, frame.rows(),
       [&](Index row) { equal[row] = handles[f[row]] == handles[g[row]] ? 1 : 0; },
       [&] { frame.SetLength(0, frame.rows()); });
+}
+
+HEARTH_FN Step TopStep(Team team, Frame frame) {
+  HEARTH_TRY(CheckHandles(team, frame, 1));
+  const Index rows = frame.rows();
+  for (int output = 0; output < 3; ++output) HEARTH_TRY(ReserveOutput(team, frame, output, rows));
+  HEARTH_TRY(members::ReserveSlots(team, frame, 2 * rows));
+  if (!frame.progress().committed) team.Once([&] { frame.progress().committed = true; });
+  const members::HandleTable handles(frame);
+  const Order order(frame);
+  const auto describe = [&](Index row) {
+    const Edge f = FunctionAt(frame, 0, row);
+    const Node node = f.constant() ? Node{} : frame.region<Node>(kNodeRegion)[f.node()];
+    frame.output<uint32_t>(0)[row] = f.constant() ? UINT32_MAX : order.VariableAt(node.level);
+    frame.output<uint64_t>(1)[row] = handles.Issue(2 * row, node.Child(f, false).bits);
+    frame.output<uint64_t>(2)[row] = handles.Issue(2 * row + 1, node.Child(f, true).bits);
+  };
+  return MapPass(team, frame, rows, describe, [&] {
+    handles.EndIssue(2 * rows);
+    for (int output = 0; output < 3; ++output) frame.SetLength(output, rows);
+  });
 }
 
 }  // namespace hearth::kernels::bdd::basic

@@ -1,11 +1,11 @@
 // A sweep's requests, kept together by level.
 //
 // Any thread may add a request to any level, and no one knows beforehand how many each will get. So
-// a level's bucket is a list of segments that double in size, cut from one array as they are
-// needed. The thread that claims a segment's first place allocates it.
+// a level's bucket is a list of segments, four of each size and then four of twice that, cut from
+// one array as they are needed. The thread that claims a segment's first place allocates it.
 #pragma once
 
-#include "kernels/bdd/request.h"
+#include "kernels/bdd/layout.h"
 
 namespace hearth::kernels::bdd {
 
@@ -20,8 +20,6 @@ struct BucketCounters {
 
 class Buckets {
  public:
-  static constexpr uint32_t kFirstSegment = 32;
-
   // The size of kBucketRegion in words, all zeros while there is no request.
   HEARTH_FN static Index Words(uint32_t levels) {
     return Index{levels} * kSegments + Padded(levels) + Padded(DivideUp(levels, 32));
@@ -29,7 +27,14 @@ class Buckets {
 
   // Places that a bucket of `count` requests has.
   HEARTH_FN static Index Capacity(uint32_t count) {
-    return count == 0 ? 0 : (Index{2} * kFirstSegment << Segment(count - 1)) - kFirstSegment;
+    return count == 0 ? 0 : Index{count} + Locate(count - 1).left - 1;
+  }
+
+  // The most places that `more` requests can add to buckets that have `places` between them. A
+  // bucket's room to spare is at most a quarter of its requests, and a first segment.
+  HEARTH_FN static Index MostGrowth(Index places, Index more, uint32_t levels) {
+    return more + DivideUp(places + more, 4) +
+           kFirstSegment * Min<Index>(levels, places / kFirstSegment + more);
   }
 
   HEARTH_FN Buckets(Frame frame, BucketCounters& counters) : counters_(&counters) {
@@ -40,32 +45,36 @@ class Buckets {
     occupied_ = words.Slice(segments_.size() + Padded(levels), DivideUp(levels, 32));
   }
 
-  // Takes one rank in a level's bucket, or two in a row, and returns the first.
-  HEARTH_FN uint32_t Add(Level level, bool two) const {
-    const uint32_t rank = Claim(counts_[level], two);
-    AllocateIfFirst(level, rank);
-    if (two) AllocateIfFirst(level, rank + 1);
-    return rank;
+  // Ranks in a level's bucket are claimed from this. Each must be opened before any is awaited.
+  HEARTH_FN uint32_t& count(Level level) const { return counts_[level]; }
+
+  HEARTH_FN void Open(Level level, uint32_t rank) const {
+    const Location location = Locate(rank);
+    if (location.left != location.size) return;
+    AtomicStore(segments_[level * kSegments + location.segment],
+                AtomicAdd(counters_->places, location.size) + location.size);
+    if (rank != 0) return;
+    AtomicAdd(occupied_[level / 32], 1U << (level % 32));
+    AtomicMin(counters_->shallowest, level);
+    AtomicMax(counters_->deepest, level);
   }
 
-  // Where a rank that was just taken is in the array.
+  // Where a rank that was just opened is in the array.
   HEARTH_FN uint32_t AwaitPlace(Level level, uint32_t rank) const {
-    const uint32_t segment = Segment(rank);
+    const Location location = Locate(rank);
+    uint32_t& word = segments_[level * kSegments + location.segment];
     uint32_t end = 0;
-    SpinUntil([&] { return (end = AtomicLoad(segments_[level * kSegments + segment])) != 0; });
-    return end - (kFirstSegment << segment) + Offset(rank, segment);
+    SpinUntil([&] { return (end = AtomicLoad(word)) != 0; });
+    return end - location.left;
   }
 
   // Where a request is in the array. Nothing may be adding to its level.
   HEARTH_FN uint32_t Place(Level level, uint32_t rank) const {
-    const uint32_t segment = Segment(rank);
-    return segments_[level * kSegments + segment] - (kFirstSegment << segment) +
-           Offset(rank, segment);
+    const Location location = Locate(rank);
+    return segments_[level * kSegments + location.segment] - location.left;
   }
 
   // The rest are for use in a Once.
-
-  HEARTH_FN uint32_t count(Level level) const { return counts_[level]; }
 
   // The nearest level that has requests, below and above this one. There must be one.
   HEARTH_FN Level Below(Level level) const {
@@ -82,34 +91,32 @@ class Buckets {
   }
 
   HEARTH_FN void Empty(Level level, uint32_t count) const {
-    for (uint32_t segment = 0; segment <= Segment(count - 1); ++segment) {
-      segments_[level * kSegments + segment] = 0;
-    }
+    const Span<Quad> quads(reinterpret_cast<Quad*>(&segments_[level * kSegments]), kSegments / 4);
+    for (uint32_t i = 0; i <= Locate(count - 1).segment / 4; ++i) quads[i] = {};
     counts_[level] = 0;
     occupied_[level / 32] &= ~(1U << (level % 32));
   }
 
  private:
-  // Enough for 2^31 requests, and a cache line for each level.
-  static constexpr uint32_t kSegments = 32;
+  static constexpr uint32_t kFirstSegment = 32;
+  // Enough for 2^31 requests in a level.
+  static constexpr uint32_t kSegments = 128;
+
+  struct Location {
+    uint32_t segment;
+    uint32_t size;
+    // Places from this one to the segment's end.
+    uint32_t left;
+  };
 
   HEARTH_FN static Index Padded(Index words) { return DivideUp(words, 32) * 32; }
-  HEARTH_FN static uint32_t Segment(uint32_t rank) {
-    return BitWidth(rank / kFirstSegment + 1) - 1;
-  }
-  HEARTH_FN static uint32_t Offset(uint32_t rank, uint32_t segment) {
-    return rank + kFirstSegment - (kFirstSegment << segment);
-  }
 
-  HEARTH_FN void AllocateIfFirst(Level level, uint32_t rank) const {
-    const uint32_t segment = Segment(rank);
-    if (Offset(rank, segment) != 0) return;
-    const uint32_t size = kFirstSegment << segment;
-    AtomicStore(segments_[level * kSegments + segment], AtomicAdd(counters_->places, size) + size);
-    if (rank != 0) return;
-    AtomicAdd(occupied_[level / 32], 1U << (level % 32));
-    AtomicMin(counters_->shallowest, level);
-    AtomicMax(counters_->deepest, level);
+  HEARTH_FN static Location Locate(uint32_t rank) {
+    const uint32_t shifted = rank + 4 * kFirstSegment;
+    const uint32_t doublings = BitWidth(shifted / (8 * kFirstSegment));
+    const uint32_t size = kFirstSegment << doublings;
+    return {4 * doublings + (shifted / kFirstSegment >> doublings) - 4, size,
+            size - (shifted & (size - 1))};
   }
 
   BucketCounters* counters_;

@@ -1,12 +1,22 @@
 // Builds a whole plan: its cubes directly, then a batch for each layer of gates.
 #include "kernels/bdd/batch.h"
+#include "kernels/bdd/order.h"
 #include "kernels/bdd/plan.h"
-#include "kernels/bdd/unique_table.h"
+#include "kernels/combinators/search.h"
 
 namespace hearth::kernels::bdd::build {
 namespace {
 
-enum Phase : uint32_t { kCheck, kInputs, kReserveCubes, kCubes, kGates, kIssue };
+enum Phase : uint32_t {
+  kCheck,
+  kInputs,
+  kKeyLiterals,
+  kSortLiterals,
+  kReserveCubes,
+  kCubes,
+  kGates,
+  kIssue
+};
 
 // Literals that a cube gains in one pass. Each waits for the last, so this bounds a step.
 constexpr uint32_t kLiteralsPerPass = 32;
@@ -71,11 +81,36 @@ HEARTH_FN Step LoadInputs(Team team, Frame frame, const Plan& plan) {
                                      : Edge::True();
       },
       [&] {
-        frame.progress().phase = kReserveCubes;
-        if (CollectionIsDue(team, frame.header<Header>())) {
-          RequestCollection(frame, frame.state<State>().batch.recovery.collection, /*trims=*/false);
-        }
+        Progress& progress = frame.progress();
+        progress.phase = kKeyLiterals;
+        progress.report.total = plan.header().gates;
+        progress.keeps_grid =
+            Index{plan.header().literals} + plan.header().gates > team.tuning().block_items;
+        RequestUpkeepIfDue(team, frame, frame.state<State>().batch.recovery);
       });
+}
+
+// The plan has each cube's literals by falling variable. Once the order has changed, they are
+// sorted again by falling level, as keys: the cube, and the complement of a literal over levels.
+HEARTH_FN bool IsReordered(Frame frame) { return frame.header<Header>().order_changes != 0; }
+
+HEARTH_OUTLINED_FN Step SortLiterals(Team team, Frame frame, const Plan& plan) {
+  uint32_t& phase = frame.progress().phase;
+  const Span<const uint32_t> literals = plan.literals();
+  const Index count = literals.size();
+  HEARTH_TRY(Reserve<uint64_t>(team, frame, kLiteralRegion, 2 * count));
+  const Span<uint64_t> keys = frame.region<uint64_t>(kLiteralRegion);
+  if (phase == kKeyLiterals) {
+    const Span<const uint32_t> ends = plan.cube_ends();
+    const Order order(frame);
+    const auto key = [&](Index i) {
+      const Index cube = PartitionPoint(ends.size(), [&](Index c) { return ends[c] <= i; });
+      keys[i] = cube << 32 | ~(2 * order.LevelOf(literals[i] / 2) + literals[i] % 2);
+    };
+    HEARTH_TRY(MapPass(team, frame, count, key, [&] { phase = kSortLiterals; }));
+  }
+  return SortPass(team, frame, keys.First(count), keys.Slice(count, count), Less{},
+                  [&] { phase = kReserveCubes; });
 }
 
 HEARTH_FN Step ExtendCubes(Team team, Frame frame, const Plan& plan) {
@@ -84,6 +119,8 @@ HEARTH_FN Step ExtendCubes(Team team, Frame frame, const Plan& plan) {
       frame.region<Edge>(kValueRegion).Slice(plan.first_cube(), plan.header().cubes);
   const Span<const uint32_t> ends = plan.cube_ends();
   const Span<const uint32_t> literals = plan.literals();
+  const Span<const uint64_t> keys = frame.region<const uint64_t>(kLiteralRegion);
+  const bool reordered = IsReordered(frame);
   const UniqueTable table(frame);
   const uint32_t done = state.literals_done;
   const uint32_t longest = plan.header().longest_cube;
@@ -92,9 +129,10 @@ HEARTH_FN Step ExtendCubes(Team team, Frame frame, const Plan& plan) {
     const uint32_t end = Min(ends[cube], begin + kLiteralsPerPass);
     Edge edge = cubes[cube];
     for (uint32_t i = begin; i < end; ++i) {
-      const bool negated = literals[i] % 2 != 0;
-      edge = table.Make(literals[i] / 2, negated ? edge : Edge::False(),
-                        negated ? Edge::False() : edge);
+      const uint32_t literal = reordered ? ~static_cast<uint32_t>(keys[i]) : literals[i];
+      const bool negated = literal % 2 != 0;
+      edge =
+          table.Make(literal / 2, negated ? edge : Edge::False(), negated ? Edge::False() : edge);
     }
     cubes[cube] = edge;
   };
@@ -114,10 +152,16 @@ HEARTH_FN Step BuildLayer(Team team, Frame frame, const Plan& plan) {
     return Request{ValueOf(values, gates[gate]), ValueOf(values, gates[gate + 1]),
                    ValueOf(values, gates[gate + 2])};
   };
-  return BatchPass(
+  return IteBatchPass(
       team, frame, state.batch,
       values.Slice(plan.first_gate() + first, plan.GatesIn(state.layers_done + 1) - first), request,
-      [&] { ++state.layers_done; });
+      [&] {
+        const uint32_t done = ++state.layers_done;
+        frame.progress().report.done = plan.GatesIn(done);
+        frame.progress().report.nodes = frame.header<Header>().nodes;
+        if (done == plan.header().layers) return;
+        BeginPart(team, frame, state.batch, plan.GatesIn(done + 1) - plan.GatesIn(done));
+      });
 }
 
 // Takes one phase a step further. Only the last is ever done.
@@ -126,9 +170,11 @@ HEARTH_FN Step Compute(Team team, Frame frame, const Plan& plan) {
   uint32_t& phase = frame.progress().phase;
   if (phase == kInputs) {
     HEARTH_TRY(LoadInputs(team, frame, plan));
-  } else if (phase == kReserveCubes) {
-    HEARTH_TRY(ReserveNodes(team, frame, state.batch.sweep.table_cleared, plan.header().literals,
-                            [&] { phase = kCubes; }));
+  } else if (phase < kReserveCubes && IsReordered(frame) && plan.header().literals != 0) {
+    HEARTH_TRY(SortLiterals(team, frame, plan));
+  } else if (phase <= kReserveCubes) {
+    HEARTH_TRY(ReserveNodes(team, frame, state.batch.ites.flow.table_cleared,
+                            plan.header().literals, [&] { phase = kCubes; }));
   } else if (phase == kCubes) {
     HEARTH_TRY(ExtendCubes(team, frame, plan));
   } else if (state.layers_done < plan.header().layers) {
@@ -151,13 +197,16 @@ HEARTH_FN Step BuildStep(Team team, Frame frame) {
   const Span<Edge> values = frame.region<Edge>(kValueRegion);
   if (phase != kIssue) {
     LiveValues live{};
-    if (phase != kInputs && state.batch.recovery.collection.stage != Collection::Stage::kIdle) {
+    if (phase != kInputs && state.batch.recovery.pending()) {
       live = {values.First(plan.first_gate() + plan.GatesIn(state.layers_done) + state.batch.done),
               plan.last_layers(), state.layers_done + 1};
     }
     HEARTH_TRY(RecoveringStep(
         team, frame, state.batch.recovery, live, [&] { return Compute(team, frame, plan); },
-        [&] { return RetryBatch(state.batch); }));
+        [&] {
+          if (phase == kSortLiterals || phase == kReserveCubes) phase = kKeyLiterals;
+          return RetryBatch(state.batch);
+        }));
   }
   const Span<const uint32_t> outputs = plan.outputs();
   return members::IssuePass(team, frame, outputs.size(),

@@ -88,18 +88,24 @@ HEARTH_FN Step Mend(Team team, Frame frame, Collection& collection, const LiveVa
         },
         [&] { collection.stage = Collection::Stage::kMendValues; }));
   }
-  return MapPass(
-      team, frame, values.edges.size(), [&](Index i) { values.edges[i] = mended(values.edges[i]); },
-      [&] {
-        Header& header = frame.header<Header>();
-        header.nodes = header.survivors = survivors;
-        if (collection.trims) {
-          frame.Trim(kNodeRegion, survivors == 0 ? 0 : (Index{1} + survivors) * sizeof(Node));
-          frame.Trim(kUniqueRegion, Index{survivors} * sizeof(NodeId));
-        }
-        collection.stage = Collection::Stage::kIdle;
-        frame.progress().committed = false;
-      });
+  if (collection.stage == Collection::Stage::kMendValues) {
+    HEARTH_TRY(MapPass(
+        team, frame, values.edges.size(),
+        [&](Index i) { values.edges[i] = mended(values.edges[i]); },
+        [&] { collection.stage = Collection::Stage::kClearTail; }));
+  }
+  Header& header = frame.header<Header>();
+  const Index freed = header.nodes - survivors;
+  return ClearPass(team, frame, freed == 0 ? Span<Node>() : nodes.Slice(1 + survivors, freed), [&] {
+    header.nodes = header.survivors = survivors;
+    if (collection.trims) {
+      frame.Trim(kNodeRegion, survivors == 0 ? 0 : (Index{1} + survivors) * sizeof(Node));
+      frame.Trim(kUniqueRegion, Index{survivors} * sizeof(NodeId));
+    }
+    collection.stage = Collection::Stage::kIdle;
+    frame.progress().committed = collection.was_committed;
+    frame.progress().report.nodes = survivors;
+  });
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-// Collection, and how an instruction lives with it.
-//
 // A collection marks what the roots reach, and moves the survivors from the end of the nodes into
 // the gaps before them. It works in the unique table's memory, and so cannot run out.
 #pragma once
@@ -19,10 +17,12 @@ struct Collection {
     kMendNodes,
     kMendHandles,
     kMendValues,
+    kClearTail,
   };
   Stage stage;
   // Gives the memory that it frees back to the host, rather than keep it for more nodes.
   bool trims;
+  bool was_committed;
   Marking marking;
   uint32_t gaps_found;
   uint32_t gaps_filled;
@@ -36,16 +36,11 @@ struct LiveValues {
   uint32_t layer;
 };
 
-// Whether there are enough new nodes to pay for a collection.
-HEARTH_FN inline bool CollectionIsDue(Team team, const Header& header) {
-  // Fewer nodes than this take less memory than is worth a collection's barriers.
-  const Index least = team.tuning().tiny ? 32 : 1 << 20;
-  return header.nodes > Max(least, Index{3} * header.survivors);
-}
-
 // In a Once.
 HEARTH_FN inline void RequestCollection(Frame frame, Collection& collection, bool trims) {
-  collection = {.stage = Collection::Stage::kReachHandles, .trims = trims};
+  collection = {.stage = Collection::Stage::kReachHandles,
+                .trims = trims,
+                .was_committed = frame.progress().committed};
   frame.header<Header>().table_bits = 0;
 }
 
@@ -53,38 +48,18 @@ HEARTH_FN inline void RequestCollection(Frame frame, Collection& collection, boo
 HEARTH_OUTLINED_FN Step Collect(Team team, Frame frame, Collection& collection,
                                 const LiveValues& values);
 
-struct Recovery {
-  Collection collection;
-  // The error with which the instruction ends, once its garbage is gone.
-  Error failure;
-};
-
-// One step of an instruction that can run out of room. If it does, `retry` is called in a Once, to
-// abandon the work in hand and say whether to try again. Either way the scratch and the garbage are
-// given back first, so that a failure leaves the memory to others.
-template <typename Body, typename Retry>
-HEARTH_FN Step RecoveringStep(Team team, Frame frame, Recovery& recovery, const LiveValues& values,
-                              Body body, Retry retry) {
-  if (recovery.collection.stage != Collection::Stage::kIdle) {
-    HEARTH_TRY(Collect(team, frame, recovery.collection,
-                       recovery.failure == Error::kNone ? values : LiveValues{}));
-  }
-  if (recovery.failure != Error::kNone) {
-    team.Once([&] { members::TrimHandles(frame); });
-    return Fail(team, frame, recovery.failure);
-  }
-  const Step step = body();
-  if (step != Step::kFailed) return step;
+// Of a step that has failed.
+HEARTH_FN inline bool RanOutOfRoom(Frame frame) {
   const Error error = frame.instruction().error;
-  if (error != Error::kOutOfMemory && error != Error::kTooLarge) return step;
-  team.Once([&] {
-    frame.Recover();
-    frame.progress().cursor = frame.progress().carry = 0;
-    for (int region = kValueRegion + 1; region < kRegions; ++region) frame.Trim(region, 0);
-    RequestCollection(frame, recovery.collection, /*trims=*/true);
-    if (!retry()) recovery.failure = error;
-  });
-  return Step::kMore;
+  return error == Error::kOutOfMemory || error == Error::kTooLarge;
+}
+
+// In a Once, after that: takes the error back, and gives up the pass and the scratch from a region
+// on.
+HEARTH_FN inline void AbandonScratch(Frame frame, int first_region) {
+  frame.Recover();
+  frame.progress().cursor = frame.progress().carry = 0;
+  for (int region = first_region; region < kRegions; ++region) frame.Trim(region, 0);
 }
 
 }  // namespace hearth::kernels::bdd

@@ -1,109 +1,33 @@
-// Node counts, and exact model counts.
+// Node counts, exact model counts, and the uniform samples that those allow.
 //
-// A node's model count is over all the manager's variables, which makes it half the sum of its two
-// edges' counts, whatever levels they skip. The nodes are sorted by level, and summed from the
-// deepest up.
-#include "kernels/bdd/collect.h"
+// A node's model count is over all the variables listed, which makes it half the sum of its two
+// edges' counts, whatever levels they skip.
+#include "kernels/bdd/listing.h"
 #include "kernels/bdd/plan.h"
+#include "kernels/bdd/recovery.h"
+#include "kernels/bdd/variable_set.h"
+#include "kernels/bdd/walk.h"
 
 namespace hearth::kernels::bdd::count {
 namespace {
 
-enum Phase : uint32_t {
-  kCheck,
-  kRoots,
-  kSpread,
-  kClearLevels,
-  kCountLevels,
-  kScan,
-  kSort,
-  kSum,
-  kOutput
+enum Phase : uint32_t { kFill, kWalk };
+
+struct Work {
+  Binding binding;
+  Listing listing;
+  Walking walking;
 };
-
-struct State {
-  Recovery recovery;
-  bool retried;
-  Marking marking;
-  // Nodes from this position on have their counts.
-  uint32_t summed_from;
-};
-
-// Lists the nodes under operand 0 in kReachedRegion.
-HEARTH_FN Step ListNodes(Team team, Frame frame, State& state) {
-  uint32_t& phase = frame.progress().phase;
-  if (phase == kCheck)
-    HEARTH_TRY(members::CheckHandlesPass(team, frame, 1, [&] { phase = kRoots; }));
-  if (phase == kRoots) {
-    HEARTH_TRY(BeginMarking(team, frame, state.marking, kReachedRegion, frame.rows()));
-    const Marker marker(frame, state.marking, kReachedRegion);
-    const members::HandleTable handles(frame);
-    const Column<uint64_t> functions = frame.operand<uint64_t>(0);
-    HEARTH_TRY(MapPass(
-        team, frame, frame.rows(), [&](Index row) { marker.Reach({handles[functions[row]]}); },
-        [&] {
-          EndRoots(state.marking);
-          phase = kSpread;
-        }));
-  }
-  if (phase == kSpread) {
-    HEARTH_TRY(Spread(team, frame, state.marking, kReachedRegion));
-    team.Once([&] { phase = kClearLevels; });
-  }
-  return Step::kDone;
-}
-
-// Sorts the list into kByLevelRegion. Each node's `visit` becomes the stamp plus its position.
-HEARTH_FN Step SortByLevel(Team team, Frame frame, State& state) {
-  uint32_t& phase = frame.progress().phase;
-  const Index count = state.marking.wave_end;
-  const Index levels = DivideUp(VariableCount(frame), 4) * 4;
-  HEARTH_TRY(Reserve<uint32_t>(team, frame, kLevelStartRegion, levels));
-  HEARTH_TRY(Reserve<NodeId>(team, frame, kByLevelRegion, count));
-  const Span<Node> nodes = frame.region<Node>(kNodeRegion);
-  const Span<NodeId> reached = frame.region<NodeId>(kReachedRegion);
-  const Span<uint32_t> starts = frame.region<uint32_t>(kLevelStartRegion).First(levels);
-  const uint32_t stamp = state.marking.stamp;
-  if (phase == kClearLevels)
-    HEARTH_TRY(ClearPass(team, frame, starts, [&] { phase = kCountLevels; }));
-  if (phase == kCountLevels) {
-    HEARTH_TRY(MapPass(
-        team, frame, count,
-        [&](Index i) {
-          Node& node = nodes[reached[i]];
-          node.visit = stamp + Claim(starts[node.level]);
-        },
-        [&] { phase = kScan; }));
-  }
-  if (phase == kScan) {
-    HEARTH_TRY(ScanPass(
-        team, frame, levels, [&](Index level) { return starts[level]; },
-        [&](Index level, Index before, Index /*own*/) { starts[level] = before; },
-        [&](Index /*total*/) { phase = kSort; }));
-  }
-  const Span<NodeId> by_level = frame.region<NodeId>(kByLevelRegion);
-  return MapPass(
-      team, frame, count,
-      [&](Index i) {
-        Node& node = nodes[reached[i]];
-        node.visit += starts[node.level];
-        by_level[node.visit - stamp] = reached[i];
-      },
-      [&] {
-        state.summed_from = count;
-        phase = kSum;
-      });
-}
 
 // Reads an edge's model count, a limb at a time from the least significant.
 class CountReader {
  public:
-  HEARTH_FN CountReader(Frame frame, uint32_t stamp, Edge edge)
-      : variables_(VariableCount(frame)), negated_(edge.negated()) {
+  HEARTH_FN CountReader(Frame frame, const ListedNodes& listed, Edge edge)
+      : variables_(LengthOf(frame, 1)), negated_(edge.negated()) {
     if (edge.constant()) return;
     const Index limbs = CountLimbs(variables_);
-    const Index position = frame.region<Node>(kNodeRegion)[edge.node()].visit - stamp;
-    limbs_ = frame.region<const uint64_t>(kCountRegion).Slice(position * limbs, limbs);
+    limbs_ =
+        frame.region<const uint64_t>(kFoldRegion).Slice(listed.PositionOf(edge) * limbs, limbs);
   }
 
   HEARTH_FN uint64_t Limb(uint32_t limb) {
@@ -136,76 +60,117 @@ HEARTH_FN void WriteHalfSum(CountReader a, CountReader b, Span<uint64_t> half) {
   half[half.size() - 1] = previous >> 1;
 }
 
-HEARTH_FN Step SumLevels(Team team, Frame frame, State& state) {
-  const Index limbs = CountLimbs(VariableCount(frame));
-  HEARTH_TRY(Reserve<uint64_t>(team, frame, kCountRegion, state.marking.wave_end * limbs));
-  const Span<Node> nodes = frame.region<Node>(kNodeRegion);
-  const Span<NodeId> by_level = frame.region<NodeId>(kByLevelRegion);
-  const Span<uint64_t> counts = frame.region<uint64_t>(kCountRegion);
-  const uint32_t stamp = state.marking.stamp;
-  const uint64_t started = team.now();
-  while (state.summed_from != 0) {
-    const Level level = nodes[by_level[state.summed_from - 1]].level;
-    const uint32_t begin = frame.region<uint32_t>(kLevelStartRegion)[level];
-    HEARTH_TRY(MapPass(
-        team, frame, {state.summed_from - begin, DivideUp(limbs, 8)},
-        [&](Index i) {
-          const Node node = nodes[by_level[begin + i]];
-          WriteHalfSum({frame, stamp, node.low}, {frame, stamp, node.high},
-                       counts.Slice((begin + i) * limbs, limbs));
-        },
-        [&] { state.summed_from = begin; }));
-    if (StepIsOver(team, started)) return Step::kMore;
-  }
-  team.Once([&] { frame.progress().phase = kOutput; });
-  return Step::kDone;
+// Done when each listed node has its count.
+HEARTH_OUTLINED_FN Step SumLevels(Team team, Frame frame, Work& work) {
+  HEARTH_TRY(BindVariables(team, frame, work.binding, 1));
+  HEARTH_TRY(ListNodes(team, frame, work.listing));
+  const Index limbs = CountLimbs(LengthOf(frame, 1));
+  HEARTH_TRY(Reserve<uint64_t>(team, frame, kFoldRegion, work.listing.size() * limbs));
+  const Span<uint64_t> counts = frame.region<uint64_t>(kFoldRegion);
+  const ListedNodes listed(frame, work.listing);
+  const VariableSet set(frame);
+  return FoldPass(team, frame, work.listing, DivideUp(limbs, 8),
+                  [&](Index position, const Node& node) {
+                    if (!set.Has(node.level)) RejectUnlisted(frame, 1, node.level);
+                    WriteHalfSum({frame, listed, node.low}, {frame, listed, node.high},
+                                 counts.Slice(position * limbs, limbs));
+                  });
 }
 
-HEARTH_FN Step CountModels(Team team, Frame frame, State& state) {
-  const Index limbs = CountLimbs(VariableCount(frame));
+HEARTH_FN Step CountModels(Team team, Frame frame, Work& work) {
+  const Index limbs = CountLimbs(LengthOf(frame, 1));
   HEARTH_TRY(ReserveOutput(team, frame, 0, frame.rows() * limbs));
-  HEARTH_TRY(ListNodes(team, frame, state));
-  if (frame.progress().phase < kSum) HEARTH_TRY(SortByLevel(team, frame, state));
-  if (frame.progress().phase == kSum) HEARTH_TRY(SumLevels(team, frame, state));
-  const members::HandleTable handles(frame);
-  const Column<uint64_t> functions = frame.operand<uint64_t>(0);
+  HEARTH_TRY(SumLevels(team, frame, work));
+  const ListedNodes listed(frame, work.listing);
   const Span<uint64_t> out = frame.output<uint64_t>(0);
   return MapPass(
       team, frame, {frame.rows(), DivideUp(limbs, 8)},
       [&](Index row) {
-        CountReader count(frame, state.marking.stamp, {handles[functions[row]]});
+        CountReader count(frame, listed, FunctionAt(frame, 0, row));
         for (uint32_t limb = 0; limb < limbs; ++limb) out[row * limbs + limb] = count.Limb(limb);
       },
       [&] { frame.SetLength(0, frame.rows() * limbs); });
 }
 
-// A count that runs out of memory starts again, once, after a collection.
-template <typename Body>
-HEARTH_FN Step Count(Team team, Frame frame, Body body) {
-  auto& state = frame.state<State>();
-  return RecoveringStep(
-      team, frame, state.recovery, {}, [&] { return body(state); },
-      [&] {
-        const bool again = !state.retried;
-        state.retried = true;
-        state.marking = {};
-        frame.progress().phase = kCheck;
-        return again;
-      });
+// The second count's share of the two, which are not both 0, as nearly as a double has it.
+HEARTH_FN double Share(CountReader a, CountReader b, uint32_t limbs) {
+  double first = 0;
+  double second = 0;
+  double scale = 1;
+  for (uint32_t limb = 0; limb < limbs; ++limb) {
+    const uint64_t from_a = a.Limb(limb);
+    const uint64_t from_b = b.Limb(limb);
+    scale *= 0x1p-64;
+    if ((from_a | from_b) == 0) continue;
+    first = first * scale + static_cast<double>(from_a);
+    second = second * scale + static_cast<double>(from_b);
+    scale = 1;
+  }
+  return second / (first + second);
+}
+
+// Word i of SplitMix64's stream, from a state that is itself mixed, so that near seeds differ.
+HEARTH_FN uint64_t RandomWord(uint64_t seed, Index i) {
+  const auto mix = [](uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+    return x ^ (x >> 31);
+  };
+  return mix(mix(seed) + (i + 1) * 0x9e3779b97f4a7c15);
+}
+
+// Each value has a random word of its own. Those that a walk skips are fair coins.
+HEARTH_FN Step Sample(Team team, Frame frame, Work& work) {
+  HEARTH_TRY(SumLevels(team, frame, work));
+  const Index each = frame.immediate(0);
+  const uint64_t seed = frame.immediate(1);
+  const Index count = frame.rows() * each;
+  const Index width = LengthOf(frame, 1);
+  if (frame.progress().phase == kFill) {
+    HEARTH_TRY(FillAssignmentsPass(
+        team, frame, count, width, [&](Index i) { return RandomWord(seed, i) >> 63; },
+        [&] { frame.progress().phase = kWalk; }));
+  }
+  const ListedNodes listed(frame, work.listing);
+  const VariableSet set(frame);
+  const Span<uint8_t> values = frame.output<uint8_t>(0);
+  const auto step = [&](Index i, const Node& node, Walk& walk) {
+    const double share = Share({frame, listed, node.Child(walk.at, false)},
+                               {frame, listed, node.Child(walk.at, true)}, CountLimbs(width));
+    const Index place = i * width + set.RowOf(node.level);
+    const bool value = static_cast<double>(RandomWord(seed, place) >> 11) * 0x1p-53 < share;
+    values[place] = value ? 1 : 0;
+    walk.at = node.Child(walk.at, value);
+  };
+  HEARTH_TRY(WalkPass(
+      team, frame, work.walking, {count, DivideUp(CountLimbs(width), 8)},
+      [&](Index i) { return Walk{FunctionAt(frame, 0, i / each)}; }, step,
+      [](Index /*i*/, Edge /*end*/) {}));
+  return MapPass(
+      team, frame, frame.rows(),
+      [&](Index row) {
+        if (FunctionAt(frame, 0, row) == Edge::False()) frame.Reject(Error::kNoModel, 0, row);
+      },
+      [&] { frame.SetLength(0, count * width); });
 }
 
 }  // namespace
 
 HEARTH_FN Step NodeCountStep(Team team, Frame frame) {
-  return Count(team, frame, [&](State& state) {
-    HEARTH_TRY(ListNodes(team, frame, state));
-    team.Once([&] { frame.SetValue<uint64_t>(0, state.marking.wave_end); });
+  return RestartableStep<Listing>(team, frame, [&](Listing& listing) {
+    HEARTH_TRY(FindNodes(team, frame, listing));
+    team.Once([&] { frame.SetValue<uint64_t>(0, listing.size()); });
     return Step::kDone;
   });
 }
 
 HEARTH_FN Step ModelCountStep(Team team, Frame frame) {
-  return Count(team, frame, [&](State& state) { return CountModels(team, frame, state); });
+  return RestartableStep<Work>(team, frame,
+                               [&](Work& work) { return CountModels(team, frame, work); });
+}
+
+HEARTH_FN Step SampleStep(Team team, Frame frame) {
+  return RestartableStep<Work>(team, frame, [&](Work& work) { return Sample(team, frame, work); });
 }
 
 }  // namespace hearth::kernels::bdd::count

@@ -3,17 +3,18 @@
 //   header       counts, and the size of the unique table
 //   handles      each client function's Edge (members/handle_table.h)
 //   nodes        Node[1 + header.nodes], in the order made; 0 is the terminal, and is never read
-//   unique       an open-addressed table of node ids, at most half full
+//   unique       an open-addressed table of node ids
+//   order        each variable's level and group, and each level's variable (order.h)
 //
 // Invariants:
 //  - A node's low edge is never negated, its two edges differ, and both lead to deeper levels. So
-//    two functions are equal exactly when their edges are. The exception is a node that lost a race
-//    to be inserted: its edges are both false, and nothing refers to it.
+//    two functions are equal exactly when their edges are. The exception is an id that was taken
+//    and not needed: its node is all zeros, and nothing refers to it. So are all past the last.
 //  - If `table_bits` is not 0, the unique table holds every other node. If it is 0, the table is
 //    garbage, and is built again before the next node is made. Its region always has a word for
 //    each node, which is the only memory that a collection needs.
-//  - Only a collection moves or frees nodes, and never during a sweep.
-//  - A variable's level is its number.
+//  - Only a collection moves or frees nodes, and only a reordering changes them. Neither happens
+//    while requests are open.
 #pragma once
 
 #include "kernels/members/handle_table.h"
@@ -23,27 +24,43 @@ namespace hearth::kernels::bdd {
 enum RegionId : int {
   kNodeRegion = members::kHandleRegion + 1,
   kUniqueRegion,
+  kOrderRegion,
 
   // The edges that an instruction has computed so far. They are roots.
   kValueRegion = kFirstScratch,
-  // A sweep's.
+  // The instruction's `variables` (variable_set.h).
+  kSetRegion,
+  // The rest have one of these users at a time. A flow and a sweep:
+  kTaskRegion,
+  kScheduleRegion,
+  kTallyRegion,
   kBucketRegion,
-  kRequestRegion,
-  kOutcomeRegion,
+  kPlaceRegion,
   kDuplicateRegion,
-  // A count's.
-  kReachedRegion = kBucketRegion,
+  // A listing, and what is computed over it:
+  kReachedRegion = kTaskRegion,
   kLevelStartRegion,
   kByLevelRegion,
-  kCountRegion,
+  kFoldRegion,
+  kWalkRegion,
+  kFactorRegion,
+  // A reordering:
+  kLayerRegion = kTaskRegion,
+  kSequenceRegion,
+  kMemberRegion,
+  kMoverRegion,
+  kRivalRegion,
+  // A build's cubes:
+  kLiteralRegion = kTaskRegion,
 };
 
 using Level = uint32_t;
 using NodeId = uint32_t;
 
 inline constexpr Level kTerminalLevel = UINT32_MAX;
-// Edges have 31 bits for a node, and a sweep numbers its requests after the nodes.
-inline constexpr Index kMaxIds = (Index{1} << 31) - 1;
+// Edges have 31 bits for a node, and a flow numbers its tasks after the nodes. The last id is left
+// free, so that all ones is no edge.
+inline constexpr Index kMaxIds = (Index{1} << 31) - 2;
 
 // A node's function or, if the low bit is set, its negation. The terminal is false.
 struct Edge {
@@ -62,6 +79,11 @@ struct Edge {
 };
 
 struct alignas(16) Node {
+  // The cofactors of `edge`, which leads here.
+  HEARTH_FN Edge Child(Edge edge, bool value) const {
+    return (value ? high : low) ^ edge.negated();
+  }
+
   Edge low;
   Edge high;
   Level level;
@@ -78,11 +100,28 @@ struct Header {
   uint32_t survivors;
   // No node's `visit` is above this.
   uint32_t last_visit;
+  // How many requests the last if-then-else batch came to, and the last rewriting, as a guess at
+  // the next.
+  uint32_t recent_requests;
+  uint32_t recent_rewrites;
+  bool sifts_itself;
+  // Nodes left by the last reordering.
+  uint32_t reordered_nodes;
+  // 0 while each variable's level is its number.
+  uint64_t order_changes;
 };
 
 HEARTH_FN inline uint32_t VariableCount(Frame frame) {
   return static_cast<uint32_t>(frame.parameters().shape);
 }
+
+// The function in a row of an operand whose handles have been checked.
+HEARTH_FN inline Edge FunctionAt(Frame frame, int operand, Index row) {
+  return {members::HandleTable(frame)[frame.operand<uint64_t>(operand)[row]]};
+}
+
+// The least multiple of a Quad that holds this many 32-bit words, in words.
+HEARTH_FN constexpr Index WholeQuads(Index words) { return DivideUp(words, 4) * 4; }
 
 // Mixes three words. Every bit of the result depends on them all.
 HEARTH_FN inline uint64_t Hash(uint32_t a, uint32_t b, uint32_t c) {

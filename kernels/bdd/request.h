@@ -1,14 +1,17 @@
-// If-then-else on three edges, the one operation that a sweep computes.
+// If-then-else on three edges, to which every operator comes down.
 #pragma once
 
 #include "kernels/bdd/layout.h"
 
 namespace hearth::kernels::bdd {
 
-struct alignas(16) Request {
+// Once simplified, its f is not a constant, nor is an if-then-else's g.
+struct Request {
   HEARTH_FN bool operator==(const Request& other) const {
     return f == other.f && g == other.g && h == other.h;
   }
+
+  HEARTH_FN uint64_t hash() const { return Hash(f.bits, g.bits, h.bits); }
 
   Edge f;
   Edge g;
@@ -46,6 +49,43 @@ HEARTH_FN inline Simplified Simplify(Edge f, Edge g, Edge h) {
   const bool negate = otherwise.negated();
   return {{Edge::To(f.node()), then ^ negate, otherwise ^ negate}, false, negate};
 }
+
+HEARTH_FN inline Simplified Simplify(const Request& request) {
+  return Simplify(request.f, request.g, request.h);
+}
+
+// An edge's node, or one at kTerminalLevel for a constant.
+HEARTH_FN inline Node NodeOf(Span<const Node> nodes, Edge edge) {
+  return edge.constant() ? Node{.level = kTerminalLevel} : nodes[edge.node()];
+}
+
+// A request's top level, and its two cofactors there.
+struct Split {
+  struct Operands {
+    Node f, g, h;
+  };
+  HEARTH_FN static Operands Read(Span<const Node> nodes, const Request& request) {
+    return {nodes[request.f.node()], NodeOf(nodes, request.g), NodeOf(nodes, request.h)};
+  }
+
+  HEARTH_FN Split(const Operands& operands, const Request& request) {
+    const Node& f = operands.f;
+    const Node& g = operands.g;
+    const Node& h = operands.h;
+    level = Min(f.level, Min(g.level, h.level));
+    const auto cofactor = [&](bool value) {
+      return Request{f.level == level ? f.Child(request.f, value) : request.f,
+                     g.level == level ? g.Child(request.g, value) : request.g,
+                     h.level == level ? h.Child(request.h, value) : request.h};
+    };
+    low = cofactor(false);
+    high = cofactor(true);
+  }
+
+  Level level;
+  Request low;
+  Request high;
+};
 
 // `f op g`, where bit 2f + g of the truth table is the value at (f, g).
 HEARTH_FN inline Request BinaryRequest(uint32_t truth_table, Edge f, Edge g) {

@@ -1,34 +1,53 @@
-// Breadth-first if-then-else, for a whole batch at once.
+// Breadth-first if-then-else for a large batch, a level at a time.
 //
 // Going down, each level's requests are rid of duplicates, and each that remains asks for its two
 // cofactors at deeper levels. Coming back up, each finds or makes the node of its two answers. A
-// level is one pass each way, and touches memory in proportion to its own size, so that all but
-// the unique table tends to stay in the cache.
+// pass touches memory in proportion to its level's size, so that all but the unique table tends to
+// stay in the cache. A request takes 12 bytes, in which it is replaced by what it comes to.
 #pragma once
 
 #include "kernels/bdd/buckets.h"
+#include "kernels/bdd/request.h"
 
 namespace hearth::kernels::bdd {
 
-// What a request came to. Its edges are promises: one past the sweep's nodes stands for the answer
-// to the request in that place.
-struct alignas(8) Outcome {
-  // The cofactors; and after the way up, the answer in `low`.
-  Edge low;
-  Edge high;
+// An edge, or a promise of the answer to the request in some place.
+struct Promise {
+  static constexpr uint32_t kPending = 1;
+  static constexpr uint32_t kNegated = 2;
+
+  uint32_t value;
+  uint32_t flags;
 };
-// An outcome whose `high` is this is a duplicate of the request in the place that `low` gives.
-inline constexpr uint32_t kDuplicate = UINT32_MAX;
+
+// What a place holds, in turn: a Request, if only for the duplicates to be found; two promises; and
+// the answer, as the first of them. The first places are for the batch's rows, a promise each.
+struct Place {
+  // Set, with the first promise being of an equal request, in a duplicate.
+  static constexpr uint32_t kDuplicate = 16;
+
+  HEARTH_FN static Place Of(const Request& request) {
+    return {request.f.bits, request.g.bits, request.h.bits};
+  }
+  HEARTH_FN static Place Of(Promise low, Promise high) {
+    return {low.value, high.value, low.flags | high.flags << 2};
+  }
+  HEARTH_FN Request request() const { return {{first}, {second}, {third}}; }
+  HEARTH_FN Promise low() const { return {first, third & 3}; }
+  HEARTH_FN Promise high() const { return {second, third >> 2 & 3}; }
+
+  uint32_t first;
+  uint32_t second;
+  uint32_t third;
+};
 
 // All zeros before an instruction's first sweep, and after one that was abandoned.
 struct Sweep {
-  enum class Stage : uint8_t { kIdle, kSeed, kExpand, kReserve, kReduce, kGather };
+  enum class Stage : uint8_t { kIdle, kSeed, kCompare, kExpand, kReserve, kReduce, kGather };
   Stage stage;
   bool buckets_cleared;
   bool table_cleared;
   BucketCounters counters;
-  // The id of the first promise.
-  NodeId first_promise;
   Level level;
   uint32_t level_count;
   // Copies of `counters.places` and of the number of nodes, from the last barrier.
@@ -37,76 +56,52 @@ struct Sweep {
   // Places and requests in the levels expanded so far.
   uint32_t expanded_places;
   uint32_t expanded;
-  // The table of duplicates is cleared only as far as it has been used, and once only: an entry at
-  // or below `stale_entries` is of an earlier level.
-  Index cleared_slots;
-  uint32_t stale_entries;
+  // Between levels, the table of duplicates is zeros up to here.
+  uint32_t cleared_slots;
 };
 
-// The requests of a sweep, for its items.
-class Requests {
+// The places of a sweep, for its items.
+class Places {
  public:
-  HEARTH_FN Requests(Frame frame, Sweep& sweep)
+  HEARTH_FN Places(Frame frame, Sweep& sweep)
       : buckets_(frame, sweep.counters),
         nodes_(frame.region<const Node>(kNodeRegion)),
-        requests_(frame.region<Request>(kRequestRegion)),
-        outcomes_(frame.region<Outcome>(kOutcomeRegion)),
-        first_promise_(sweep.first_promise) {}
+        places_(frame.region<Place>(kPlaceRegion)) {}
 
   HEARTH_FN const Buckets& buckets() const { return buckets_; }
-  HEARTH_FN Request request(uint32_t place) const { return requests_[place]; }
-  HEARTH_FN Outcome& outcome(uint32_t place) const { return outcomes_[place]; }
+  HEARTH_FN Span<const Node> nodes() const { return nodes_; }
+  HEARTH_FN Place& operator[](uint32_t place) const { return places_[place]; }
 
-  // The answers, or promises of them. Claiming places is what limits a large sweep, so the two
-  // requests claim together when they can.
-  HEARTH_FN Outcome Ask(const Simplified& low, const Simplified& high) const {
-    const Level low_level = TopLevel(low);
-    const Level high_level = TopLevel(high);
-    const Level first_level = low.answered ? high_level : low_level;
-    const bool both = !low.answered && !high.answered;
-    const bool together = both && low_level == high_level;
-    const uint32_t first = first_level == kTerminalLevel ? 0 : buckets_.Add(first_level, together);
-    const uint32_t second =
-        both && !together ? buckets_.Add(high_level, false) : first + (together ? 1 : 0);
-    return {Store(low, low_level, first), Store(high, high_level, second)};
-  }
-
-  // An edge's two cofactors by a level at or above its own.
-  HEARTH_FN Outcome Cofactors(Edge edge, Level level) const {
-    if (edge.constant()) return {edge, edge};
-    const Node node = nodes_[edge.node()];
-    if (node.level != level) return {edge, edge};
-    return {node.low ^ edge.negated(), node.high ^ edge.negated()};
-  }
-
-  // What a promise came to, once its level has been reduced.
-  HEARTH_FN Edge Redeem(Edge edge) const {
-    if (edge.node() < first_promise_) return edge;
-    Outcome kept = outcomes_[edge.node() - first_promise_];
-    if (kept.high.bits == kDuplicate) kept = outcomes_[kept.low.bits];
-    return kept.low ^ edge.negated();
-  }
-
- private:
+  // kTerminalLevel if it is answered.
   HEARTH_FN Level TopLevel(const Simplified& simple) const {
     if (simple.answered) return kTerminalLevel;
-    const Request& request = simple.request;  // Only h can be a constant.
+    const Request& request = simple.request;
     const Level level = Min(nodes_[request.f.node()].level, nodes_[request.g.node()].level);
     return request.h.constant() ? level : Min(level, nodes_[request.h.node()].level);
   }
 
-  HEARTH_FN Edge Store(const Simplified& simple, Level level, uint32_t rank) const {
-    if (simple.answered) return simple.request.f;
+  // Stores a request at a rank that has been opened, unless it is answered.
+  HEARTH_FN Promise Store(const Simplified& simple, Level level, uint32_t rank) const {
+    if (simple.answered) return {simple.request.f.bits, 0};
     const uint32_t place = buckets_.AwaitPlace(level, rank);
-    requests_[place] = simple.request;
-    return Edge::To(first_promise_ + place) ^ simple.negate;
+    places_[place] = Place::Of(simple.request);
+    return {place, Promise::kPending | (simple.negate ? Promise::kNegated : 0)};
   }
 
+  // Follows one link. Two take any promise to its edge, once its level has been reduced.
+  HEARTH_FN Promise Follow(Promise promise) const {
+    if ((promise.flags & Promise::kPending) == 0) return promise;
+    const Place& kept = places_[promise.value];
+    return {kept.first, (kept.third & Promise::kPending) | (promise.flags & Promise::kNegated)};
+  }
+  HEARTH_FN static Edge Kept(Promise promise) {
+    return Edge{promise.value} ^ ((promise.flags & Promise::kNegated) != 0);
+  }
+
+ private:
   Buckets buckets_;
   Span<const Node> nodes_;
-  Span<Request> requests_;
-  Span<Outcome> outcomes_;
-  NodeId first_promise_;
+  Span<Place> places_;
 };
 
 // Done when a sweep is ready for `rows` requests.
@@ -116,28 +111,33 @@ HEARTH_FN void EndSeeding(Frame frame, Sweep& sweep);
 // Done when every request has its answer.
 HEARTH_OUTLINED_FN Step AnswerRequests(Team team, Frame frame, Sweep& sweep);
 
-// Sets results[i] to the answer to request(i), and calls `then` in a Once. Until then, `results`
-// holds promises, and the sweep may be abandoned at any step.
-template <typename MakeRequest, typename Then>
-HEARTH_FN Step SweepPass(Team team, Frame frame, Sweep& sweep, Span<Edge> results,
-                         MakeRequest request, Then then) {
-  if (sweep.stage == Sweep::Stage::kIdle)
-    HEARTH_TRY(BeginSweep(team, frame, sweep, results.size()));
+// Sets result(i) to the answer to request(i), and calls `then` in a Once. Until then the sweep may
+// be abandoned at any step.
+template <typename MakeRequest, typename Result, typename Then>
+HEARTH_FN Step SweepPass(Team team, Frame frame, Sweep& sweep, Index rows, MakeRequest request,
+                         Result result, Then then) {
+  if (sweep.stage == Sweep::Stage::kIdle) HEARTH_TRY(BeginSweep(team, frame, sweep, rows));
   if (sweep.stage == Sweep::Stage::kSeed) {
-    const Requests requests(frame, sweep);
-    HEARTH_TRY(MapPass(
-        team, frame, results.size(),
-        [&](Index i) {
-          const Request asked = request(i);
-          results[i] = requests.Ask(Simplify(asked.f, asked.g, asked.h), Answer({})).low;
-        },
-        [&] { EndSeeding(frame, sweep); }));
+    const Places places(frame, sweep);
+    const auto seed = [&](Index i) {
+      const Simplified simple = Simplify(request(i));
+      const Level level = places.TopLevel(simple);
+      uint32_t rank = 0;
+      if (!simple.answered) {
+        rank = Claim(places.buckets().count(level));
+        places.buckets().Open(level, rank);
+      }
+      places[i] = Place::Of(places.Store(simple, level, rank), {});
+    };
+    HEARTH_TRY(MapPass(team, frame, rows, seed, [&] { EndSeeding(frame, sweep); }));
   }
   HEARTH_TRY(AnswerRequests(team, frame, sweep));
-  const Requests requests(frame, sweep);
+  const Places places(frame, sweep);
   return MapPass(
-      team, frame, results.size(), [&](Index i) { results[i] = requests.Redeem(results[i]); },
+      team, frame, rows,
+      [&](Index i) { result(i) = Places::Kept(places.Follow(places.Follow(places[i].low()))); },
       [&] {
+        frame.header<Header>().recent_requests = sweep.expanded;
         sweep.stage = Sweep::Stage::kIdle;
         then();
       });

@@ -11,22 +11,22 @@ constexpr Index kSmallTable = Index{1} << 22;
 
 HEARTH_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more) {
   Header& header = frame.header<Header>();
-  const Index nodes = header.nodes + more;
-  if (nodes > kMaxIds) return Fail(team, frame, Error::kTooLarge);
+  const Index nodes = Min(header.nodes + more, kMaxIds);
   if (header.table_bits != 0 && 2 * nodes <= Index{1} << header.table_bits) return Step::kDone;
 
   Index slots = BitCeil(Max<Index>(2 * nodes, 4));
   if (slots < kSmallTable && !team.tuning().tiny) slots = Min(4 * slots, kSmallTable);
+  const uint32_t bits = BitWidth(slots - 1);
+  slots = UniqueTable::Slots(bits);
   HEARTH_TRY(Reserve<uint32_t>(team, frame, kUniqueRegion, slots));
   if (header.table_bits != 0) team.Once([&] { header.table_bits = 0; });
   if (!cleared) {
     HEARTH_TRY(ClearPass(team, frame, frame.region<uint32_t>(kUniqueRegion).First(slots),
                          [&] { cleared = true; }));
   }
-  const uint32_t bits = BitWidth(slots - 1);
   const UniqueTable table(frame, bits);
-  return MapPass(
-      team, frame, header.nodes, [&](Index i) { table.Enter(static_cast<NodeId>(1 + i)); },
+  return BurstPass(
+      team, frame, header.nodes, [&](const Burst& burst) { table.Enter(burst); },
       [&] {
         header.table_bits = bits;
         cleared = false;

@@ -165,6 +165,13 @@ HEARTH_FN inline Step Fit(Team team, Index items) {
   return items > limit ? Step::kNeedsGrid : Step::kDone;
 }
 
+// The same, for an instruction that may have asked to keep the grid. On a GPU, changing teams costs
+// more than a few small passes on the grid do.
+HEARTH_FN inline Step Fit(Team team, Frame frame, Index items) {
+  if (Team::kBlockThreads > 1 && team.is_grid() && frame.progress().keeps_grid) return Step::kDone;
+  return Fit(team, items);
+}
+
 // For a step that loops over brief passes, to spare each the way through the dispatch: whether it
 // should return now, having begun at `started`.
 HEARTH_FN inline bool StepIsOver(Team team, uint64_t started) {

@@ -18,7 +18,7 @@ namespace hearth::kernels {
 // instruction, and start with garbage.
 inline constexpr int kHeaderRegion = 0;
 inline constexpr int kFirstScratch = 8;
-inline constexpr int kRegions = 18;
+inline constexpr int kRegions = 16;
 inline constexpr Index kHeaderBytes = 256;
 
 inline constexpr int kMaxOperands = 4;
@@ -125,7 +125,7 @@ struct Progress {
   // The first row refused, as Frame::Reject packs it.
   uint64_t rejection;
   Report report;
-  Quad state[24];
+  Quad state[28];
 };
 
 // What the host knows of a structure, and tells each job.

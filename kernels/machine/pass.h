@@ -13,6 +13,7 @@
 // Frame::Reject, the pass fails without calling `then`.
 #pragma once
 
+#include "kernels/combinators/burst.h"
 #include "kernels/combinators/scan.h"
 #include "kernels/combinators/sort.h"
 #include "kernels/machine/frame.h"
@@ -33,7 +34,7 @@ struct Items {
 template <typename Chunk, typename Then>
 HEARTH_FN Step ChunkedPass(Team team, Frame frame, Items items, Index unit, Chunk chunk,
                            Then then) {
-  if (items.count != 0) HEARTH_TRY(Fit(team, items.count * items.weight));
+  if (items.count != 0) HEARTH_TRY(Fit(team, frame, items.count * items.weight));
   Progress& progress = frame.progress();
   const Index begin = progress.cursor;
   const Index most = DivideUp(team.tuning().step_items, items.weight * unit) * unit;
@@ -54,6 +55,14 @@ HEARTH_FN Step MapPass(Team team, Frame frame, Items items, F f, Then then) {
   return ChunkedPass(
       team, frame, items, 1,
       [&](Index begin, Index end) { ForEach(team, end - begin, [&](Index i) { f(begin + i); }); },
+      then);
+}
+
+// Calls f(burst) for each Burst of the items.
+template <typename F, typename Then>
+HEARTH_FN Step BurstPass(Team team, Frame frame, Items items, F f, Then then) {
+  return ChunkedPass(
+      team, frame, items, 1, [&](Index begin, Index end) { ForEachBurst(team, begin, end, f); },
       then);
 }
 

@@ -102,14 +102,19 @@ class HandleTable {
   uint32_t owner_;
 };
 
+// Done when the table has room for `count` more handles.
+HEARTH_FN inline Step ReserveSlots(Team team, Frame frame, Index count) {
+  const Header& header = frame.header<Header>();
+  const Index slots = header.slots + (count - Min(count, header.free_count));
+  if (slots > kMaxHandles) return Fail(team, frame, Error::kTooLarge);
+  return Reserve<Entry>(team, frame, kHandleRegion, slots);
+}
+
 // Done when the table, and output 0, have room for `rows` more handles.
 HEARTH_FN inline Step ReserveHandles(Team team, Frame frame, Index rows) {
-  const Header& header = frame.header<Header>();
-  const Index slots = header.slots + (rows - Min(rows, header.free_count));
-  if (slots > kMaxHandles) return Fail(team, frame, Error::kTooLarge);
   // The output first: if it is refused, the table has not grown for nothing.
   HEARTH_TRY(ReserveOutput(team, frame, 0, rows));
-  return Reserve<Entry>(team, frame, kHandleRegion, slots);
+  return ReserveSlots(team, frame, rows);
 }
 
 // In a Once: gives back the room that was reserved for handles and never used.

@@ -4,14 +4,19 @@
 //   AtomicAdd, AtomicMin, AtomicMax, CompareAndSwap    return the old value
 //   Claim(counter, two)        AtomicAdd of 1 or 2, with one atomic for the lanes of a warp that
 //                              are in step. The device does under a billion a second on one word
-//   Publish(word, old, new)    a CompareAndSwap that follows this thread's earlier writes...
-//   LoadPublished(word)        ...which whoever sees the new value reads with LoadUncached
+//   Tally(counter)             the same for 1, with no wait for the old value
+//   ClaimTogether(counter, n)  AtomicAdd of any n, with one atomic for a warp. All its lanes call
+//   StoreWhole, LoadWhole      16 bytes that no one sees half written
+//   Publish(word, old, new)    a CompareAndSwap that announces what StoreWhole wrote over zeros.
+//   LoadPublished(word)        Whoever sees the new value may still load zeros, and tries again
 //
 // Memory shared with the host, where each word has one writer:
 //   PollHost(quad)             what the host wrote before a word is then read by LoadFromHost
 //   SignalHost(word, value)    follows all that this thread has written or seen
 //   ReportToHost(word, value)  a statistic, in no order
 #pragma once
+
+#include <bit>
 
 #include "kernels/team/tuning.h"
 
@@ -31,6 +36,16 @@ HEARTH_FN T AtomicLoad(T& word) {
 template <typename T>
 HEARTH_FN void AtomicStore(T& word, std::type_identity_t<T> value) {
   Atomic(word).store(value, kRelaxed);
+}
+
+template <typename T>
+HEARTH_FN T LoadWhole(const T& value) {
+  return std::bit_cast<T>(LoadQuad(reinterpret_cast<const Quad&>(value)));
+}
+
+template <typename T>
+HEARTH_FN void StoreWhole(T& to, std::type_identity_t<T> value) {
+  StoreQuad(reinterpret_cast<Quad&>(to), std::bit_cast<Quad>(value));
 }
 
 // Waits for another running thread, which must itself be waiting for nothing. The bound is a count,

@@ -62,14 +62,23 @@ inline uint32_t LoadPublished(uint32_t& word) {
   return Atomic(word).load(std::memory_order_acquire);
 }
 
-inline Quad LoadUncached(const Quad& quad) {
+// Here these two never race: Publish, or a barrier, comes between them.
+inline Quad LoadQuad(const Quad& quad) {
   Quad value;
   std::memcpy(&value, &quad, sizeof value);
   return value;
 }
 
+inline void StoreQuad(Quad& quad, Quad value) { std::memcpy(&quad, &value, sizeof value); }
+
 inline uint32_t Claim(uint32_t& counter, bool two = false) {
   return AtomicAdd(counter, two ? 2 : 1);
+}
+
+inline void Tally(uint32_t& counter) { AtomicAdd(counter, 1); }
+
+inline uint32_t ClaimTogether(uint32_t& counter, uint32_t count) {
+  return count == 0 ? 0 : AtomicAdd(counter, count);
 }
 
 template <typename T>

@@ -52,22 +52,29 @@ HEARTH_FN T CompareAndSwap(T& word, std::type_identity_t<T> expected,
                    Intrinsic<T>{value});
 }
 
+// A releasing fence would stall the warp, and an acquiring one empty the L1 cache.
 HEARTH_FN inline uint32_t Publish(uint32_t& word, uint32_t expected, uint32_t value) {
-  asm volatile("fence.acq_rel.gpu;" ::: "memory");
   return atomicCAS(&word, expected, value);
 }
 
-// An acquiring load would empty the L1 cache each time. The reads that follow go round that cache
-// instead, and their addresses depend on this value.
 HEARTH_FN inline uint32_t LoadPublished(uint32_t& word) { return Atomic(word).load(kRelaxed); }
 
-HEARTH_FN inline Quad LoadUncached(const Quad& quad) {
+HEARTH_FN inline Quad LoadQuad(const Quad& quad) {
   Quad value;
-  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-               : "=l"(value.low), "=l"(value.high)
-               : "l"(&quad)
-               : "memory");
+  asm volatile(
+      "{ .reg .b128 whole; ld.relaxed.gpu.global.b128 whole, [%2]; mov.b128 {%0, %1}, whole; }"
+      : "=l"(value.low), "=l"(value.high)
+      : "l"(&quad)
+      : "memory");
   return value;
+}
+
+HEARTH_FN inline void StoreQuad(Quad& quad, Quad value) {
+  asm volatile(
+      "{ .reg .b128 whole; mov.b128 whole, {%0, %1}; st.relaxed.gpu.global.b128 [%2], whole; }"
+      :
+      : "l"(value.low), "l"(value.high), "l"(&quad)
+      : "memory");
 }
 
 // One atomic serves all the lanes of a warp that want the same counter. The counters of one pass
@@ -85,6 +92,26 @@ HEARTH_FN inline uint32_t Claim(uint32_t& counter, bool two = false) {
   uint32_t first = 0;
   if (before == 0) first = atomicAdd(&counter, __popc(peers) + __popc(seconds));
   return __shfl_sync(lanes, first, __ffs(peers) - 1) + before;
+}
+
+HEARTH_FN inline void Tally(uint32_t& counter) {
+  const uint32_t peers = __match_any_sync(
+      __activemask(), static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&counter)));
+  if (__ffs(peers) - 1 == threadIdx.x % 32) atomicAdd(&counter, __popc(peers));
+}
+
+inline constexpr uint32_t kWholeWarp = ~0U;
+
+HEARTH_FN inline uint32_t ClaimTogether(uint32_t& counter, uint32_t count) {
+  const uint32_t lane = threadIdx.x % 32;
+  uint32_t through = count;
+  for (uint32_t distance = 1; distance < 32; distance *= 2) {
+    const uint32_t earlier = __shfl_up_sync(kWholeWarp, through, distance);
+    if (lane >= distance) through += earlier;
+  }
+  uint32_t first = 0;
+  if (lane == 31 && through != 0) first = atomicAdd(&counter, through);
+  return __shfl_sync(kWholeWarp, first, 31) + through - count;
 }
 
 template <typename T>

@@ -75,6 +75,9 @@ class Team {
     static_assert(sizeof(T) <= sizeof(Quad));
     return reinterpret_cast<T*>(InDeviceMemory(Shared().grid).partials);
   }
+  HEARTH_FN uint64_t& signal(uint32_t block) const {
+    return InDeviceMemory(Shared().grid).signals[block].value;
+  }
 
  private:
   HEARTH_FN explicit Team(bool is_grid) : is_grid_(is_grid) {}

@@ -10,9 +10,12 @@
 #define HEARTH_FN __device__
 // For a function that is large or rare. Inlined, it would crowd the GPU's instruction cache.
 #define HEARTH_OUTLINED_FN __device__ __noinline__
+// For a loop over a local array, which stays in registers only if every index is a constant.
+#define HEARTH_UNROLL _Pragma("unroll")
 #else
 #define HEARTH_FN
 #define HEARTH_OUTLINED_FN
+#define HEARTH_UNROLL
 #endif
 
 namespace hearth::kernels {
@@ -39,6 +42,14 @@ HEARTH_FN inline int BitWidth(uint64_t n) {
   return 64 - __clzll(static_cast<long long>(n));
 #else
   return n == 0 ? 0 : 64 - __builtin_clzll(n);
+#endif
+}
+
+HEARTH_FN inline int BitCount(uint64_t n) {
+#ifdef __CUDACC__
+  return __popcll(n);
+#else
+  return __builtin_popcountll(n);
 #endif
 }
 

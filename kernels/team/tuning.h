@@ -39,6 +39,10 @@ struct GridState {
   alignas(128) uint32_t generation;  // The CPU's signal: a futex has 32 bits.
   uint32_t sleepers;
   alignas(128) Quad partials[kMaxBlocks];
+  // A word that each block can poll without slowing the others.
+  struct alignas(128) Signal {
+    uint64_t value;
+  } signals[kMaxBlocks];
 };
 
 }  // namespace hearth::kernels
