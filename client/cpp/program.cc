@@ -227,8 +227,10 @@ ResultRef Program::BddNodeCount(const StructureRef& manager, const Operand& func
   return draft_->SmallResult();
 }
 
-ResultRef Program::BddModelCount(const StructureRef& manager, const Operand& functions) {
+ResultRef Program::BddModelCount(const StructureRef& manager, const Operand& functions,
+                                 const Domain& variables) {
   auto& wire = *draft_->Add().mutable_bdd_model_count();
+  if (variables.list()) draft_->SetBatch({{*variables.list(), wire.mutable_variables()}});
   draft_->Set(manager, wire.mutable_manager());
   return draft_->Result({.rows = draft_->SetBatch({{functions, wire.mutable_functions()}})});
 }

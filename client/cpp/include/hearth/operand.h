@@ -130,4 +130,29 @@ class Values : public Operand {
   // NOLINTEND(google-explicit-constructor)
 };
 
+// The BDD variables that assignments range over, in the order of an assignment's values. Like an
+// Operand, use it only as an argument. `{}` is no variables.
+class Domain {
+ public:
+  // All the manager's, from 0 up.
+  static Domain All() { return Domain(std::nullopt); }
+
+  // NOLINTBEGIN(google-explicit-constructor): the forms are written in place, as arguments.
+  Domain(std::initializer_list<uint32_t> variables) : list_(Operand(variables)) {}
+  template <std::ranges::contiguous_range Range>
+    requires std::same_as<std::ranges::range_value_t<Range>, uint32_t>
+  Domain(const Range& variables) : list_(Operand(variables)) {}
+  Domain(VectorSlice variables) : list_(Operand(std::move(variables))) {}
+  Domain(ResultRef variables) : list_(Operand(variables)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  // Absent for All().
+  const std::optional<Operand>& list() const { return list_; }
+
+ private:
+  explicit Domain(std::nullopt_t all) : list_(all) {}
+
+  std::optional<Operand> list_;
+};
+
 }  // namespace hearth

@@ -19,7 +19,7 @@ struct ClientOptions {
   std::string namespace_name = {};
   // How long unnamed structures outlive a client that dies: 100 ms to a day.
   absl::Duration lease = absl::Seconds(30);
-  // Bounds Connect, Info and each page of List. A refused connection fails at once.
+  // Bounds Connect, Info, Progress and each page of List. A refused connection fails at once.
   absl::Duration connect_timeout = absl::Seconds(5);
   // Operands or results that come to more than this travel in pages of this size: 8 B to 128 MiB.
   // Larger pages save round trips, and cost memory at both ends.

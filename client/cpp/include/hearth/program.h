@@ -8,7 +8,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
+
+#include "absl/types/span.h"
 
 namespace hearth {
 namespace internal {
@@ -20,6 +23,14 @@ enum class Delivery : uint8_t {
   kReturn,    // Read it with Results::Get.
   kResident,  // Each column becomes a new vector: see Results::Resident.
   kDiscard,   // The handles in it are released when the program ends.
+};
+
+// Which of a function's cubes to fetch.
+struct CubeRange {
+  uint64_t offset = 0;
+  uint64_t count = UINT64_MAX;  // The most to return.
+  // Another order has other cubes. Unless this is 0, the order must still be at this revision.
+  uint64_t order_revision = 0;
 };
 
 // Operands are copied as instructions are added. Handles in the results belong to the caller, who
@@ -37,6 +48,29 @@ class Program {
   struct LookupRefs {
     ResultRef values;
     ResultRef found;  // Flags, as uint8_t.
+  };
+  struct TopRefs {
+    ResultRef variables;
+    ResultRef lows;
+    ResultRef highs;
+  };
+  struct SupportRefs {
+    ResultRef counts;
+    ResultRef variables;
+  };
+  struct PickRefs {
+    ResultRef assignments;
+    ResultRef satisfied;
+  };
+  struct CubeRefs {
+    ResultRef cubes;
+    ResultRef total;
+    ResultRef order_revision;
+  };
+  struct DiagramRefs {
+    ResultRef nodes;
+    ResultRef roots;
+    ResultRef order;
   };
 
   Program();
@@ -98,7 +132,8 @@ class Program {
   ResultRef BddNodeCount(const StructureRef& manager, const Operand& functions,
                          Delivery delivery = Delivery::kReturn);
   // Read the counts with Results::Text.
-  ResultRef BddModelCount(const StructureRef& manager, const Operand& functions);
+  ResultRef BddModelCount(const StructureRef& manager, const Operand& functions,
+                          const Domain& variables = Domain::All());
   void BddRelease(const StructureRef& manager, const Operand& functions);
   ResultRef BddCollect(const StructureRef& manager, Delivery delivery = Delivery::kReturn);
   // With no `inputs`, the circuit's input i is variable i.
@@ -108,6 +143,58 @@ class Program {
                      Delivery delivery = Delivery::kReturn);
   ResultRef BddBuild(const StructureRef& manager, const CubeList& cubes,
                      Delivery delivery = Delivery::kReturn);
+  ResultRef BddImplies(const StructureRef& manager, const Operand& f, const Operand& g,
+                       Delivery delivery = Delivery::kReturn);
+
+  // As `variables`, one number is a list of one. In a column beside it, it stands for them all.
+  ResultRef BddExists(const StructureRef& manager, const Operand& f, const Operand& variables,
+                      Delivery delivery = Delivery::kReturn);
+  ResultRef BddForall(const StructureRef& manager, const Operand& f, const Operand& variables,
+                      Delivery delivery = Delivery::kReturn);
+  ResultRef BddAndExists(const StructureRef& manager, const Operand& f, const Operand& g,
+                         const Operand& variables, Delivery delivery = Delivery::kReturn);
+  ResultRef BddCofactor(const StructureRef& manager, const Operand& f, const Operand& variables,
+                        const Operand& values, Delivery delivery = Delivery::kReturn);
+  ResultRef BddCompose(const StructureRef& manager, const Operand& f, const Operand& variables,
+                       const Operand& substitutes, Delivery delivery = Delivery::kReturn);
+  ResultRef BddRename(const StructureRef& manager, const Operand& f, const Operand& variables,
+                      const Operand& targets, Delivery delivery = Delivery::kReturn);
+
+  TopRefs BddTop(const StructureRef& manager, const Operand& f,
+                 Delivery delivery = Delivery::kReturn);
+  SupportRefs BddSupport(const StructureRef& manager, const Operand& functions,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef BddEvaluate(const StructureRef& manager, const Operand& functions,
+                        const Domain& variables, const Operand& assignments,
+                        Delivery delivery = Delivery::kReturn);
+  PickRefs BddPick(const StructureRef& manager, const Operand& functions, const Domain& variables,
+                   Delivery delivery = Delivery::kReturn);
+  CubeRefs BddCubes(const StructureRef& manager, const Operand& function, const Domain& variables,
+                    const CubeRange& range, Delivery delivery = Delivery::kReturn);
+  ResultRef BddSample(const StructureRef& manager, const Operand& functions,
+                      const Domain& variables, uint64_t count, uint64_t seed,
+                      Delivery delivery = Delivery::kReturn);
+  ResultRef BddWeightedCount(const StructureRef& manager, const Operand& functions,
+                             const Domain& variables, const Operand& false_weights,
+                             const Operand& true_weights, Delivery delivery = Delivery::kReturn);
+  DiagramRefs BddExport(const StructureRef& manager, const Operand& functions,
+                        Delivery delivery = Delivery::kReturn);
+
+  // Gives the first new variable, as uint32_t.
+  ResultRef BddAddVariables(const StructureRef& manager, uint32_t count,
+                            Delivery delivery = Delivery::kReturn);
+  void BddSetNames(const StructureRef& manager, const Operand& variables,
+                   absl::Span<const std::string> names);
+  // Read the names with Results::Text.
+  ResultRef BddNames(const StructureRef& manager);
+  ResultRef BddOrder(const StructureRef& manager, Delivery delivery = Delivery::kReturn);
+  // These two give the nodes that are live.
+  ResultRef BddSetOrder(const StructureRef& manager, const Operand& variables,
+                        Delivery delivery = Delivery::kReturn);
+  ResultRef BddSift(const StructureRef& manager, bool converge = false,
+                    Delivery delivery = Delivery::kReturn);
+  void BddAutoSift(const StructureRef& manager, bool enabled);
+  void BddGroup(const StructureRef& manager, const Operand& variables, const Operand& groups);
 
  private:
   friend class Client;

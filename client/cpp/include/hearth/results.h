@@ -52,7 +52,7 @@ class [[nodiscard]] Results {
   // A column of exactly one value. Handles, sizes, counts and revisions are uint64_t.
   template <Element T = uint64_t>
   absl::StatusOr<T> One(ResultRef ref) const;
-  // Integers of any size, in decimal.
+  // Model counts, in decimal, or the names of variables.
   absl::StatusOr<std::vector<std::string>> Text(ResultRef ref) const;
   absl::StatusOr<ResidentColumn> Resident(ResultRef ref) const;
   // What Open found. Either of its columns will do for `ref`.

@@ -30,6 +30,7 @@ enum class Reason : int32_t {
   kOutcomeUnknown = 15,
   // Also given when the daemon is out of reach.
   kUnavailable = 16,
+  kOrderChanged = 17,
 };
 
 // kUnspecified for a status that is OK, or that has no reason.

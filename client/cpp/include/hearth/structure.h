@@ -20,6 +20,18 @@
 
 namespace hearth {
 
+// How far the instruction that is running on a structure has got. All but the memory are 0 if none
+// is, or it has nothing to report.
+struct ProgressReport {
+  // For a build, gates of up to three fan-ins; for sifting, variables or groups.
+  uint64_t done = 0;
+  uint64_t total = 0;
+  // A manager's nodes, among them any that have died since its last collection.
+  uint64_t nodes = 0;
+  // Device memory that the structure and the instruction hold.
+  uint64_t memory_bytes = 0;
+};
+
 // A queue, a vector, an array or a BDD manager.
 class Structure {
  public:
@@ -31,6 +43,9 @@ class Structure {
   // Names the structure, which then stays until the name is dropped. Returns the name's revision.
   absl::StatusOr<uint64_t> Bind(std::string_view name, Replace replace = Replace::Never(),
                                 const CallOptions& call = {}) const;
+
+  // Does not wait its turn, so one thread can watch another's long call.
+  absl::StatusOr<ProgressReport> Progress() const;
 
  protected:
   struct Opened;
