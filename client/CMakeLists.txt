@@ -1,3 +1,4 @@
 add_subdirectory(cpp)
 add_subdirectory(formats)
+add_subdirectory(logic)
 add_subdirectory(cli)
