@@ -14,7 +14,11 @@ add_library(
   engine/instructions.cc
   engine/instructions/array.cc
   engine/instructions/bdd.cc
+  engine/instructions/bdd_models.cc
+  engine/instructions/bdd_operands.cc
   engine/instructions/bdd_plan.cc
+  engine/instructions/bdd_rewrite.cc
+  engine/instructions/bdd_variables.cc
   engine/instructions/catalog.cc
   engine/instructions/queue.cc
   engine/instructions/vector.cc
@@ -26,6 +30,7 @@ add_library(
   engine/regions.cc
   engine/reply_log.cc
   engine/value.cc
+  engine/variable_names.cc
   engine/vector.cc
   metrics/metrics.cc
   rpc/listen_address.cc
@@ -40,9 +45,9 @@ set_source_files_properties(engine/engine.cc main.cc PROPERTIES COMPILE_DEFINITI
 target_link_libraries(
   hearth_server
   PUBLIC hearth_kernels hearth_proto absl::statusor
-  PRIVATE absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::str_format
-          absl::strings absl::synchronization PkgConfig::gmp PkgConfig::prometheus Threads::Threads
-          "${HEARTH_GRPC_REFLECTION}")
+  PRIVATE absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref
+          absl::str_format absl::strings absl::synchronization PkgConfig::gmp PkgConfig::prometheus
+          Threads::Threads "${HEARTH_GRPC_REFLECTION}")
 
 if(TARGET hearth_device_image)
   target_sources(hearth_server PRIVATE device/cuda_backend.cc device/cuda_driver.cc)

@@ -18,6 +18,16 @@ HEARTH_FN void Reply(Team block, const Launch& launch, uint32_t which) {
   });
 }
 
+// In a Once: shows the host how far an unfinished job has got.
+HEARTH_FN void ReportProgress(const Report& report, Slot& slot, SlotReport& shown) {
+  ReportToHost(shown.report.done, report.done);
+  ReportToHost(shown.report.total, report.total);
+  ReportToHost(shown.report.nodes, report.nodes);
+  if (slot.reported_reply == slot.replies + 1) return;
+  slot.reported_reply = slot.replies + 1;
+  SignalHost(shown.reply, slot.reported_reply);
+}
+
 // Runs a job until it is finished, needs memory or another team, or has had its time.
 HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which) {
   Slot& slot = InDeviceMemory(launch.machine).slots[which];
@@ -47,6 +57,7 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
       if (job.next != job.count) Frame(job).instruction().nanos += ClockNanos() - since;
       const bool on_grid = step == Step::kMore ? team.is_grid() : step == Step::kNeedsGrid;
       slot.state = on_grid ? SlotState::kOnGrid : SlotState::kOnBlock;
+      ReportProgress(job.progress.report, slot, launch.mailbox->reports[which]);
     });
     if (step != Step::kNeedsMemory) return;
   }

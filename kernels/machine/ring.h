@@ -38,6 +38,14 @@ struct alignas(64) ReplyCount {
   uint32_t value;
 };
 
+// The latest report from a slice that left its job unfinished.
+struct alignas(64) SlotReport {
+  Report report;
+  // Which of the slot's replies, counting from 1, was then to come. It follows that job's first
+  // report, and so tells its figures from those that an earlier job left.
+  uint32_t reply;
+};
+
 // In host memory that the device can reach.
 struct Mailbox {
   // The host writes these.
@@ -48,6 +56,7 @@ struct Mailbox {
   alignas(128) uint32_t parked_launch;  // The last launch that has stopped reading the ring.
   alignas(128) uint64_t busy_nanos;
   ReplyCount reply_counts[kSlots];
+  SlotReport reports[kSlots];
   SlotImage replies[kSlots];
 };
 
@@ -58,6 +67,7 @@ struct Slot {
   bool cancelled;
   uint16_t quads;
   uint32_t replies;
+  uint32_t reported_reply;  // SlotReport::reply, without a read across the bus.
 };
 
 // What the grid does next: a slice of each small job, a block each, then one slice of a large job.

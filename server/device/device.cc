@@ -46,6 +46,10 @@ class Patient final : public Waiter {
 
 uint32_t Acquire(uint32_t& word) { return std::atomic_ref(word).load(std::memory_order_acquire); }
 
+uint64_t ReadStatistic(uint64_t& word) {
+  return std::atomic_ref(word).load(std::memory_order_relaxed);
+}
+
 uint64_t Address(const void* pointer) { return std::bit_cast<uint64_t>(pointer); }
 
 absl::StatusOr<std::unique_ptr<Backend>> ChooseBackend(const DeviceOptions& options) {
@@ -115,8 +119,23 @@ Device::~Device() {
   RunOwn(kernels::Opcode::kHalt, {}, patient);
 }
 
-uint64_t Device::busy_nanos() const {
-  return std::atomic_ref(mailbox_->busy_nanos).load(std::memory_order_relaxed);
+uint64_t Device::busy_nanos() const { return ReadStatistic(mailbox_->busy_nanos); }
+
+Device::Slot::Slot(Device& device, TicketPool::Ticket ticket)
+    : device_(device), ticket_(std::move(ticket)), replies_before_(replies()) {}
+
+uint32_t Device::Slot::replies() const {
+  return Acquire(device_.mailbox_->reply_counts[ticket_.number()].value);
+}
+
+kernels::Report Device::Slot::report() const {
+  kernels::SlotReport& latest = device_.mailbox_->reports[ticket_.number()];
+  const uint32_t reply = Acquire(latest.reply);
+  // Unless it names a reply that this object has had or awaits, an earlier holder's job left it.
+  if (reply - 1 - replies_before_ > replies() - replies_before_) return {};
+  return {.done = ReadStatistic(latest.report.done),
+          .total = ReadStatistic(latest.report.total),
+          .nodes = ReadStatistic(latest.report.nodes)};
 }
 
 std::byte* Device::Slot::request() const {
@@ -133,9 +152,9 @@ const std::byte* Device::Slot::reply() const {
 
 void Device::Slot::Run(size_t bytes, Waiter& waiter, bool cancellable) const {
   const uint32_t slot = ticket_.number();
-  const uint32_t replies = Acquire(device_.mailbox_->reply_counts[slot].value);
+  const uint32_t replies_so_far = replies();
   device_.Post(slot, bytes);
-  device_.AwaitReply(slot, replies, waiter, cancellable);
+  device_.AwaitReply(slot, replies_so_far, waiter, cancellable);
 }
 
 void Device::Post(uint32_t slot, size_t bytes) {

@@ -53,12 +53,18 @@ class Device {
     // stop, a cancellable job is told so.
     void Run(size_t bytes, Waiter& waiter, bool cancellable) const;
 
+    // The latest from a job run through this object, or zeros. Any thread may call it.
+    kernels::Report report() const;
+
    private:
     friend class Device;
-    Slot(Device& device, TicketPool::Ticket ticket) : device_(device), ticket_(std::move(ticket)) {}
+    Slot(Device& device, TicketPool::Ticket ticket);
+
+    uint32_t replies() const;
 
     Device& device_;
     TicketPool::Ticket ticket_;
+    uint32_t replies_before_;
   };
 
   static absl::StatusOr<std::unique_ptr<Device>> Open(const DeviceOptions& options);

@@ -51,8 +51,10 @@ absl::Status Execution::AddOperand(CallOperand& operand, uint64_t& image_bytes) 
 
 absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool internal, Call& call,
                                   uint64_t& image_bytes) {
+  // The bound on a pending operand's rows can be any number that a client has given.
+  const uint64_t for_rows = std::min(rows, kMostElements) * std::max(spec.limbs, 1U);
   const Value shape{.type = spec.type,
-                    .length = spec.most.value_or(rows * std::max(spec.limbs, 1U)),
+                    .length = spec.most.value_or(for_rows),
                     .pending = true,
                     .call = static_cast<uint16_t>(run_.calls.size()),
                     .output = static_cast<uint8_t>(call.outputs.size()),
@@ -194,6 +196,18 @@ absl::Status Execution::Explain(const Call& call) const {
       return Error(v1::REASON_INVALID_ARGUMENT, row(), " is NaN");
     case kernels::Error::kOutOfRange:
       return Error(v1::REASON_OUT_OF_RANGE, row(), " is out of range");
+    case kernels::Error::kRepeated:
+      return Error(v1::REASON_INVALID_ARGUMENT, "the variable in ", row(), " is listed twice");
+    case kernels::Error::kUnlisted:
+      return Error(v1::REASON_INVALID_ARGUMENT, "a function depends on variable ",
+                   outcome.faulty_row, ", which is not in column ", column());
+    case kernels::Error::kNotFinite:
+      return Error(v1::REASON_INVALID_ARGUMENT, row(), " is not finite");
+    case kernels::Error::kNoModel:
+      return Error(v1::REASON_INVALID_ARGUMENT, row(), " is false: no assignment satisfies it");
+    case kernels::Error::kOrderChanged:
+      return Error(v1::REASON_ORDER_CHANGED,
+                   "the manager's order is not at the revision given, so it has other cubes");
     case kernels::Error::kTooLarge:
       return Error(v1::REASON_LIMIT_EXCEEDED,
                    "the structure would pass the most cells, nodes or handles that one can hold");

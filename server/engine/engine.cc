@@ -133,6 +133,25 @@ absl::StatusOr<v1::CancelResponse> Engine::Answer(const std::string& space,
   return v1::CancelResponse();
 }
 
+absl::StatusOr<v1::ProgressResponse> Engine::Answer(const std::string& space,
+                                                    const v1::ProgressRequest& request) {
+  HEARTH_ASSIGN_OR_RETURN(const auto lease, leases_.Use(space, request.lease()));
+  HEARTH_ASSIGN_OR_RETURN(const auto access, lease->Find(request.handle()));
+  v1::ProgressResponse response;
+  if (access->structure()->kind() == v1::STRUCTURE_KIND_VECTOR) {
+    response.set_memory_bytes(access->structure()->memory_bytes());
+    return response;
+  }
+  const MachineStructure& structure = access->machine_structure();
+  const kernels::Report report = structure.report();
+  // The figures arrive one by one, so two may be of different slices.
+  response.set_done(std::min(report.done, report.total));
+  response.set_total(report.total);
+  response.set_nodes(report.nodes);
+  response.set_memory_bytes(structure.working_bytes());
+  return response;
+}
+
 absl::StatusOr<v1::OpenLeaseResponse> Engine::Answer(const std::string& space,
                                                      const v1::OpenLeaseRequest& request) {
   if (draining_) return Stopping();
@@ -169,6 +188,7 @@ absl::StatusOr<v1::InfoResponse> Engine::Answer(const std::string& /*space*/,
                                  {"instructions", limits_.instructions},
                                  {"name_bytes", limits_.name_bytes},
                                  {"bdd_variables", limits_.bdd_variables},
+                                 {"bdd_name_bytes", limits_.bdd_name_bytes},
                                  {"bdd_build_items", limits_.bdd_build_items},
                                  {"host_bytes", limits_.host_bytes},
                                  {"kept_replies", limits_.kept_replies},

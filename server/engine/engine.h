@@ -34,6 +34,8 @@ class Engine {
 
   absl::StatusOr<v1::CancelResponse> Answer(const std::string& space,
                                             const v1::CancelRequest& request);
+  absl::StatusOr<v1::ProgressResponse> Answer(const std::string& space,
+                                              const v1::ProgressRequest& request);
   absl::StatusOr<v1::OpenLeaseResponse> Answer(const std::string& space,
                                                const v1::OpenLeaseRequest& request);
   absl::StatusOr<v1::RenewLeaseResponse> Answer(const std::string& space,

@@ -5,6 +5,7 @@
 
 #include "server/engine/instructions.h"
 #include "server/engine/job.h"
+#include "server/engine/manager.h"
 #include "server/engine/vector.h"
 
 namespace hearth::server {
@@ -98,6 +99,10 @@ absl::StatusOr<std::shared_ptr<Structure>> Execution::Create(v1::StructureKind k
   Memory& memory = services_.device.memory();
   Block header = memory.Allocate(kernels::kHeaderBytes, MachineStructure::UseOf(kind));
   if (!header) return OutOfMemoryError(memory, kernels::kHeaderBytes);
+  if (kind == v1::STRUCTURE_KIND_BDD) {
+    return std::make_shared<Manager>(services_.device, services_.metrics, services_.host_memory,
+                                     shape, std::move(header));
+  }
   return std::make_shared<MachineStructure>(services_.device, services_.metrics, kind, element_type,
                                             shape, std::move(header));
 }

@@ -49,6 +49,10 @@ struct OperandSpec {
   std::optional<kernels::Shape> shape;
 };
 
+// More than any device holds, and few enough that sizes made from it cannot overflow. It is the
+// bound on an output whose length only the machine can tell.
+inline constexpr uint64_t kMostElements = uint64_t{1} << 40;
+
 struct OutputSpec {
   v1::ElementType type;
   // The most elements that it can have. Absent: one for each row of the batch.
@@ -91,6 +95,8 @@ class Execution {
 
   // These values last until the instruction has run.
   absl::StatusOr<const Value*> Read(const OperandSpec& operand);
+  // Runs the instruction that makes the value, if it is pending.
+  absl::StatusOr<const Value*> ReadNow(const OperandSpec& operand);
   absl::StatusOr<Value> Read(const v1::VectorSlice& slice);
   const Value* Hold(Value value) { return &operands_.emplace_back(std::move(value)); }
   // A copy on the host of a value that is not pending.

@@ -8,36 +8,59 @@
 
 #include "server/engine/execution.h"
 
-#define HEARTH_INSTRUCTIONS(X)        \
-  X(open, Open)                       \
-  X(bind, Bind)                       \
-  X(drop, Drop)                       \
-  X(release, Release)                 \
-  X(vector_create, VectorCreate)      \
-  X(vector_write, VectorWrite)        \
-  X(vector_read, VectorRead)          \
-  X(queue_create, QueueCreate)        \
-  X(queue_insert, QueueInsert)        \
-  X(queue_delete_min, QueueDeleteMin) \
-  X(queue_peek, QueuePeek)            \
-  X(queue_size, QueueSize)            \
-  X(array_create, ArrayCreate)        \
-  X(array_empty, ArrayEmpty)          \
-  X(array_update, ArrayUpdate)        \
-  X(array_lookup, ArrayLookup)        \
-  X(array_delete, ArrayDelete)        \
-  X(bdd_create, BddCreate)            \
-  X(bdd_constants, BddConstants)      \
-  X(bdd_variables, BddVariables)      \
-  X(bdd_apply, BddApply)              \
-  X(bdd_not, BddNot)                  \
-  X(bdd_ite, BddIte)                  \
-  X(bdd_equal, BddEqual)              \
-  X(bdd_node_count, BddNodeCount)     \
-  X(bdd_model_count, BddModelCount)   \
-  X(bdd_release, BddRelease)          \
-  X(bdd_collect, BddCollect)          \
-  X(bdd_build, BddBuild)
+#define HEARTH_INSTRUCTIONS(X)            \
+  X(open, Open)                           \
+  X(bind, Bind)                           \
+  X(drop, Drop)                           \
+  X(release, Release)                     \
+  X(vector_create, VectorCreate)          \
+  X(vector_write, VectorWrite)            \
+  X(vector_read, VectorRead)              \
+  X(queue_create, QueueCreate)            \
+  X(queue_insert, QueueInsert)            \
+  X(queue_delete_min, QueueDeleteMin)     \
+  X(queue_peek, QueuePeek)                \
+  X(queue_size, QueueSize)                \
+  X(array_create, ArrayCreate)            \
+  X(array_empty, ArrayEmpty)              \
+  X(array_update, ArrayUpdate)            \
+  X(array_lookup, ArrayLookup)            \
+  X(array_delete, ArrayDelete)            \
+  X(bdd_create, BddCreate)                \
+  X(bdd_constants, BddConstants)          \
+  X(bdd_variables, BddVariables)          \
+  X(bdd_apply, BddApply)                  \
+  X(bdd_not, BddNot)                      \
+  X(bdd_ite, BddIte)                      \
+  X(bdd_equal, BddEqual)                  \
+  X(bdd_node_count, BddNodeCount)         \
+  X(bdd_model_count, BddModelCount)       \
+  X(bdd_release, BddRelease)              \
+  X(bdd_collect, BddCollect)              \
+  X(bdd_build, BddBuild)                  \
+  X(bdd_implies, BddImplies)              \
+  X(bdd_exists, BddExists)                \
+  X(bdd_forall, BddForall)                \
+  X(bdd_and_exists, BddAndExists)         \
+  X(bdd_cofactor, BddCofactor)            \
+  X(bdd_compose, BddCompose)              \
+  X(bdd_rename, BddRename)                \
+  X(bdd_top, BddTop)                      \
+  X(bdd_support, BddSupport)              \
+  X(bdd_evaluate, BddEvaluate)            \
+  X(bdd_pick, BddPick)                    \
+  X(bdd_cubes, BddCubes)                  \
+  X(bdd_sample, BddSample)                \
+  X(bdd_weighted_count, BddWeightedCount) \
+  X(bdd_export, BddExport)                \
+  X(bdd_add_variables, BddAddVariables)   \
+  X(bdd_set_names, BddSetNames)           \
+  X(bdd_names, BddNames)                  \
+  X(bdd_order, BddOrder)                  \
+  X(bdd_set_order, BddSetOrder)           \
+  X(bdd_sift, BddSift)                    \
+  X(bdd_auto_sift, BddAutoSift)           \
+  X(bdd_group, BddGroup)
 
 namespace hearth::server {
 

@@ -137,10 +137,9 @@ class JobImage {
 
 }  // namespace
 
-void RunJob(Device& device, Regions& regions, const kernels::Parameters& parameters,
-            std::span<Run* const> runs, Waiter& waiter) {
+void RunJob(const Device::Slot& slot, Memory& memory, Regions& regions,
+            const kernels::Parameters& parameters, std::span<Run* const> runs, Waiter& waiter) {
   const bool lengthy = runs.front()->lengthy;
-  const Device::Slot slot = device.TakeSlot(waiter);
   const JobImage image(slot, runs);
   image.request().parameters = parameters;
   regions.Begin(image.request(), lengthy);
@@ -149,7 +148,7 @@ void RunJob(Device& device, Regions& regions, const kernels::Parameters& paramet
     regions.Update(image.reply());
     if (image.reply().next == image.reply().count) break;
     image.Resume();
-    image.Answer(device.memory(), regions);
+    image.Answer(memory, regions);
     if (waiter.Poll() && lengthy) image.request().cancelled = true;
   }
   regions.End();

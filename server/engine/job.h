@@ -12,8 +12,8 @@ namespace hearth::server {
 
 // The runs fit in kImageRoom together, and a lengthy one is alone. The caller has the structure to
 // itself. A run's calls after one that failed have no outcome.
-void RunJob(Device& device, Regions& regions, const kernels::Parameters& parameters,
-            std::span<Run* const> runs, Waiter& waiter);
+void RunJob(const Device::Slot& slot, Memory& memory, Regions& regions,
+            const kernels::Parameters& parameters, std::span<Run* const> runs, Waiter& waiter);
 
 absl::Status OutOfMemoryError(const Memory& memory, uint64_t wanted_bytes);
 

@@ -11,10 +11,12 @@ struct Limits {
   uint64_t instructions = 1 << 20;
   uint64_t name_bytes = 255;
   uint64_t bdd_variables = 65535;
+  // Of a variable's name. Pins of flattened netlists have long ones.
+  uint64_t bdd_name_bytes = 4096;
   // Inputs, gates, fan-ins, literals and outputs in one build.
   uint64_t bdd_build_items = 1 << 25;
 
-  // Host memory for programs being run and replies being kept, over all clients.
+  // Host memory for programs being run, replies being kept and variables' names, over all clients.
   uint64_t host_bytes = uint64_t{8} << 30;
   // Replies that one lease has not acknowledged.
   uint64_t kept_replies = 1 << 16;

@@ -19,8 +19,8 @@ MachineStructure::MachineStructure(Device& device, Metrics& metrics, v1::Structu
       device_(device),
       metrics_(metrics),
       // The top bit tells members' handles from structures', and from 0.
-      parameters_{.handle_key = has_members() ? RandomBits() | uint64_t{1} << 63 : 0,
-                  .shape = shape},
+      handle_key_(has_members() ? RandomBits() | uint64_t{1} << 63 : 0),
+      shape_(shape),
       regions_(device.memory(), UseOf(kind), std::move(header), device.traits().tuning.tiny) {}
 
 MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
@@ -71,7 +71,7 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   const bool admitted = !lengthy || admission.has_value();
   if (admitted) {
     metrics_.RecordJob(runs.size());
-    RunJob(device_, regions_, parameters_, runs, waiter);
+    RunAsJob(runs, waiter);
   }
 
   lock.lock();
@@ -86,6 +86,24 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   }
   if (!line_.empty()) Wake(*line_.front());
   return admitted;
+}
+
+void MachineStructure::RunAsJob(std::span<Run* const> runs, Waiter& waiter) {
+  const auto watch = [&](const Device::Slot* slot) {
+    if (!runs.front()->lengthy) return;
+    const std::lock_guard lock(mutex_);
+    watched_ = slot;
+  };
+  const Device::Slot slot = device_.TakeSlot(waiter);
+  watch(&slot);
+  RunJob(slot, device_.memory(), regions_, {.handle_key = handle_key_, .shape = shape_}, runs,
+         waiter);
+  watch(nullptr);
+}
+
+kernels::Report MachineStructure::report() const {
+  const std::lock_guard lock(mutex_);
+  return watched_ == nullptr ? kernels::Report{} : watched_->report();
 }
 
 void MachineStructure::Wake(Place& place) {
@@ -103,7 +121,7 @@ size_t MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandone
       if (run.image_bytes > kImageRoom) break;
       run.calls.push_back(ReleaseCall(gone.owner, gone.handles ? &*gone.handles : nullptr));
     }
-    RunJob(device_, regions_, parameters_, std::array{&run}, waiter);
+    RunAsJob(std::array{&run}, waiter);
   }
   return released;
 }

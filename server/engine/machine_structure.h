@@ -10,6 +10,7 @@
 #include <list>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -21,7 +22,7 @@
 
 namespace hearth::server {
 
-class MachineStructure final : public Structure {
+class MachineStructure : public Structure {
  public:
   // It starts empty, and needs nothing of the device until its first run.
   MachineStructure(Device& device, Metrics& metrics, v1::StructureKind kind,
@@ -29,8 +30,12 @@ class MachineStructure final : public Structure {
 
   static MemoryUse UseOf(v1::StructureKind kind);
 
-  uint64_t shape() const { return parameters_.shape; }
   uint64_t memory_bytes() const override { return regions_.held_bytes(); }
+
+  // These two do not wait for the running job: what it last reported, and the memory with its
+  // scratch.
+  kernels::Report report() const;
+  uint64_t working_bytes() const { return regions_.working_bytes(); }
 
   // False if the waiter stopped the run before it began.
   bool Execute(Run& run, Waiter& waiter);
@@ -43,6 +48,11 @@ class MachineStructure final : public Structure {
   // Releases an owner's handles, of which there may be none, just `only`, or any number. That waits
   // for the next job: no one can use them, and their memory is not collected any sooner.
   void RemoveOwner(uint32_t owner, bool has_handles, std::optional<uint64_t> only);
+
+ protected:
+  // kernels::Parameters::shape. A job keeps the value that it had when the job began.
+  std::atomic<uint64_t>& shape() { return shape_; }
+  uint64_t shape() const { return shape_; }
 
  private:
   struct Place {
@@ -62,16 +72,20 @@ class MachineStructure final : public Structure {
 
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
   bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
+  void RunAsJob(std::span<Run* const> runs, Waiter& waiter);
   // Returns how many it has got through, which is all unless the waiter stops it.
   size_t ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
   static void Wake(Place& place);
 
   Device& device_;
   Metrics& metrics_;
-  kernels::Parameters parameters_;
+  const uint64_t handle_key_;
+  std::atomic<uint64_t> shape_;
   Regions regions_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  // Where a lengthy job is running, if one is.
+  const Device::Slot* watched_ = nullptr;
   // The first is the leader, from when it is woken until its job has returned.
   std::list<Place*> line_;
   absl::flat_hash_set<uint32_t> owners_;

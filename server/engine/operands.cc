@@ -32,6 +32,7 @@ absl::StatusOr<const Value*> Execution::Result(const v1::ResultRef& ref) const {
   }
   const Value& value = columns_[step.first_column + ref.column()];
   if (value.limbs != 0) return Error(v1::REASON_WRONG_TYPE, "a model count cannot be an operand");
+  if (value.text != nullptr) return Error(v1::REASON_WRONG_TYPE, "names cannot be an operand");
   return &value;
 }
 
@@ -87,6 +88,12 @@ absl::StatusOr<const Value*> Execution::Read(const OperandSpec& operand) {
   if (value.ok()) return value;
   return Error(ToFailure(value.status(), {}).reason(), "column ", operand.name, ": ",
                value.status().message());
+}
+
+absl::StatusOr<const Value*> Execution::ReadNow(const OperandSpec& operand) {
+  HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand));
+  if (value->pending) HEARTH_RETURN_IF_ERROR(Flush());
+  return value;
 }
 
 Value Execution::Fetch(const Value& value) const {

@@ -10,7 +10,11 @@ using kernels::kHeaderRegion;
 using kernels::kRegions;
 
 Regions::Regions(Memory& memory, MemoryUse use, Block header, bool poison)
-    : memory_(memory), use_(use), poison_(poison), held_bytes_(header.bytes()) {
+    : memory_(memory),
+      use_(use),
+      poison_(poison),
+      held_bytes_(header.bytes()),
+      working_bytes_(header.bytes()) {
   blocks_[kHeaderRegion] = std::move(header);
 }
 
@@ -23,6 +27,7 @@ void Regions::Begin(kernels::Job& job, bool lengthy) {
     if (region >= kFirstScratch) bytes_[region] = blocks_[region].bytes();
     job.regions[region] = {blocks_[region].data(), bytes_[region]};
   }
+  CountBytes();
 }
 
 void Regions::Update(const kernels::Job& job) {
@@ -31,6 +36,7 @@ void Regions::Update(const kernels::Job& job) {
     if (job.regions[region].bytes == bytes_[region]) continue;
     bytes_[region] = job.regions[region].bytes;
     blocks_[region].Shrink(bytes_[region]);
+    CountBytes();
   }
 }
 
@@ -47,6 +53,7 @@ bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
     return false;
   }
 
+  CountBytes();
   const bool scratch = region >= kFirstScratch;
   bytes_[region] = block.bytes();
   job.regions[region] = {block.data(), block.bytes()};
@@ -71,12 +78,17 @@ bool Regions::Enlarge(int region, uint64_t bytes) {
 }
 
 void Regions::End() {
-  uint64_t held = 0;
-  for (int region = 0; region < kRegions; ++region) {
-    if (region >= kFirstScratch && blocks_[region]) blocks_[region] = {};
-    held += blocks_[region].bytes();
+  for (int region = kFirstScratch; region < kRegions; ++region) {
+    if (blocks_[region]) blocks_[region] = {};
   }
-  held_bytes_ = held;
+  CountBytes();
+  held_bytes_ = working_bytes();
+}
+
+void Regions::CountBytes() {
+  uint64_t bytes = 0;
+  for (const Block& block : blocks_) bytes += block.bytes();
+  working_bytes_.store(bytes, std::memory_order_relaxed);
 }
 
 }  // namespace hearth::server

@@ -1,5 +1,5 @@
 // The memory of one structure: the host's side of kernels::Job::regions. Only the thread that runs
-// the structure's job may use it, except for `held_bytes`.
+// the structure's job may use it, except for its two sizes.
 #pragma once
 
 #include <array>
@@ -26,11 +26,14 @@ class Regions {
   // Frees the scratch.
   void End();
 
+  // As of the last job's end, and as of now, with the scratch.
   uint64_t held_bytes() const { return held_bytes_; }
+  uint64_t working_bytes() const { return working_bytes_; }
 
  private:
   // Leaves the old block in `moved_from_` if the contents must move.
   bool Enlarge(int region, uint64_t bytes);
+  void CountBytes();
 
   Memory& memory_;
   MemoryUse use_;
@@ -41,6 +44,7 @@ class Regions {
   // Kept until the machine has copied from it.
   Block moved_from_;
   std::atomic<uint64_t> held_bytes_;
+  std::atomic<uint64_t> working_bytes_;
 };
 
 }  // namespace hearth::server

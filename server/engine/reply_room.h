@@ -8,7 +8,8 @@
 namespace hearth::server {
 
 inline absl::Status HostMemoryError(const Budget& host) {
-  return Error(v1::REASON_OVERLOADED, "programs and unacknowledged replies fill the daemon's ",
+  return Error(v1::REASON_OVERLOADED,
+               "programs, unacknowledged replies and variables' names fill the daemon's ",
                host.limit(), " bytes of host memory (limit host_bytes)");
 }
 

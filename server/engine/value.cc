@@ -117,13 +117,17 @@ absl::StatusOr<Value> ReadLiteral(const v1::Column& column, v1::ElementType type
 
 uint64_t ReplyBytesEach(const Value& value, bool packed) {
   if (value.limbs != 0) return 24;  // A limb's 20 digits, and the framing of its number.
-  if (packed) return ElementBytes(value.type);
+  if (packed || value.text != nullptr) return ElementBytes(value.type);
   // An element of a list has 8 bytes while the reply is built, and a 64-bit integer up to 10 in it.
   return value.type == kU64 || value.type == v1::ELEMENT_TYPE_I64 ? 10 : 8;
 }
 
 void WriteColumn(Value& value, bool packed, v1::Column& column) {
   if (value.limbs != 0) return WriteDecimals(value, *column.mutable_text_list());
+  if (value.text != nullptr) {
+    *column.mutable_text_list() = std::move(*value.text);
+    return;
+  }
   if (packed) {
     column.mutable_packed()->set_type(value.type);
     column.mutable_packed()->set_data(std::move(value.owned));

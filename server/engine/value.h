@@ -16,6 +16,7 @@ namespace hearth::server {
 inline constexpr v1::ElementType kU8 = v1::ELEMENT_TYPE_U8;
 inline constexpr v1::ElementType kU32 = v1::ELEMENT_TYPE_U32;
 inline constexpr v1::ElementType kU64 = v1::ELEMENT_TYPE_U64;
+inline constexpr v1::ElementType kF64 = v1::ELEMENT_TYPE_F64;
 
 // 0 for ELEMENT_TYPE_UNSPECIFIED.
 uint64_t ElementBytes(v1::ElementType type);
@@ -25,6 +26,9 @@ struct Value {
   static Value OfNumber(uint64_t number) {
     return {.type = kU64, .length = 1, .owned = {reinterpret_cast<char*>(&number), sizeof number}};
   }
+  static Value OfNumber(uint32_t number) {
+    return {.type = kU32, .length = 1, .owned = {reinterpret_cast<char*>(&number), sizeof number}};
+  }
 
   uint64_t bytes() const { return length * ElementBytes(type); }
   bool on_device() const { return block != nullptr; }
@@ -32,9 +36,10 @@ struct Value {
   std::span<const std::byte> host_data() const {
     return std::as_bytes(std::span(borrowed != nullptr ? *borrowed : owned));
   }
-  // Of a U64 column on the host.
-  uint64_t number(uint64_t row) const {
-    uint64_t number = 0;
+  // Of a column of this type on the host.
+  template <typename T = uint64_t>
+  T number(uint64_t row) const {
+    T number = 0;
     std::memcpy(&number, host_data().data() + row * sizeof number, sizeof number);
     return number;
   }
@@ -57,6 +62,8 @@ struct Value {
 
   // If not 0, each `limbs` elements are one large integer, least significant first.
   uint32_t limbs = 0;
+  // If set, the column is this text, and `length` is the room that it takes in a reply.
+  std::shared_ptr<v1::TextList> text;
 };
 
 // A list or packed column, as values of `type`. It may borrow from the column.

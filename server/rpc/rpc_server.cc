@@ -31,6 +31,7 @@ class Service final : public grpc::Service {
       : engine_(engine), calls_(engine.limits().calls), extra_threads_(engine.limits().calls) {
     AddUnary("/hearth.v1.HearthService/Execute", &Service::Execute);
     AddUnary("/hearth.v1.HearthService/Cancel", &Service::Answer<v1::CancelRequest>);
+    AddUnary("/hearth.v1.HearthService/Progress", &Service::Answer<v1::ProgressRequest>);
     AddUnary("/hearth.v1.HearthService/OpenLease", &Service::Answer<v1::OpenLeaseRequest>);
     AddUnary("/hearth.v1.HearthService/RenewLease", &Service::Answer<v1::RenewLeaseRequest>);
     AddUnary("/hearth.v1.HearthService/CloseLease", &Service::Answer<v1::CloseLeaseRequest>);
