@@ -6,11 +6,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "client/formats/netlist.h"
+#include "client/formats/text_file.h"
 
 namespace hearth::formats {
 
 // The inputs are the formula's names, in order of first appearance, and the one output is "f".
 absl::StatusOr<Netlist> ParseFormula(absl::string_view formula);
+absl::StatusOr<Netlist> ReadFormula(const TextFile& file);
 
 // Adds the gates of a formula over the names of `netlist`'s variables, outputs and bad states,
 // which are tried in that order. A formula that is exactly one such name needs no quotes, whatever

@@ -12,6 +12,9 @@ namespace hearth::formats {
 // The *variables* are the inputs and then the latches, as declared, and no two have one name. A pin
 // that its file does not name is called after its kind and position: i0, l0, o0, b0 or c0.
 struct Netlist {
+  static constexpr uint32_t kMaxVariables = 65535;  // As many as a manager has.
+  static constexpr uint32_t kMaxOutputs = 1 << 20;
+
   enum class Initial : uint8_t { kZero, kOne, kUndetermined };
 
   struct Latch {
@@ -41,5 +44,9 @@ struct Netlist {
   // makes a circuit to build.
   Circuit logic{0};
 };
+
+// For readers: names the pins that have none, and adds "@" and its number to the name of a variable
+// that repeats another's.
+void CompleteNames(Netlist& netlist);
 
 }  // namespace hearth::formats

@@ -1,9 +1,6 @@
 #include "client/formats/pla.h"
 
-#include <hearth/bdd.h>
-
 #include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,22 +9,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "client/formats/lines.h"
 #include "client/formats/pla_cubes.h"
 #include "client/status_macros.h"
 
 namespace hearth::formats {
 namespace {
-
-using Words = absl::Span<const absl::string_view>;
-
-std::vector<absl::string_view> SplitWords(absl::string_view text) {
-  return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-}
-
-bool IsOneOf(absl::string_view word, std::initializer_list<absl::string_view> choices) {
-  return std::ranges::find(choices, word) != choices.end();
-}
 
 bool BelongsInCube(char c) { return IsCubeSymbol(c) || IsCubeSeparator(c); }
 
@@ -39,23 +26,19 @@ bool LooksLikeCube(absl::string_view text) {
 
 class PlaReader {
  public:
-  explicit PlaReader(const TextFile& file) : file_(file) {}
+  explicit PlaReader(const TextFile& file) : file_(file), lines_(file) {}
 
   absl::StatusOr<Pla> Read() {
-    size_t number = 0;
-    for (const absl::string_view line : absl::StrSplit(file_.text(), '\n')) {
-      ++number;
-      const absl::string_view text = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
-      if (text.empty()) continue;
-      line_ = number;
-      HEARTH_CLIENT_TRY(ReadLine(text));
-    }
+    while (lines_.Next()) HEARTH_CLIENT_TRY(ReadLine(lines_.text()));
     if (!inputs_ && !outputs_) return file_.Error(1, "there is no .i or .o line: not a PLA file");
     if (!inputs_ || !outputs_)
       return Error(absl::StrCat("the file ends with no ", Missing(), " line"));
     HEARTH_CLIENT_LET(cubes, JoinCubes(file_, rows_, inputs_->value, outputs_->value));
     HEARTH_CLIENT_TRY(CheckCubeCount(cubes.count));
-    return Pla{inputs_->value, outputs_->value, std::move(cubes.on_set)};
+    HEARTH_CLIENT_TRY(Fit(input_names_, inputs_->value, ".ilb"));
+    HEARTH_CLIENT_TRY(Fit(output_names_, outputs_->value, ".ob"));
+    return Pla{inputs_->value, outputs_->value, std::move(cubes.on_set),
+               std::move(input_names_.names), std::move(output_names_.names)};
   }
 
  private:
@@ -64,7 +47,12 @@ class PlaReader {
     size_t line;
   };
 
-  absl::Status Error(absl::string_view cause) const { return file_.Error(line_, cause); }
+  struct NameList {
+    std::vector<std::string> names;
+    size_t line = 0;
+  };
+
+  absl::Status Error(absl::string_view cause) const { return lines_.Error(cause); }
   const char* Missing() const { return inputs_ ? ".o" : ".i"; }
 
   absl::Status ReadLine(absl::string_view text) {
@@ -73,8 +61,8 @@ class PlaReader {
       if (!keyword && !LooksLikeCube(text)) return absl::OkStatus();  // A closing note.
       return Error(absl::StrCat("the PLA goes on after the .e on line ", end_line_));
     }
-    if (keyword) return ReadKeyword(SplitWords(text));
-    if (ReadMoreNames(text)) return absl::OkStatus();
+    if (keyword) return ReadKeyword(lines_.words());
+    if (NamesGoOn()) return AddNames(lines_.words());
     if (inputs_ && outputs_) return ReadCubeRow(text);
     if (!inputs_ && !outputs_ && !LooksLikeCube(text)) return absl::OkStatus();  // A title.
     return Error(absl::StrCat("expected ", Missing(), " before ", Quote(text)));
@@ -83,17 +71,19 @@ class PlaReader {
   absl::Status ReadKeyword(Words words) {
     const std::string keyword = absl::AsciiStrToLower(words[0]);
     names_to_come_ = 0;
-    if (keyword == ".i") return Declare(words, 0, BddManager::kMaxVariables, inputs_);
-    if (keyword == ".o") return Declare(words, 1, Pla::kMaxOutputs, outputs_);
+    if (keyword == ".i") return Declare(words, 0, Netlist::kMaxVariables, inputs_);
+    if (keyword == ".o") return Declare(words, 1, Netlist::kMaxOutputs, outputs_);
     if (keyword == ".p") return Declare(words, 0, UINT32_MAX, cube_count_);
     if (keyword == ".type") return CheckType(words.subspan(1));
     if (IsOneOf(keyword, {".e", ".end"})) {
-      end_line_ = line_;
+      end_line_ = lines_.number();
     } else if (IsOneOf(keyword, {".ilb", ".ob"})) {
-      // Published files list too few names, and no result depends on them.
       const std::optional<Declared>& pins = keyword == ".ilb" ? inputs_ : outputs_;
       names_to_come_ = pins ? pins->value : 0;
-      CountNames(words.subspan(1));
+      open_list_ = keyword == ".ilb" ? &input_names_ : &output_names_;
+      open_list_->line = lines_.number();
+      names_to_come_ -= std::min(open_list_->names.size(), names_to_come_);
+      return AddNames(words.subspan(1));
     } else if (!IsOneOf(keyword, {".phase", ".pair"})) {  // These two only guide a minimiser.
       const bool multiple_valued =
           IsOneOf(keyword, {".mv", ".label", ".kiss", ".symbolic", ".symbolic-output"});
@@ -113,7 +103,7 @@ class PlaReader {
       return Error(absl::StrCat(words[0], " is ", value, " here, but ", field->value, " on line ",
                                 field->line));
     }
-    field = Declared{value, line_};
+    field = Declared{value, lines_.number()};
     return absl::OkStatus();
   }
 
@@ -125,21 +115,31 @@ class PlaReader {
                               " is not supported: only f, fd, fr, fdr, r and dr are"));
   }
 
-  void CountNames(Words words) {
-    const size_t names = words.size() - std::ranges::count(words, "\\");
-    names_to_come_ -= std::min(names, names_to_come_);
+  absl::Status AddNames(Words words) {
+    for (const absl::string_view word : words) {
+      if (word == "\\") continue;
+      if (open_list_->names.size() == Netlist::kMaxOutputs) return Error("too many names");
+      open_list_->names.emplace_back(word);
+      if (names_to_come_ > 0) --names_to_come_;
+    }
+    return absl::OkStatus();
   }
 
   // A list of names may wrap. No word of such a line starts as a cube would.
-  bool ReadMoreNames(absl::string_view text) {
-    if (names_to_come_ == 0) return false;
-    const std::vector<absl::string_view> words = SplitWords(text);
-    if (std::ranges::any_of(words, [](absl::string_view word) { return BelongsInCube(word[0]); })) {
-      names_to_come_ = 0;
-      return false;
+  bool NamesGoOn() {
+    const auto like_cube = [](absl::string_view word) { return BelongsInCube(word[0]); };
+    if (names_to_come_ > 0 && std::ranges::any_of(lines_.words(), like_cube)) names_to_come_ = 0;
+    return names_to_come_ > 0;
+  }
+
+  // Published files list too few names, so only too many are refused.
+  absl::Status Fit(NameList& list, uint32_t pins, absl::string_view keyword) const {
+    if (list.names.size() > pins) {
+      return file_.Error(list.line, absl::StrCat(keyword, " has ", list.names.size(), " names for ",
+                                                 pins, " pins"));
     }
-    CountNames(words);
-    return true;
+    list.names.resize(pins);
+    return absl::OkStatus();
   }
 
   absl::Status ReadCubeRow(absl::string_view text) {
@@ -151,7 +151,7 @@ class PlaReader {
                                 " is not a symbol of a cube (0, 1, - or ~)"));
     }
     const size_t symbols = std::ranges::count_if(text, IsCubeSymbol);
-    if (symbols > 0) rows_.push_back({line_, text, symbols});
+    if (symbols > 0) rows_.push_back({lines_.number(), text, symbols});
     return absl::OkStatus();
   }
 
@@ -174,10 +174,13 @@ class PlaReader {
   }
 
   const TextFile& file_;
-  size_t line_ = 1;  // The latest that is not blank.
+  Lines lines_;
   std::optional<Declared> inputs_;
   std::optional<Declared> outputs_;
   std::optional<Declared> cube_count_;
+  NameList input_names_;
+  NameList output_names_;
+  NameList* open_list_ = nullptr;
   size_t names_to_come_ = 0;
   size_t end_line_ = 0;
   std::vector<CubeRow> rows_;
@@ -186,5 +189,25 @@ class PlaReader {
 }  // namespace
 
 absl::StatusOr<Pla> ReadPla(const TextFile& file) { return PlaReader(file).Read(); }
+
+Netlist ToNetlist(Pla pla) {
+  Netlist netlist{.inputs = std::move(pla.input_names), .logic = Circuit(pla.input_count)};
+  std::vector<Signal> cubes;
+  std::vector<Signal> fanins;
+  auto literal = pla.on_set.literals().begin();
+  for (const uint32_t count : pla.on_set.literal_counts()) {
+    fanins.resize(count);
+    for (Signal& fanin : fanins) fanin = {Circuit::Input(0).literal + *literal++};
+    cubes.push_back(netlist.logic.And(fanins));
+  }
+  auto cube = pla.on_set.cubes().begin();
+  for (size_t i = 0; i < pla.output_count; ++i) {
+    fanins.resize(pla.on_set.cube_counts()[i]);
+    for (Signal& fanin : fanins) fanin = cubes[*cube++];
+    netlist.outputs.push_back({std::move(pla.output_names[i]), netlist.logic.Or(fanins)});
+  }
+  CompleteNames(netlist);
+  return netlist;
+}
 
 }  // namespace hearth::formats

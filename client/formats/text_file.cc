@@ -2,17 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdint>
-#include <cstdio>
-#include <memory>
 #include <optional>
-#include <system_error>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "client/status_macros.h"
 
 namespace hearth::formats {
 namespace {
@@ -88,34 +84,15 @@ constexpr std::array<Replacement, 11> kReplacements = {{
     {"\u3000", " "},
 }};
 
-absl::Status CannotRead(const std::string& name, absl::string_view cause) {
-  return absl::InvalidArgumentError(absl::StrCat(name, ": ", cause));
-}
-
 }  // namespace
 
 absl::StatusOr<TextFile> TextFile::Read(const std::string& path) {
-  const bool standard_input = path == "-";
-  const std::string name = standard_input ? "<stdin>" : path;
-  const std::unique_ptr<FILE, int (*)(FILE*)> opened(
-      standard_input ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
-  FILE* const stream = standard_input ? stdin : opened.get();
-  if (stream == nullptr) return CannotRead(name, std::generic_category().message(errno));
-  std::string bytes;
-  std::array<char, 1 << 16> block{};
-  while (std::feof(stream) == 0) {
-    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
-    if (std::ferror(stream) != 0) return CannotRead(name, std::generic_category().message(errno));
-    if (bytes.size() > kMaxBytes) return CannotRead(name, "larger than the limit of 1 GiB");
-  }
-  return Decode(name, std::move(bytes));
+  HEARTH_CLIENT_LET(source, Source::Read(path));
+  return Decode(std::move(source.name), std::move(source.bytes));
 }
 
 absl::StatusOr<TextFile> TextFile::Decode(std::string name, std::string bytes) {
   TextFile file(std::move(name));
-  if (absl::StartsWith(bytes, "\x1F\x8B")) {
-    return file.ErrorAtEnd("the file is compressed with gzip: unpack it first");
-  }
   const std::optional<WideEncoding> wide = DetectWideEncoding(bytes);
   const bool cut_short = wide && bytes.size() % wide->unit_bytes != 0;
   if (wide) bytes = ToUtf8(bytes, *wide);
@@ -124,11 +101,18 @@ absl::StatusOr<TextFile> TextFile::Decode(std::string name, std::string bytes) {
   file.Normalize(absl::StripSuffix(absl::string_view(bytes).substr(0, zero), "\x1A"));
   if (zero != std::string::npos) return file.ErrorAtEnd("a zero byte: this is not a text file");
   if (cut_short) return file.ErrorAtEnd("the file ends in the middle of a character");
+  HEARTH_CLIENT_TRY(file.CheckLines());
   return file;
 }
 
-absl::Status TextFile::Error(size_t line, absl::string_view cause) const {
-  return absl::InvalidArgumentError(absl::StrCat(name_, ":", line, ": ", cause));
+absl::Status TextFile::CheckLines() const {
+  for (size_t start = 0, line = 1; start < text_.size(); ++line) {
+    const size_t end = std::min(text_.find('\n', start), text_.size());
+    if (line > kMaxLines) return Error(line, absl::StrCat("the limit is ", kMaxLines, " lines"));
+    if (end - start > kMaxLineBytes) return Error(line, "the line is over the limit of 64 MiB");
+    start = end + 1;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status TextFile::ErrorAtEnd(absl::string_view cause) const {
@@ -150,12 +134,6 @@ void TextFile::Normalize(absl::string_view utf8) {
     text_.append(replacement.to.data(), replacement.to.size());
     utf8.remove_prefix(replacement.from.size());
   }
-}
-
-std::string Quote(absl::string_view piece) {
-  constexpr size_t kMaxQuoted = 40;
-  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(piece.substr(0, kMaxQuoted)),
-                      piece.size() > kMaxQuoted ? "...\"" : "\"");
 }
 
 }  // namespace hearth::formats

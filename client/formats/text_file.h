@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "client/formats/source.h"
 
 namespace hearth::formats {
 
@@ -14,28 +15,30 @@ namespace hearth::formats {
 // spaces have become ' '. UTF-16 and UTF-32 have become UTF-8, and other bytes are as they were.
 class TextFile {
  public:
-  static constexpr size_t kMaxBytes = size_t{1} << 30;
+  // These bound what a reader keeps for each line, and for each word of one.
+  static constexpr size_t kMaxLines = size_t{1} << 26;
+  static constexpr size_t kMaxLineBytes = size_t{1} << 26;
 
   // The path "-" is standard input.
   static absl::StatusOr<TextFile> Read(const std::string& path);
   static absl::StatusOr<TextFile> Decode(std::string name, std::string bytes);
 
+  const std::string& name() const { return name_; }
   absl::string_view text() const { return text_; }
 
-  // "NAME:LINE: cause". Lines count from 1.
-  absl::Status Error(size_t line, absl::string_view cause) const;
+  absl::Status Error(size_t line, absl::string_view cause) const {
+    return LineError(name_, line, cause);
+  }
 
  private:
   explicit TextFile(std::string name) : name_(std::move(name)) {}
 
   absl::Status ErrorAtEnd(absl::string_view cause) const;
+  absl::Status CheckLines() const;
   void Normalize(absl::string_view utf8);
 
   std::string name_;
   std::string text_;
 };
-
-// A piece of a file, quoted, cut short and escaped for a message.
-std::string Quote(absl::string_view piece);
 
 }  // namespace hearth::formats

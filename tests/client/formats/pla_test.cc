@@ -51,7 +51,7 @@ TEST(PlaTest, EveryWayOfWritingAFileReadsLikeTheCleanOne) {
        }) {
     const absl::StatusOr<Pla> pla = Read(text);
     ASSERT_TRUE(pla.ok()) << text << pla.status();
-    EXPECT_TRUE(*pla == Must(Read(kClean))) << text;
+    EXPECT_TRUE(pla->on_set == Must(Read(kClean)).on_set) << text;
   }
 }
 

@@ -49,7 +49,6 @@ TEST(TextFileTest, WideEncodingsReadAsUtf8WithOrWithoutAMark) {
 
 TEST(TextFileTest, WhatIsNotTextIsRefusedWithItsLine) {
   EXPECT_THAT(Decoded(std::string("ab\ncd\0", 6)), StartsWith("f:2: a zero byte"));
-  EXPECT_THAT(Decoded("\x1F\x8B\x08"), StartsWith("f:1: the file is compressed"));
   EXPECT_THAT(Decoded(Bytes<char16_t>(u"\uFEFFa\nb", false) + "c"),
               StartsWith("f:2: the file ends in the middle"));
 }

@@ -1,0 +1,80 @@
+#include <hearth/diagram_text.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "client/formats/diagram_layout.h"
+#include "client/formats/source.h"
+#include "client/status_macros.h"
+
+namespace hearth {
+namespace {
+
+absl::Status CheckNames(const std::vector<std::string>& names, bool must_differ) {
+  const auto parts_words = [](char c) { return absl::ascii_isspace(c) || absl::ascii_iscntrl(c); };
+  absl::flat_hash_set<absl::string_view> seen;
+  for (const std::string& name : names) {
+    const bool repeated = must_differ && !seen.insert(name).second;
+    if (!repeated && std::ranges::none_of(name, parts_words)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("DDDMP cannot hold the name ", formats::Quote(name),
+                     repeated ? " twice" : ", which has a space or a control character"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// In the file, node 1 is true, a negated edge is a negative number, and a true edge is never one.
+absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& names) {
+  HEARTH_CLIENT_LET(layout, formats::LayOut(diagram, names));
+  const std::vector<std::string>& variable_names = layout.names.variables;
+  HEARTH_CLIENT_TRY(CheckNames(variable_names, /*must_differ=*/true));
+  HEARTH_CLIENT_TRY(CheckNames(layout.names.roots, /*must_differ=*/false));
+
+  std::string ordered_names;
+  std::vector<std::pair<uint32_t, size_t>> support;  // Variables, with their levels.
+  for (size_t level = 0; level < diagram.order.size(); ++level) {
+    absl::StrAppend(&ordered_names, " ", variable_names[diagram.order[level]]);
+    if (!layout.rows[level].empty()) support.emplace_back(diagram.order[level], level);
+  }
+
+  std::vector<int64_t> images(diagram.nodes.size() + 1, -1);
+  const auto image = [&](uint32_t edge) { return images[edge / 2] * (edge % 2 == 0 ? 1 : -1); };
+  std::string nodes = "1 T 1 0 0\n";
+  int64_t written = 1;
+  // From the bottom up, because the Python reader in `dd` finds the roots only then.
+  for (size_t rank = support.size(); rank-- > 0;) {
+    const auto [variable, level] = support[rank];
+    for (const uint32_t id : layout.rows[level]) {
+      const Diagram::Node& node = diagram.nodes[id - 1];
+      const int64_t sign = image(node.high) < 0 ? -1 : 1;
+      images[id] = sign * ++written;
+      absl::StrAppend(&nodes, written, " ", variable_names[variable], " ", rank, " ",
+                      sign * image(node.high), " ", sign * image(node.low), "\n");
+    }
+  }
+
+  std::ranges::sort(support);
+  std::string support_names, ids, levels, roots;
+  for (const auto& [variable, level] : support) {
+    absl::StrAppend(&support_names, " ", variable_names[variable]);
+    absl::StrAppend(&ids, " ", variable);
+    absl::StrAppend(&levels, " ", level);
+  }
+  for (const uint32_t root : diagram.roots) absl::StrAppend(&roots, " ", image(root));
+  if (!names.roots.empty()) {  // That reader also refuses this line.
+    roots += "\n.rootnames";
+    for (const std::string& name : layout.names.roots) absl::StrAppend(&roots, " ", name);
+  }
+  return absl::StrCat(".ver DDDMP-2.0\n.mode A\n.varinfo 3\n.nnodes ", written, "\n.nvars ",
+                      diagram.order.size(), "\n.nsuppvars ", support.size(), "\n.suppvarnames",
+                      support_names, "\n.orderedvarnames", ordered_names, "\n.ids", ids,
+                      "\n.permids", levels, "\n.nroots ", diagram.roots.size(), "\n.rootids", roots,
+                      "\n.nodes\n", nodes, ".end\n");
+}
+
+}  // namespace hearth
