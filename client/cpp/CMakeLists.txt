@@ -2,12 +2,15 @@ add_library(
   hearth_client STATIC
   array.cc
   bdd.cc
+  bdd_diagram.cc
+  bdd_models.cc
   circuit.cc
   client.cc
   draft.cc
   failure.cc
   paging.cc
   program.cc
+  program_bdd.cc
   queue.cc
   release_queue.cc
   results.cc
@@ -20,5 +23,5 @@ target_include_directories(hearth_client PUBLIC include)
 target_link_libraries(
   hearth_client
   PUBLIC absl::span absl::status absl::statusor absl::time
-  PRIVATE hearth_proto absl::cleanup absl::cord absl::function_ref absl::inlined_vector
-          absl::strings Threads::Threads)
+  PRIVATE hearth_proto absl::cleanup absl::cord absl::flat_hash_map absl::function_ref
+          absl::inlined_vector absl::strings Threads::Threads)

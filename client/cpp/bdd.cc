@@ -1,8 +1,5 @@
 #include <hearth/bdd.h>
 
-#include <algorithm>
-#include <iterator>
-
 #include "client/cpp/call_budget.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/members.h"
@@ -12,8 +9,14 @@ namespace {
 
 using internal::RunAndAdopt;
 
-// A decimal digit holds more than three bits.
-constexpr size_t kMaxCountDigits = BddManager::kMaxVariables / 3;
+// For an instruction that works on the live nodes, and counts them. Functions that the caller has
+// destroyed are released first.
+absl::StatusOr<uint64_t> RunOnLiveNodes(const Client& client, Program& program, ResultRef nodes,
+                                        const CallOptions& call) {
+  const internal::CallBudget budget(call);
+  HEARTH_CLIENT_TRY(client.FlushReleases(call));
+  return client.Run(program, budget.rest()).One(nodes);
+}
 
 }  // namespace
 
@@ -61,6 +64,50 @@ absl::StatusOr<Functions> BddManager::Ite(const Functions& f, const Functions& g
   return RunAndAdopt<Functions>(*this, program, program.BddIte(*this, f, g, h), call);
 }
 
+absl::StatusOr<Functions> BddManager::Exists(const Functions& f, const Values<uint32_t>& variables,
+                                             const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program, program.BddExists(*this, f, variables), call);
+}
+
+absl::StatusOr<Functions> BddManager::Forall(const Functions& f, const Values<uint32_t>& variables,
+                                             const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program, program.BddForall(*this, f, variables), call);
+}
+
+absl::StatusOr<Functions> BddManager::AndExists(const Functions& f, const Functions& g,
+                                                const Values<uint32_t>& variables,
+                                                const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program, program.BddAndExists(*this, f, g, variables), call);
+}
+
+absl::StatusOr<Functions> BddManager::Cofactor(const Functions& f,
+                                               const Values<uint32_t>& variables,
+                                               const Values<uint8_t>& values,
+                                               const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program, program.BddCofactor(*this, f, variables, values),
+                                call);
+}
+
+absl::StatusOr<Functions> BddManager::Compose(const Functions& f, const Values<uint32_t>& variables,
+                                              const Functions& substitutes,
+                                              const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program,
+                                program.BddCompose(*this, f, variables, substitutes), call);
+}
+
+absl::StatusOr<Functions> BddManager::Rename(const Functions& f, const Values<uint32_t>& variables,
+                                             const Values<uint32_t>& targets,
+                                             const CallOptions& call) const {
+  Program program;
+  return RunAndAdopt<Functions>(*this, program, program.BddRename(*this, f, variables, targets),
+                                call);
+}
+
 absl::StatusOr<Functions> BddManager::Build(const Circuit& circuit, const CallOptions& call) const {
   Program program;
   return RunAndAdopt<Functions>(*this, program, program.BddBuild(*this, circuit), call);
@@ -84,6 +131,46 @@ absl::StatusOr<std::vector<uint8_t>> BddManager::Equal(const Functions& f, const
   return client().Run(program, call).Get<uint8_t>(flags);
 }
 
+absl::StatusOr<std::vector<uint8_t>> BddManager::Implies(const Functions& f, const Functions& g,
+                                                         const CallOptions& call) const {
+  Program program;
+  const ResultRef flags = program.BddImplies(*this, f, g);
+  return client().Run(program, call).Get<uint8_t>(flags);
+}
+
+absl::StatusOr<Tops> BddManager::Top(const Functions& f, const CallOptions& call) const {
+  Program program;
+  const Program::TopRefs top = program.BddTop(*this, f);
+  const Results results = client().Run(program, call);
+  // Whichever handles have arrived get an owner before any failure is returned.
+  const auto adopt = [&](ResultRef children) -> absl::StatusOr<Functions> {
+    HEARTH_CLIENT_LET(handles, results.Get<Handle>(children));
+    return Functions::Adopt(*this, std::move(handles));
+  };
+  const absl::StatusOr<Functions> lows = adopt(top.lows);
+  HEARTH_CLIENT_LET(highs, adopt(top.highs));
+  HEARTH_CLIENT_TRY(lows.status());
+  HEARTH_CLIENT_LET(variables, results.Get<uint32_t>(top.variables));
+  return Tops{std::move(variables), *lows, std::move(highs)};
+}
+
+absl::StatusOr<std::vector<std::vector<uint32_t>>> BddManager::Support(
+    const Functions& functions, const CallOptions& call) const {
+  Program program;
+  const Program::SupportRefs support = program.BddSupport(*this, functions);
+  const Results results = client().Run(program, call);
+  HEARTH_CLIENT_LET(counts, results.View<uint32_t>(support.counts));
+  HEARTH_CLIENT_LET(variables, results.View<uint32_t>(support.variables));
+  std::vector<std::vector<uint32_t>> supports;
+  supports.reserve(counts.size());
+  for (const uint32_t count : counts) {
+    const absl::Span<const uint32_t> own = variables.subspan(0, count);
+    supports.emplace_back(own.begin(), own.end());
+    variables.remove_prefix(own.size());
+  }
+  return supports;
+}
+
 absl::StatusOr<uint64_t> BddManager::NodeCount(const Functions& functions,
                                                const CallOptions& call) const {
   Program program;
@@ -91,27 +178,59 @@ absl::StatusOr<uint64_t> BddManager::NodeCount(const Functions& functions,
   return client().Run(program, call).One(count);
 }
 
-absl::StatusOr<std::vector<std::string>> BddManager::ModelCount(const Functions& functions,
-                                                                const CallOptions& call) const {
-  // Text cannot stay resident, so it is the batch that is split into pages.
-  const size_t page_rows = std::max<size_t>(client().options().page_bytes / kMaxCountDigits, 1);
-  const internal::CallBudget budget(call);
-  std::vector<std::string> counts;
-  for (size_t offset = 0; offset < functions.size(); offset += page_rows) {
-    Program program;
-    const ResultRef text = program.BddModelCount(*this, functions.Slice(offset, page_rows));
-    HEARTH_CLIENT_LET(page, client().Run(program, budget.rest()).Text(text));
-    std::ranges::move(page, std::back_inserter(counts));
-  }
-  return counts;
+absl::StatusOr<uint32_t> BddManager::AddVariables(uint32_t count, const CallOptions& call) const {
+  Program program;
+  const ResultRef first = program.BddAddVariables(*this, count);
+  return client().Run(program, call).One<uint32_t>(first);
+}
+
+absl::Status BddManager::SetNames(const Values<uint32_t>& variables,
+                                  absl::Span<const std::string> names,
+                                  const CallOptions& call) const {
+  Program program;
+  program.BddSetNames(*this, variables, names);
+  return client().Run(program, call).status();
+}
+
+absl::StatusOr<std::vector<std::string>> BddManager::Names(const CallOptions& call) const {
+  Program program;
+  const ResultRef names = program.BddNames(*this);
+  return client().Run(program, call).Text(names);
+}
+
+absl::StatusOr<std::vector<uint32_t>> BddManager::Order(const CallOptions& call) const {
+  Program program;
+  const ResultRef order = program.BddOrder(*this);
+  return client().Run(program, call).Get<uint32_t>(order);
+}
+
+absl::StatusOr<uint64_t> BddManager::SetOrder(const Values<uint32_t>& variables,
+                                              const CallOptions& call) const {
+  Program program;
+  return RunOnLiveNodes(client(), program, program.BddSetOrder(*this, variables), call);
+}
+
+absl::StatusOr<uint64_t> BddManager::Sift(bool converge, const CallOptions& call) const {
+  Program program;
+  return RunOnLiveNodes(client(), program, program.BddSift(*this, converge), call);
+}
+
+absl::Status BddManager::AutoSift(bool enabled, const CallOptions& call) const {
+  Program program;
+  program.BddAutoSift(*this, enabled);
+  return client().Run(program, call).status();
+}
+
+absl::Status BddManager::Group(const Values<uint32_t>& variables, const Values<uint32_t>& groups,
+                               const CallOptions& call) const {
+  Program program;
+  program.BddGroup(*this, variables, groups);
+  return client().Run(program, call).status();
 }
 
 absl::StatusOr<uint64_t> BddManager::Collect(const CallOptions& call) const {
-  const internal::CallBudget budget(call);
-  HEARTH_CLIENT_TRY(client().FlushReleases(call));
   Program program;
-  const ResultRef left = program.BddCollect(*this);
-  return client().Run(program, budget.rest()).One(left);
+  return RunOnLiveNodes(client(), program, program.BddCollect(*this), call);
 }
 
 }  // namespace hearth

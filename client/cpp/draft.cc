@@ -7,9 +7,6 @@
 namespace hearth::internal {
 namespace {
 
-// More than any device holds, and little enough that sums of sizes cannot overflow.
-constexpr uint64_t kUnboundedRows = uint64_t{1} << 36;
-
 void SetResult(ResultRef result, v1::ResultRef* wire) {
   wire->set_instruction(result.instruction);
   wire->set_column(result.column);
@@ -68,14 +65,18 @@ uint64_t Draft::SetBatch(std::initializer_list<Binding> batch) {
       std::ranges::all_of(batch, [](const Binding& binding) { return binding.operand.repeat(); });
   uint64_t rows = kUnboundedRows;
   for (const auto& [operand, column] : batch) {
-    const uint64_t own_rows = Set(operand, column);
-    column->set_repeat(operand.repeat() && !single);
+    const uint64_t own_rows = single ? SetList(operand, column) : Set(operand, column);
     if (!column->repeat()) rows = std::min(rows, own_rows);
   }
   return rows;
 }
 
 uint64_t Draft::Set(const Operand& operand, v1::Column* column) {
+  column->set_repeat(operand.repeat());
+  return SetList(operand, column);
+}
+
+uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
   const Operand::Source& source = operand.source();
   if (const auto* packed = std::get_if<Operand::Packed>(&source)) {
     SetPacked(*packed, *column);

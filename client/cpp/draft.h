@@ -16,12 +16,31 @@
 
 namespace hearth::internal {
 
+// The most that an element of each kind of result takes.
+inline constexpr uint32_t kFlagBytes = 1;
+inline constexpr uint32_t kWordBytes = 8;
+
+// One of Program's structs of two or three references, to the columns of one result.
+template <typename Refs>
+Refs Columns(ResultRef first) {
+  if constexpr (sizeof(Refs) == 2 * sizeof(ResultRef)) {
+    return {first, {first.instruction, 1}};
+  } else {
+    return {first, {first.instruction, 1}, {first.instruction, 2}};
+  }
+}
+
 class Draft {
  public:
+  // More than any device holds, and little enough that sums of sizes cannot overflow.
+  static constexpr uint64_t kUnboundedRows = uint64_t{1} << 36;
+
   // An upper bound on an instruction's result.
   struct Shape {
+    // No column is longer.
     uint64_t rows = 1;
-    // Of all its columns. 0: the result is too small to page, or cannot stay resident.
+    // Times `rows`, it covers all the columns. 0: the result is too small to page, or cannot stay
+    // resident.
     uint32_t row_bytes = 0;
   };
   struct Binding {
@@ -43,13 +62,15 @@ class Draft {
 
   std::string Name(std::string_view name);
   void Set(const StructureRef& structure, v1::StructureRef* wire);
-  // These two return an upper bound on the number of rows.
+  // These return an upper bound on the number of rows.
   uint64_t Set(const VectorSlice& slice, v1::VectorSlice* wire);
   uint64_t SetBatch(std::initializer_list<Binding> batch);
+  // A column outside the batch, which repeats if the operand does.
+  uint64_t Set(const Operand& operand, v1::Column* column);
+  // A column that cannot repeat: a single value is a list of one.
+  uint64_t SetList(const Operand& operand, v1::Column* column);
 
  private:
-  uint64_t Set(const Operand& operand, v1::Column* column);
-
   ArenaMessage<v1::Program> wire_;
   absl::Status status_;
   absl::InlinedVector<Shape, 4> shapes_;

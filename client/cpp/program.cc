@@ -5,21 +5,12 @@
 namespace hearth {
 namespace {
 
+using internal::Columns;
 using internal::Draft;
+using internal::kFlagBytes;
+using internal::kWordBytes;
 
-// The most that a row of each kind of result takes.
-constexpr uint32_t kFlagBytes = 1;
-constexpr uint32_t kWordBytes = 8;
 constexpr uint32_t kEntryBytes = 2 * kWordBytes;
-
-template <typename Pair>
-Pair BothColumns(ResultRef first) {
-  return {first, {first.instruction, 1}};
-}
-
-void Assign(const std::vector<uint32_t>& values, google::protobuf::RepeatedField<uint32_t>* field) {
-  field->Add(values.begin(), values.end());
-}
 
 v1::Bind& AddBind(Draft& draft, std::string_view name, const StructureRef& structure,
                   Replace replace) {
@@ -29,19 +20,6 @@ v1::Bind& AddBind(Draft& draft, std::string_view name, const StructureRef& struc
   if (replace.always()) bind.set_overwrite(true);
   if (const auto revision = replace.revision()) bind.set_if_revision(*revision);
   return bind;
-}
-
-v1::BddCircuit& AddCircuit(Draft& draft, const StructureRef& manager, const Circuit& circuit,
-                           Delivery delivery) {
-  v1::BddBuild& build = *draft.Add(delivery).mutable_bdd_build();
-  draft.Set(manager, build.mutable_manager());
-  v1::BddCircuit& wire = *build.mutable_circuit();
-  wire.set_input_count(circuit.input_count());
-  for (const Circuit::Gate gate : circuit.gates()) wire.add_gates(static_cast<v1::BddGate>(gate));
-  Assign(circuit.fanin_counts(), wire.mutable_fanin_counts());
-  Assign(circuit.fanins(), wire.mutable_fanins());
-  Assign(circuit.outputs(), wire.mutable_outputs());
-  return wire;
 }
 
 }  // namespace
@@ -57,7 +35,7 @@ void Program::Clear() { draft_ = std::make_unique<Draft>(); }
 
 Program::StructureRefs Program::Open(std::string_view name, Delivery delivery) {
   draft_->Add(delivery).mutable_open()->set_name(draft_->Name(name));
-  return BothColumns<StructureRefs>(draft_->SmallResult());
+  return Columns<StructureRefs>(draft_->SmallResult());
 }
 
 ResultRef Program::Bind(std::string_view name, const StructureRef& structure, Replace replace) {
@@ -117,7 +95,7 @@ Program::EntryRefs Program::QueueDeleteMin(const StructureRef& queue, uint64_t c
   auto& wire = *draft_->Add(delivery).mutable_queue_delete_min();
   draft_->Set(queue, wire.mutable_queue());
   wire.set_count(count);
-  return BothColumns<EntryRefs>(draft_->Result({count, kEntryBytes}));
+  return Columns<EntryRefs>(draft_->Result({count, kEntryBytes}));
 }
 
 Program::EntryRefs Program::QueuePeek(const StructureRef& queue, uint64_t count,
@@ -125,7 +103,7 @@ Program::EntryRefs Program::QueuePeek(const StructureRef& queue, uint64_t count,
   auto& wire = *draft_->Add(delivery).mutable_queue_peek();
   draft_->Set(queue, wire.mutable_queue());
   wire.set_count(count);
-  return BothColumns<EntryRefs>(draft_->Result({count, kEntryBytes}));
+  return Columns<EntryRefs>(draft_->Result({count, kEntryBytes}));
 }
 
 ResultRef Program::QueueSize(const StructureRef& queue, Delivery delivery) {
@@ -135,7 +113,7 @@ ResultRef Program::QueueSize(const StructureRef& queue, Delivery delivery) {
 
 Program::StructureRefs Program::ArrayCreate(Delivery delivery) {
   draft_->Add(delivery).mutable_array_create();
-  return BothColumns<StructureRefs>(draft_->SmallResult());
+  return Columns<StructureRefs>(draft_->SmallResult());
 }
 
 ResultRef Program::ArrayEmpty(const StructureRef& array, Delivery delivery) {
@@ -159,114 +137,13 @@ Program::LookupRefs Program::ArrayLookup(const StructureRef& array, const Operan
   draft_->Set(array, wire.mutable_array());
   const uint64_t rows =
       draft_->SetBatch({{versions, wire.mutable_versions()}, {indices, wire.mutable_indices()}});
-  return BothColumns<LookupRefs>(draft_->Result({rows, kWordBytes + kFlagBytes}));
+  return Columns<LookupRefs>(draft_->Result({rows, kWordBytes + kFlagBytes}));
 }
 
 void Program::ArrayDelete(const StructureRef& array, const Operand& versions) {
   auto& wire = *draft_->Add().mutable_array_delete();
   draft_->Set(array, wire.mutable_array());
   draft_->SetBatch({{versions, wire.mutable_versions()}});
-}
-
-ResultRef Program::BddCreate(uint32_t variable_count, Delivery delivery) {
-  draft_->Add(delivery).mutable_bdd_create()->set_variable_count(variable_count);
-  return draft_->SmallResult();
-}
-
-ResultRef Program::BddConstants(const StructureRef& manager, const Operand& values,
-                                Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_constants();
-  draft_->Set(manager, wire.mutable_manager());
-  return draft_->Result({draft_->SetBatch({{values, wire.mutable_values()}}), kWordBytes});
-}
-
-ResultRef Program::BddVariables(const StructureRef& manager, const Operand& variables,
-                                Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_variables();
-  draft_->Set(manager, wire.mutable_manager());
-  return draft_->Result({draft_->SetBatch({{variables, wire.mutable_variables()}}), kWordBytes});
-}
-
-ResultRef Program::BddApply(const StructureRef& manager, BddOperator op, const Operand& f,
-                            const Operand& g, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_apply();
-  draft_->Set(manager, wire.mutable_manager());
-  wire.set_op(static_cast<v1::BddOperator>(op));
-  const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
-  return draft_->Result({rows, kWordBytes});
-}
-
-ResultRef Program::BddNot(const StructureRef& manager, const Operand& f, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_not();
-  draft_->Set(manager, wire.mutable_manager());
-  return draft_->Result({draft_->SetBatch({{f, wire.mutable_f()}}), kWordBytes});
-}
-
-ResultRef Program::BddIte(const StructureRef& manager, const Operand& f, const Operand& g,
-                          const Operand& h, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_ite();
-  draft_->Set(manager, wire.mutable_manager());
-  const uint64_t rows =
-      draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}, {h, wire.mutable_h()}});
-  return draft_->Result({rows, kWordBytes});
-}
-
-ResultRef Program::BddEqual(const StructureRef& manager, const Operand& f, const Operand& g,
-                            Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_equal();
-  draft_->Set(manager, wire.mutable_manager());
-  const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
-  return draft_->Result({rows, kFlagBytes});
-}
-
-ResultRef Program::BddNodeCount(const StructureRef& manager, const Operand& functions,
-                                Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_bdd_node_count();
-  draft_->Set(manager, wire.mutable_manager());
-  draft_->SetBatch({{functions, wire.mutable_functions()}});
-  return draft_->SmallResult();
-}
-
-ResultRef Program::BddModelCount(const StructureRef& manager, const Operand& functions,
-                                 const Domain& variables) {
-  auto& wire = *draft_->Add().mutable_bdd_model_count();
-  if (variables.list()) draft_->SetBatch({{*variables.list(), wire.mutable_variables()}});
-  draft_->Set(manager, wire.mutable_manager());
-  return draft_->Result({.rows = draft_->SetBatch({{functions, wire.mutable_functions()}})});
-}
-
-void Program::BddRelease(const StructureRef& manager, const Operand& functions) {
-  auto& wire = *draft_->Add().mutable_bdd_release();
-  draft_->Set(manager, wire.mutable_manager());
-  draft_->SetBatch({{functions, wire.mutable_functions()}});
-}
-
-ResultRef Program::BddCollect(const StructureRef& manager, Delivery delivery) {
-  draft_->Set(manager, draft_->Add(delivery).mutable_bdd_collect()->mutable_manager());
-  return draft_->SmallResult();
-}
-
-ResultRef Program::BddBuild(const StructureRef& manager, const Circuit& circuit,
-                            Delivery delivery) {
-  AddCircuit(*draft_, manager, circuit, delivery);
-  return draft_->Result({circuit.outputs().size(), kWordBytes});
-}
-
-ResultRef Program::BddBuild(const StructureRef& manager, const Circuit& circuit,
-                            const Operand& inputs, Delivery delivery) {
-  draft_->SetBatch({{inputs, AddCircuit(*draft_, manager, circuit, delivery).mutable_inputs()}});
-  return draft_->Result({circuit.outputs().size(), kWordBytes});
-}
-
-ResultRef Program::BddBuild(const StructureRef& manager, const CubeList& cubes, Delivery delivery) {
-  v1::BddBuild& build = *draft_->Add(delivery).mutable_bdd_build();
-  draft_->Set(manager, build.mutable_manager());
-  v1::BddCubeList& wire = *build.mutable_cube_list();
-  Assign(cubes.literal_counts(), wire.mutable_literal_counts());
-  Assign(cubes.literals(), wire.mutable_literals());
-  Assign(cubes.cube_counts(), wire.mutable_cube_counts());
-  Assign(cubes.cubes(), wire.mutable_cubes());
-  return draft_->Result({cubes.cube_counts().size(), kWordBytes});
 }
 
 }  // namespace hearth

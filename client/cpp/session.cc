@@ -47,6 +47,16 @@ bool OnlyReads(const v1::Instruction& instruction) {
     case v1::Instruction::kBddEqual:
     case v1::Instruction::kBddNodeCount:
     case v1::Instruction::kBddModelCount:
+    case v1::Instruction::kBddImplies:
+    case v1::Instruction::kBddSupport:
+    case v1::Instruction::kBddEvaluate:
+    case v1::Instruction::kBddPick:
+    case v1::Instruction::kBddCubes:
+    case v1::Instruction::kBddSample:
+    case v1::Instruction::kBddWeightedCount:
+    case v1::Instruction::kBddExport:
+    case v1::Instruction::kBddNames:
+    case v1::Instruction::kBddOrder:
       return instruction.delivery() != v1::DELIVERY_RESIDENT;
     default:
       return false;

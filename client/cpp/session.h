@@ -24,6 +24,7 @@ class Session {
   static absl::StatusOr<std::shared_ptr<Session>> Open(const ClientOptions& options);
 
   const ClientOptions& options() const { return options_; }
+  uint64_t lease() const { return lease_; }
 
   // Fills in the program's envelope and runs it once. The status is OK if there is a reply.
   absl::Status Run(v1::Program& program, v1::Results& reply, const CallBudget& budget);

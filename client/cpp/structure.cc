@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/session.h"
+#include "hearth/v1/service.pb.h"
 
 namespace hearth {
 namespace {
@@ -46,6 +47,19 @@ absl::StatusOr<uint64_t> Structure::Bind(std::string_view name, Replace replace,
   Program program;
   const ResultRef revision = program.Bind(name, *this, replace);
   return client().Run(program, call).One(revision);
+}
+
+absl::StatusOr<ProgressReport> Structure::Progress() const {
+  internal::Session& session = *client().session_;
+  v1::ProgressRequest request;
+  request.set_lease(session.lease());
+  request.set_handle(handle());
+  v1::ProgressResponse response;
+  HEARTH_CLIENT_TRY(session.Query("Progress", request, response));
+  return ProgressReport{.done = response.done(),
+                        .total = response.total(),
+                        .nodes = response.nodes(),
+                        .memory_bytes = response.memory_bytes()};
 }
 
 absl::StatusOr<Structure::Opened> Structure::OpenAs(const Client& client, std::string_view name,
