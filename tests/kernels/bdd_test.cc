@@ -1,22 +1,15 @@
 // Decision diagrams against truth tables, and against published counts.
-#include <gmpxx.h>
-#include <gtest/gtest.h>
-#include <hearth/hearth.h>
-
 #include <bitset>
 #include <numeric>
 #include <random>
 #include <set>
 
 #include "bench/workloads.h"
-#include "tests/client/assertions.h"
-#include "tests/harness/test_daemon.h"
+#include "tests/kernels/bdd_fixture.h"
 
-namespace hearth {
+namespace hearth::bdd_test {
 namespace {
 
-using client_test::Must;
-using client_test::ReasonFor;
 using ::testing::ElementsAre;
 
 constexpr uint32_t kVariables = 8;
@@ -53,16 +46,6 @@ size_t NodesOf(const std::vector<Table>& tables) {
     }
   }
   return nodes.size();
-}
-
-std::vector<uint32_t> Iota(uint32_t count) {
-  std::vector<uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
-std::string PowerOfTwo(uint32_t exponent, int plus = 0) {
-  return mpz_class((mpz_class(1) << exponent) + plus).get_str();
 }
 
 // Runs random instructions on a manager, and the same on truth tables.
@@ -249,44 +232,33 @@ class RandomBddProgram {
   size_t permanent_ = 0;
 };
 
-class BddTest : public ::testing::Test {
- protected:
-  void Start(const testing::DaemonOptions& options = {}) {
-    daemon_.emplace(options);
-    client_ = Must(Client::Connect({.address = daemon_->address()}));
-  }
-  BddManager Manager(uint32_t variables) { return Must(BddManager::Create(*client_, variables)); }
-
-  void RunRandomPrograms(uint32_t seeds, int steps) {
-    for (uint32_t seed = 1; seed <= seeds; ++seed) {
-      RandomBddProgram program(*client_, seed);
-      for (int step = 0; step < steps; ++step) {
-        ASSERT_NO_FATAL_FAILURE(program.Step()) << "seed " << seed << ", step " << step;
-      }
+void RunRandomPrograms(const Client& client, uint32_t seeds, int steps) {
+  for (uint32_t seed = 1; seed <= seeds; ++seed) {
+    RandomBddProgram program(client, seed);
+    for (int step = 0; step < steps; ++step) {
+      ASSERT_NO_FATAL_FAILURE(program.Step()) << "seed " << seed << ", step " << step;
     }
   }
+}
 
-  void ExpectQueens(uint32_t n, uint64_t nodes, const std::string& solutions) {
-    const BddManager manager = Manager(n * n);
-    const Functions board = Must(manager.Build(bench::Queens(n)));
-    EXPECT_EQ(Must(manager.NodeCount(board)), nodes);
-    EXPECT_THAT(Must(manager.ModelCount(board)), ElementsAre(solutions));
-    EXPECT_EQ(Must(manager.Collect()), nodes);
-  }
+void ExpectQueens(const Client& client, uint32_t n, uint64_t nodes, const std::string& solutions) {
+  const BddManager manager = Must(BddManager::Create(client, n * n));
+  const Functions board = Must(manager.Build(bench::Queens(n)));
+  EXPECT_EQ(Must(manager.NodeCount(board)), nodes);
+  EXPECT_THAT(Must(manager.ModelCount(board)), ElementsAre(solutions));
+  EXPECT_EQ(Must(manager.Collect()), nodes);
+}
 
-  std::optional<testing::TestDaemon> daemon_;
-  std::optional<Client> client_;
-};
 using BddTestLarge = BddTest;
 
 TEST_F(BddTest, RandomProgramsAgreeWithTruthTables) {
   Start();
-  RunRandomPrograms(4, 120);
+  RunRandomPrograms(*client_, 4, 120);
 }
 
 TEST_F(BddTest, RandomProgramsAgreeWithTruthTablesWhenTablesAreTiny) {
   Start({.tiny = true});
-  RunRandomPrograms(3, 70);
+  RunRandomPrograms(*client_, 3, 70);
 }
 
 // The lanes of a warp then make different numbers of nodes, and race for the same ones.
@@ -331,13 +303,13 @@ TEST_F(BddTest, EachOperatorHasItsTruthTable) {
 
 TEST_F(BddTest, QueensHaveTheirPublishedCounts) {
   Start();
-  ExpectQueens(8, 2450, "92");
-  ExpectQueens(10, 25944, "724");
+  ExpectQueens(*client_, 8, 2450, "92");
+  ExpectQueens(*client_, 10, 25944, "724");
 }
 
 TEST_F(BddTest, QueensHaveTheirPublishedCountsWhenTablesAreTiny) {
   Start({.tiny = true});
-  ExpectQueens(8, 2450, "92");
+  ExpectQueens(*client_, 8, 2450, "92");
 }
 
 TEST_F(BddTest, AMultiplierHasItsPublishedNodesAndCountsItsProducts) {
@@ -465,4 +437,4 @@ TEST_F(BddTestLarge, TenMillionHandlesSurviveACollection) {
 }
 
 }  // namespace
-}  // namespace hearth
+}  // namespace hearth::bdd_test
