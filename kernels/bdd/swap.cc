@@ -187,7 +187,7 @@ HEARTH_FN Step ListMembers(Team team, Frame frame, Swapper& swapper, const LiveV
   const auto fill = [&](Index i) {
     if (i < live) {
       const Node node = nodes[1 + i];
-      members[AtomicAdd(layers[node.level].begin, -1) - 1] = 1 + i;
+      members[AtomicAdd(layers[node.level].begin, ~0U) - 1] = 1 + i;
       count(node.low);
       count(node.high);
     } else if (i - live >= handles.size()) {
