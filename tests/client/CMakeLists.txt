@@ -3,6 +3,7 @@ target_sources(
   PRIVATE cli/bdd_stats_test.cc
           cli/commands_test.cc
           cli/process.cc
+          cpp/bdd_test.cc
           cpp/program_test.cc
           cpp/relay.cc
           cpp/session_test.cc

@@ -1,4 +1,6 @@
 // Random programs that are well formed and mean nothing.
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <random>
@@ -40,7 +42,10 @@ class Babbler {
       v1::Instruction& instruction = *program.add_instructions();
       if (OneIn(2)) instruction.set_delivery(static_cast<v1::Delivery>(Below(4)));
       rows_ = OneIn(30) ? 3000 : Below(4);
+      width_ = OneIn(2) ? variables_.size() : Below(variables_.size());
+      std::ranges::shuffle(variables_, random_);
       const FieldDescriptor& operation = *operations.field(Below(operations.field_count()));
+      operation_ = operation.name();
       members_of_ = operation.name().starts_with("bdd") ? "manager" : "array";
       Set(instruction, operation);
     }
@@ -51,7 +56,9 @@ class Babbler {
     for (int i = 0; i < results.results_size(); ++i) {
       const v1::Instruction& instruction = program.instructions(i);
       const bool array = instruction.has_array_update() || instruction.has_array_empty();
-      if (!array && !instruction.has_bdd_apply() && !instruction.has_bdd_ite()) continue;
+      const bool function = instruction.has_bdd_apply() || instruction.has_bdd_ite() ||
+                            instruction.has_bdd_and_exists() || instruction.has_bdd_compose();
+      if (!array && !function) continue;
       for (const v1::Column& column : results.results(i).columns()) {
         const auto& values = column.unsigned_list().values();
         if (!values.empty()) handles_[array ? "array" : "manager"].push_back(values[0]);
@@ -85,11 +92,26 @@ class Babbler {
     ref.set_name(OneIn(12) || field == "structure" ? Name() : field);
   }
 
+  bool IsListOfVariables(const std::string& field) const {
+    return field == "variables" && operation_ != "bdd_variables";
+  }
+
+  // What would suit the instruction's other columns.
+  uint64_t Length(const std::string& field) const {
+    static const std::set<std::string> kBesideVariables{"substitutes",  "targets", "false_weights",
+                                                        "true_weights", "groups",  "names"};
+    if (field == "function") return 1;
+    if (field == "assignments") return rows_ * width_;
+    const bool beside =
+        kBesideVariables.contains(field) || (field == "values" && operation_ == "bdd_cofactor");
+    return beside || IsListOfVariables(field) ? width_ : rows_;
+  }
+
   void Fill(v1::Column& column, const std::string& field) {
-    static const std::set<std::string> kMemberFields{"versions",  "f",      "g",     "h",
-                                                     "functions", "inputs", "member"};
-    column.set_repeat(OneIn(6));
-    const uint64_t rows = OneIn(15) ? Below(4) : column.repeat() ? 1 : rows_;
+    static const std::set<std::string> kMemberFields{
+        "versions", "f", "g", "h", "function", "functions", "inputs", "member", "substitutes"};
+    column.set_repeat(OneIn(IsListOfVariables(field) ? 30 : 6));
+    const uint64_t rows = OneIn(15) ? Below(4) : column.repeat() ? 1 : Length(field);
     if (index_ > 0 && OneIn(5)) return Fill(*column.mutable_result());
     if (OneIn(8)) {
       return Set(column, *v1::Column::descriptor()->oneof_decl(0)->field(Below(7)));
@@ -100,7 +122,9 @@ class Babbler {
       list.add_values(wild                            ? Number()
                       : kMemberFields.contains(field) ? Pick(handles_[members_of_])
                       : field == "handles"            ? Pick(handles_["structure"])
-                                                      : Below(field == "values" ? 2 : 6));
+                      : IsListOfVariables(field)
+                          ? variables_[row]
+                          : Below(field == "values" || field == "assignments" ? 2 : 6));
     }
   }
 
@@ -112,8 +136,10 @@ class Babbler {
       const FieldDescriptor& own = *type.field(i);
       const bool optional =
           own.is_repeated() || own.containing_oneof() != nullptr || own.name() == "member";
-      if (OneIn(optional ? 2 : 30)) continue;
-      for (uint64_t count = own.is_repeated() ? rows_ : 1; count > 0; --count) Set(message, own);
+      if (OneIn(optional ? 2 : own.name() == "variables" ? 6 : 30)) continue;
+      for (uint64_t count = own.is_repeated() ? Length(own.name()) : 1; count > 0; --count) {
+        Set(message, own);
+      }
     }
   }
 
@@ -147,6 +173,9 @@ class Babbler {
   // Of the instruction being made.
   uint32_t index_ = 0;
   uint64_t rows_ = 0;
+  uint64_t width_ = 0;
+  std::array<uint64_t, 6> variables_{0, 1, 2, 3, 4, 5};
+  std::string operation_;
   std::string members_of_;
 };
 
@@ -161,7 +190,7 @@ TEST_P(NonsenseTest, EveryProgramGetsAReplyAndHarmsNoBystander) {
 
   // --gtest_random_seed gives other programs.
   Babbler babbler(2 * GTEST_FLAG_GET(random_seed) + GetParam());
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 150; ++round) {
     Peer peer(daemon);
     babbler.Restart(peer);
     Call stream(peer, "Stream");
