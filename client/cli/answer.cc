@@ -9,6 +9,13 @@
 
 namespace hearth::cli {
 
+void Fields::Add(const char* name, Json value, std::string text) {
+  json[name] = std::move(value);
+  rows.push_back({name, std::move(text)});
+}
+
+Answer Fields::ToAnswer(bool yes) && { return {std::move(json), Table(rows), yes}; }
+
 std::string Printable(std::string_view text) {
   std::string printable;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -16,6 +16,17 @@ struct Answer {
   bool yes = true;   // If not, the exit status is 1.
 };
 
+// Gathers an answer whose text is a table of names and values.
+struct Fields {
+  void Add(const char* name, Json value, std::string text);
+  void Add(const char* name, const std::string& value) { Add(name, value, value); }
+  void Add(const char* name, uint64_t value) { Add(name, value, std::to_string(value)); }
+  Answer ToAnswer(bool yes = true) &&;
+
+  Json json;
+  std::vector<std::vector<std::string>> rows;
+};
+
 // The text with its control characters escaped, so that it cannot drive a terminal.
 std::string Printable(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/number.h"
+#include "client/formats/read.h"
 #include "client/status_macros.h"
 
 namespace hearth::cli {
@@ -45,7 +46,9 @@ class Grammar {
     AddCatalogCommands();
     AddQueueCommands(Add(app_, "queue", "Priority queues", "queue push jobs 5:100 2:200"));
     AddArrayCommands(Add(app_, "array", "Versioned sparse arrays", "array set prices 7 1999"));
-    AddBddCommands(Add(app_, "bdd", "Binary decision diagrams", "bdd stats examples/adder.pla"));
+    AddBddCommands(Add(app_, "bdd",
+                       "Binary decision diagrams. With no daemon named, these start a private one",
+                       "bdd stats examples/adder.pla"));
   }
 
   absl::StatusOr<CommandLine> Parse(std::vector<std::string> words) {
@@ -64,7 +67,9 @@ class Grammar {
     }
     if (line_.command == nullptr) return UsageError("a command is needed");
     if (line_.arguments.name.starts_with(kNumberMark)) line_.arguments.name.erase(0, 1);
-    for (std::string& number : line_.arguments.numbers) std::erase(number, kNumberMark);
+    for (auto* list : {&line_.arguments.numbers, &line_.arguments.circuit.files}) {
+      for (std::string& word : *list) std::erase(word, kNumberMark);
+    }
     if (timeout_) {
       HEARTH_CLIENT_LET(timeout, ParseTimeout(*timeout_));
       line_.flags.timeout = timeout;
@@ -174,21 +179,75 @@ class Grammar {
     AddNumbers(Named(get, "The array"), "INDEX", "Unsigned, of 32 bits");
   }
 
-  void AddBddCommands(CLI::App& bdd) {
-    CLI::App& stats = Add(bdd, "stats",
-                          "Build a circuit's BDDs, and count their nodes and models.\n"
-                          "With no daemon named, it starts a private one",
-                          "bdd stats examples/adder.pla --json", BddStats);
-    stats.add_option("FILE", line_.arguments.name, "An espresso PLA file, or - for standard input")
-        ->required()
+  // Takes one value each time that it is given, so that it never swallows a file's name.
+  static void AddRepeatable(CLI::App& app, const char* name, std::vector<std::string>& values,
+                            const char* type, const char* description) {
+    app.add_option(name, values, description)->type_name(type)->allow_extra_args(false);
+  }
+
+  CLI::App& OnCircuits(CLI::App& app) {
+    CircuitArguments& circuit = line_.arguments.circuit;
+    app.add_option("FILE", circuit.files, "A circuit, gzipped or not, or - for standard input")
         ->type_name("");
-    stats.add_option("--backend", line_.arguments.daemon.backend, "Where to run (default: auto)")
+    AddRepeatable(app, "--formula", circuit.formulas, "TEXT",
+                  "In place of a file, as in '(a & !b) | c'");
+    app.add_option("--format", circuit.format,
+                   absl::StrJoin(formats::FormatNames(), ", ") +
+                       "\n(default: told by the file's name, or else its content)")
+        ->type_name("NAME");
+    app.add_option("--backend", line_.arguments.daemon.backend, "Where to run (default: auto)")
         ->type_name("NAME")
         ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
-    stats
-        .add_option("--memory", line_.arguments.daemon.memory,
-                    "The private daemon's limit, in bytes or as in 8GiB")
+    app.add_option("--memory", line_.arguments.daemon.memory,
+                   "The private daemon's limit, in bytes or as in 8GiB")
         ->type_name("SIZE");
+    return app;
+  }
+
+  CLI::App& Ordered(CLI::App& app, const char* usual) {
+    CircuitArguments& circuit = line_.arguments.circuit;
+    app.preparse_callback([&circuit, usual](size_t) { circuit.order = usual; });
+    app.add_option("--order", circuit.order,
+                   absl::StrCat("Of the variables: declared, auto (from the circuit's structure),\n"
+                                "or a file of names, top first (default: ",
+                                usual, ")"))
+        ->type_name("ORDER");
+    app.add_flag("--reorder", circuit.reorder, "Improve the order by sifting, as diagrams grow");
+    return app;
+  }
+
+  void AddBddCommands(CLI::App& bdd) {
+    CircuitArguments& circuit = line_.arguments.circuit;
+    CLI::App& stats = Add(bdd, "stats", "Build a circuit's BDDs, and count their nodes and models",
+                          "bdd stats examples/adder.pla --order auto --reorder", BddStats);
+    Ordered(OnCircuits(stats), "declared");
+    stats.add_option("--save", circuit.diagram_file, "Write the diagram, as DDDMP text")
+        ->type_name("FILE");
+    stats.add_option("--save-order", circuit.order_file, "Write the final order, for --order")
+        ->type_name("FILE");
+
+    CLI::App& equiv = Add(bdd, "equiv", "Compare two circuits; exit 1 with an input if they differ",
+                          "bdd equiv examples/counter.bench examples/counter.blif", BddEquiv);
+    OnCircuits(equiv).add_flag("--by-position", circuit.by_position,
+                               "Pair pins in the order declared, and not by name");
+    equiv.preparse_callback([&circuit](size_t) {
+      circuit.order = "auto";
+      circuit.reorder = true;
+    });
+
+    CLI::App& reach = Add(bdd, "reach", "Count reachable states; exit 1 with a trace if one is bad",
+                          "bdd reach examples/counter.bench --bad 'q2 & q0'", BddReach);
+    AddRepeatable(Ordered(OnCircuits(reach), "auto"), "--bad", circuit.bad, "FORMULA",
+                  "An output, or a formula over inputs, latches and outputs, that\n"
+                  "must never hold (default: an AIGER file's bad states)");
+
+    CLI::App& draw = Add(bdd, "draw", "Draw a circuit's BDDs, as DOT or SVG",
+                         "bdd draw --formula '(a & !b) | c' -o f.svg", BddDraw);
+    AddRepeatable(Ordered(OnCircuits(draw), "declared"), "--only", circuit.only, "OUTPUT",
+                  "Draw just this output. It may be repeated");
+    draw.add_option("-o,--output", circuit.drawing_file, "Where to (default: standard output)")
+        ->type_name("FILE");
+    draw.add_flag("--svg", circuit.svg, "SVG, through Graphviz (default: if FILE ends in .svg)");
   }
 
   CLI::App app_{"Works with the data structures of a Hearth daemon.", "hearth"};

@@ -1,10 +1,16 @@
 #include "client/cli/invocation.h"
 
+#include <sys/time.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/exit_status.h"
+#include "client/cpp/call_budget.h"
 #include "client/status_macros.h"
 
 namespace hearth::cli {
@@ -15,16 +21,30 @@ constexpr absl::Duration kLease = absl::Seconds(10);
 
 Cancellation interruption;
 std::atomic<int> interrupting_signal = 0;
+std::atomic<bool> working_locally = false;
 
 void CatchInterruptions() {
   struct sigaction action = {};
   action.sa_handler = [](int signal) {
     interrupting_signal = signal;
     interruption.Cancel();
+    if (working_locally) std::raise(signal);
   };
   action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second signal ends the process at once.
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+void EndForLackOfTime(int /*signal*/) {
+  constexpr std::string_view kMessage = "hearth: the command's time ran out\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(kDaemonFailed);
+}
+
+// Zero: never.
+void SetAlarm(absl::Duration delay) {
+  const itimerval timer = {.it_interval = {}, .it_value = absl::ToTimeval(delay)};
+  setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
 }  // namespace
@@ -63,12 +83,28 @@ CallOptions Invocation::call() const {
           &interruption};
 }
 
+absl::Status Invocation::Check() const { return internal::CallBudget(call()).Check(); }
+
 absl::StatusOr<Client> Invocation::ConnectTo(const std::string& address) {
   ClientOptions options{
       .address = address, .namespace_name = flags_.namespace_name, .lease = kLease};
   options.connect_timeout = std::min(options.connect_timeout, call().timeout);
   HEARTH_CLIENT_LET(client, Client::Connect(options));
   return client_.emplace(std::move(client));
+}
+
+LocalWork::LocalWork(const Invocation& invocation) {
+  working_locally = true;
+  EndIfInterrupted();
+  const absl::Duration left = invocation.call().timeout;
+  if (left == absl::InfiniteDuration()) return;
+  std::signal(SIGALRM, EndForLackOfTime);
+  SetAlarm(std::max(left, absl::Microseconds(1)));
+}
+
+LocalWork::~LocalWork() {
+  SetAlarm(absl::ZeroDuration());
+  working_locally = false;
 }
 
 void EndIfInterrupted() {

@@ -31,6 +31,8 @@ class Invocation {
 
   // For the next call: what is left of the timeout, and Ctrl-C.
   CallOptions call() const;
+  // OK until the time is up, or Ctrl-C comes.
+  absl::Status Check() const;
 
   // What the private daemon, if any, has written to standard error.
   std::string DaemonErrors() const { return daemon_ ? daemon_->Errors() : ""; }
@@ -43,6 +45,16 @@ class Invocation {
   std::unique_ptr<PrivateDaemon> daemon_;
   // The last copy, and declared last: the lease closes in one step, before the daemon stops.
   std::optional<Client> client_;
+};
+
+// Marks work that cannot look at the clock, such as reading a file, and leaves nothing to undo.
+// While one exists, the timeout and Ctrl-C end the process at once. They do not nest.
+class LocalWork {
+ public:
+  explicit LocalWork(const Invocation& invocation);
+  LocalWork(const LocalWork&) = delete;
+  LocalWork& operator=(const LocalWork&) = delete;
+  ~LocalWork();
 };
 
 // From the first connection on, SIGINT and SIGTERM only cancel the work, so that it stops in the

@@ -8,11 +8,10 @@
 
 #include "absl/strings/str_split.h"
 #include "client/cli/command_line.h"
+#include "client/cli/exit_status.h"
 
 namespace hearth::cli {
 namespace {
-
-enum ExitStatus : uint8_t { kDone, kNo, kBadInput, kDaemonFailed };
 
 void Complain(std::string_view message) {
   std::fprintf(stderr, "hearth: %s\n", Printable(message).c_str());

@@ -22,7 +22,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "client/cli/find_program.h"
 #include "client/status_macros.h"
 
 namespace hearth::cli {
@@ -50,19 +50,10 @@ absl::Status SystemFailure(absl::string_view step) {
   return CannotStart(absl::StrCat(step, ": ", std::generic_category().message(errno)));
 }
 
-absl::StatusOr<std::string> FindProgram() {
+absl::StatusOr<std::string> FindDaemon() {
   std::error_code ignored;
-  std::vector<std::string> folders = {fs::read_symlink("/proc/self/exe", ignored).parent_path()};
-  if (const char* path = std::getenv("PATH")) {  // NOLINT(concurrency-mt-unsafe)
-    for (const absl::string_view folder : absl::StrSplit(path, ':')) folders.emplace_back(folder);
-  }
-  for (const std::string& folder : folders) {
-    std::string program = folder + "/hearthd";
-    if (!folder.empty() && fs::is_regular_file(program, ignored) &&
-        access(program.c_str(), X_OK) == 0) {
-      return program;
-    }
-  }
+  const fs::path beside = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  if (std::optional<std::string> program = FindProgram("hearthd", beside)) return *program;
   return CannotStart(
       "there is no hearthd beside this program or on PATH. Name a running one with --server or "
       "HEARTH_SERVER");
@@ -125,7 +116,7 @@ int StopProcess(pid_t process) {
 
 absl::StatusOr<std::unique_ptr<PrivateDaemon>> PrivateDaemon::Start(const DaemonFlags& flags,
                                                                     const CallOptions& call) {
-  HEARTH_CLIENT_LET(program, FindProgram());
+  HEARTH_CLIENT_LET(program, FindDaemon());
   std::unique_ptr<PrivateDaemon> daemon(new PrivateDaemon);
   HEARTH_CLIENT_TRY(daemon->Launch(program, flags));
   HEARTH_CLIENT_TRY(daemon->AwaitReady(call));

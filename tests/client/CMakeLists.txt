@@ -1,14 +1,22 @@
 target_sources(
   hearth_tests
-  PRIVATE cli/bdd_stats_test.cc
+  PRIVATE cli/bdd_checking_test.cc
+          cli/bdd_draw_test.cc
+          cli/bdd_stats_test.cc
           cli/commands_test.cc
+          cli/long_jobs_test.cc
           cli/process.cc
+          cli/published_test.cc
           cpp/bdd_test.cc
           cpp/program_test.cc
           cpp/relay.cc
           cpp/session_test.cc
           cpp/structure_test.cc
           formats/pla_test.cc
-          formats/text_file_test.cc)
-target_link_libraries(hearth_tests PRIVATE hearth_client hearth_formats hearth_proto GTest::gmock)
+          formats/text_file_test.cc
+          logic/equivalence_test.cc
+          logic/model.cc
+          logic/reach_test.cc)
+target_link_libraries(hearth_tests PRIVATE hearth_client hearth_formats hearth_logic hearth_proto
+                                           GTest::gmock nlohmann_json::nlohmann_json)
 add_dependencies(hearth_tests hearth hearth_tour hearthd)

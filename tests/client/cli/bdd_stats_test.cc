@@ -1,71 +1,107 @@
 #include <csignal>
+#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "tests/client/cli/process.h"
-#include "tests/client/cpp/fixture.h"
+#include "tests/client/cli/bdd_fixture.h"
 
 namespace hearth::client_test {
 namespace {
 
 namespace fs = std::filesystem;
 using ::testing::AllOf;
-using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-
-constexpr const char* kXor = ".i 2\n.o 1\n01 1\n10 1\n";
-
-// The OR of x[i] AND x[40 + i], which has 2^41 nodes in this order.
-std::string HopelessPla() {
-  constexpr int kPairs = 40;
-  std::string text = absl::StrCat(".i ", 2 * kPairs, "\n.o 1\n");
-  for (int i = 0; i < kPairs; ++i) {
-    std::string cube(2 * kPairs, '-');
-    cube[i] = cube[kPairs + i] = '1';
-    text += cube + " 1\n";
-  }
-  return text;
-}
 
 Process Stats(std::vector<std::string> arguments, std::string setting, const std::string& input) {
   arguments.insert(arguments.begin(), {"bdd", "stats"});
   return {testing::BinaryPath("hearth"), std::move(arguments), {std::move(setting)}, input};
 }
 
-class BddStatsTest : public ConnectedTest {
- protected:
-  // So much that a hopeless build is stopped long before it runs out.
-  static testing::DaemonOptions Roomy() {
-    testing::DaemonOptions options;
-    options.memory_bytes = uint64_t{testing::Backend() == "cuda" ? 16U : 4U} << 30;
-    return options;
-  }
-  BddStatsTest() : ConnectedTest(Roomy()) {}
+using BddStatsTest = BddCommandTest;
 
-  const std::string server = "HEARTH_SERVER=" + daemon.address();
-};
-
-TEST_F(BddStatsTest, EveryPublishedPlaGivesItsRecordedCounts) {
-  const std::optional<fs::path> data = testing::DataPath();
-  if (!data) GTEST_SKIP() << "the public data is absent";
-  int checked = 0;
-  const std::string table = ReadFile(*data / "logic/expected.tsv");
-  for (const absl::string_view row : absl::StrSplit(table, '\n')) {
-    if (!absl::StartsWith(row, "pla/")) continue;
-    const std::vector<std::string> field = absl::StrSplit(row, '\t');
-    const Outcome outcome = Stats({*data / "logic" / field[0], "--json"}, server, "").Wait();
-    EXPECT_THAT(outcome.out,
-                AllOf(StartsWith(absl::StrCat("{\"inputs\":", field[1], ",\"outputs\":", field[3],
-                                              ",\"nodes\":", field[4], ",\"satcount\":\"", field[5],
-                                              "\",\"seconds\":")),
-                      EndsWith(",\"backend\":\"" + testing::Backend() + "\"}\n")))
-        << field[0] << ": " << outcome.err;
-    ++checked;
+TEST_F(BddStatsTest, EveryFormatIsReadFromStandardInput) {
+  for (const auto& [format, text] : {
+           std::pair{"pla", kXor},
+           std::pair{"blif", ".model m\n.inputs a b\n.outputs f\n.names a b f\n01 1\n10 1\n.end\n"},
+           std::pair{"bench", "INPUT(a)\nINPUT(b)\nOUTPUT(f)\nf = XOR(a, b)\n"},
+           std::pair{"aiger", "aag 5 2 0 1 3\n2\n4\n10\n6 2 4\n8 3 5\n10 7 9\n"},
+           std::pair{"cnf", "p cnf 2 2\n1 2 0\n-1 -2 0\n"},
+       }) {
+    const auto is_xor =
+        StartsWith(R"({"inputs":2,"latches":0,"outputs":1,"nodes":2,"satcount":"2","seconds":)");
+    EXPECT_THAT(Bdd({"stats", "-", "--json"}, text).out, is_xor) << format;
+    EXPECT_THAT(Bdd({"stats", "--format", format, "-", "--json"}, text).out, is_xor) << format;
   }
-  EXPECT_GT(checked, 0);
+  EXPECT_THAT(Refusal({"stats", "-", "--format", "cnf"}, kXor), HasSubstr("<stdin>:1: "));
+}
+
+TEST_F(BddStatsTest, ASequentialCircuitCountsItsLatchesAsVariablesAndTheNodesOfTheirNextStates) {
+  const char* circuit = "INPUT(a)\nOUTPUT(q)\nq = DFF(n)\nn = AND(a, q)\n";
+  EXPECT_THAT(Bdd({"stats", "-", "--json"}, circuit).out,
+              StartsWith(R"({"inputs":1,"latches":1,"outputs":1,"nodes":2,"satcount":"2")"));
+}
+
+TEST_F(BddStatsTest, ASavedOrderAndASavedDiagramGiveTheSameCountsAgain) {
+  const std::string pairs = "0 & a & b & c | a & x | b & y | c & z";
+  const auto counts = [](int nodes) {
+    return HasSubstr(absl::StrCat("\"nodes\":", nodes, ",\"satcount\":\"37\""));
+  };
+  const std::string order = folder.path() / "order";
+  const std::string diagram = folder.path() / "f.dddmp";
+  EXPECT_THAT(Bdd({"stats", "--formula", pairs, "--json"}).out, counts(14));
+  EXPECT_THAT(Bdd({"stats", "--formula", pairs, "--json", "--reorder", "--save-order", order,
+                   "--save", diagram})
+                  .out,
+              counts(6));
+  EXPECT_THAT(Bdd({"stats", "--formula", pairs, "--json", "--order", order}).out, counts(6));
+  EXPECT_THAT(Bdd({"stats", "--formula", pairs, "--json", "--order", "-"}, "a x b y").out,
+              counts(6));
+  EXPECT_THAT(Bdd({"stats", diagram, "--json", "--order", order}).out, counts(6));
+  EXPECT_EQ(Bdd({"equiv", diagram, "--formula", pairs}).status, 0);
+}
+
+TEST_F(BddStatsTest, MistakesInUsageAreNamed) {
+  EXPECT_THAT(Refusal({"stats"}), HasSubstr("one circuit is needed"));
+  EXPECT_THAT(Refusal({"stats", "-", "--formula", "a"}), HasSubstr("2 are given"));
+  EXPECT_THAT(Refusal({"stats", "absent.pla"}), HasSubstr("absent.pla"));
+  EXPECT_THAT(Refusal({"stats", "-", "--format", "vhdl"}), HasSubstr("vhdl"));
+  EXPECT_THAT(Refusal({"stats", "--formula", "a & | b"}), HasSubstr("5"));
+  EXPECT_THAT(Refusal({"stats", "--formula", "a", "--order", "atuo"}), HasSubstr("atuo"));
+  EXPECT_THAT(Refusal({"stats", "--formula", "a", "--order", "-"}, "zed"), HasSubstr("zed"));
+  EXPECT_THAT(Refusal({"stats", "-", "--order", "-"}), HasSubstr("only once"));
+}
+
+TEST_F(BddStatsTest, APathThatCannotBeWrittenIsRefusedBeforeTheWork) {
+  for (const fs::path& path : {folder.path(), folder.path() / "absent/f"}) {
+    EXPECT_THAT(Refusal({"stats", "-", "--save", path}, HopelessPla()), HasSubstr("cannot write"));
+  }
+}
+
+TEST_F(BddStatsTest, AFileThatCannotBeWrittenWholeKeepsWhatItHad) {
+  const fs::path saved = folder.path() / "saved";
+  std::ofstream(saved) << "before";
+  const Outcome outcome =
+      Process("/bin/sh",
+              {"-c", R"(ulimit -f 1 && exec "$@")", "sh", testing::BinaryPath("hearth"), "bdd",
+               "stats", Example("adder.pla"), "--save", saved},
+              {server})
+          .Wait();
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
+  EXPECT_EQ(ReadFile(saved), "before");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST_F(BddStatsTest, SavingFollowsALinkAndKeepsPermissions) {
+  const fs::path saved = folder.path() / "saved";
+  std::ofstream(saved) << "before";
+  fs::permissions(saved, fs::perms::owner_all);
+  fs::create_symlink(saved, folder.path() / "link");
+  EXPECT_EQ(Bdd({"stats", "--formula", "a", "--save-order", folder.path() / "link"}).status, 0);
+  EXPECT_EQ(ReadFile(saved), "a\n");
+  EXPECT_EQ(fs::status(saved).permissions(), fs::perms::owner_all);
 }
 
 TEST_F(BddStatsTest, AMalformedFileIsStatusTwoWithItsLine) {
@@ -80,22 +116,6 @@ TEST_F(BddStatsTest, FlagsThatARunningDaemonCannotHonourAreRefused) {
   EXPECT_EQ(Stats({"-", "--backend", other}, server, kXor).Wait().status, 2);
   EXPECT_EQ(Stats({"-", "--memory", "1GiB"}, server, kXor).Wait().status, 2);
   EXPECT_EQ(Stats({"-", "--backend", testing::Backend()}, server, kXor).Wait().status, 0);
-}
-
-TEST_F(BddStatsTest, ATimeoutIsStatusThreeAndTheDaemonServesOn) {
-  EXPECT_EQ(Stats({"-", "--timeout", "0.2"}, server, HopelessPla()).Wait().status, 3);
-  EXPECT_THAT(Stats({"-"}, server, kXor).Wait().out, HasSubstr("nodes     2\n"));
-}
-
-TEST_F(BddStatsTest, CtrlCStopsTheWorkInTheDaemon) {
-  const auto bdd_bytes = [&] { return daemon.Metric("hearth_memory_bytes{kind=\"bdd\"}"); };
-  Process stats = Stats({"-"}, server, HopelessPla());
-  ASSERT_TRUE(Eventually([&] { return bdd_bytes() > 0; }));
-  stats.Signal(SIGINT);
-  const Outcome outcome = stats.Wait();
-  EXPECT_EQ(outcome.status, -SIGINT);
-  EXPECT_THAT(outcome.err, HasSubstr("cancel"));
-  EXPECT_TRUE(Eventually([&] { return bdd_bytes() == 0; }));
 }
 
 class PrivateDaemonTest : public ::testing::Test {
@@ -152,10 +172,10 @@ TEST_F(PrivateDaemonTest, ItGoesEvenIfTheCommandIsKilled) {
   EXPECT_TRUE(Eventually([&] { return LeftNothing(); }));
 }
 
-TEST_F(PrivateDaemonTest, RunningOutOfItsMemoryIsStatusThree) {
+TEST_F(PrivateDaemonTest, RunningOutOfItsMemoryIsStatusThreeWithAdvice) {
   const Outcome outcome = Start(HopelessPla(), "64MiB").Wait();
   EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(outcome.err, HasSubstr("memory"));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("memory"), HasSubstr("--order auto and --reorder")));
   EXPECT_TRUE(LeftNothing());
 }
 

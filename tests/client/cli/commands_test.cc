@@ -53,8 +53,9 @@ class CommandTest : public ConnectedTest {
 };
 
 TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
-  for (const char* command : {"", "info", "ls", "drop", "queue", "queue push", "queue pop",
-                              "queue peek", "queue size", "array set", "array get", "bdd stats"}) {
+  for (const char* command :
+       {"", "info", "ls", "drop", "queue", "queue push", "queue pop", "queue peek", "queue size",
+        "array set", "array get", "bdd stats", "bdd equiv", "bdd reach", "bdd draw"}) {
     EXPECT_THAT(
         Output(absl::StrCat(command, " --help")),
         AllOf(HasSubstr(absl::StrCat("Example:\n  hearth ", command)), HasSubstr("--json")));

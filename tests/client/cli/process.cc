@@ -35,7 +35,8 @@ TemporaryFolder::~TemporaryFolder() {
 }
 
 Process::Process(const std::filesystem::path& program, std::vector<std::string> arguments,
-                 std::vector<std::string> environment, const std::string& input) {
+                 std::vector<std::string> environment, const std::string& input,
+                 const std::string& terminal) {
   arguments.insert(arguments.begin(), program);
   // Of two settings of one name, the first counts.
   for (char** setting = environ; *setting != nullptr; ++setting) {
@@ -48,7 +49,8 @@ Process::Process(const std::filesystem::path& program, std::vector<std::string> 
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, 0, (folder / "in").c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&files, 1, (folder / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&files, 2, (folder / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+  const std::string errors = terminal.empty() ? (folder / "err").native() : terminal;
+  posix_spawn_file_actions_addopen(&files, 2, errors.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

@@ -31,8 +31,10 @@ struct Outcome {
 class Process {
  public:
   // `environment` has NAME=VALUE settings to add. HEARTH_SERVER is never inherited.
+  // Standard error goes to `terminal`, if that names one.
   Process(const std::filesystem::path& program, std::vector<std::string> arguments,
-          std::vector<std::string> environment = {}, const std::string& input = "");
+          std::vector<std::string> environment = {}, const std::string& input = "",
+          const std::string& terminal = "");
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

@@ -1,0 +1,98 @@
+#include "client/cli/circuit_job.h"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "client/cli/progress_line.h"
+#include "client/formats/formula.h"
+#include "client/formats/order_file.h"
+#include "client/formats/read.h"
+#include "client/formats/structural_order.h"
+#include "client/status_macros.h"
+
+namespace hearth::cli {
+namespace {
+
+absl::Status CheckSources(const CircuitArguments& arguments, size_t count) {
+  const size_t given = arguments.files.size() + arguments.formulas.size();
+  if (given != count) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        count == 1 ? "one circuit is needed, as a file" : "two circuits are needed, each a file",
+        " or with --formula, but ", given, given == 1 ? " is" : " are", " given"));
+  }
+  if (std::ranges::count(arguments.files, "-") + (arguments.order == "-") > 1) {
+    return absl::InvalidArgumentError("standard input can be read only once");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments) {
+  if (ReasonOf(status) != Reason::kOutOfMemory) return status;
+  const bool structural = arguments.order == "auto";
+  const char* flags = arguments.reorder
+                          ? (structural ? "" : "--order auto, or ")
+                          : (structural ? "--reorder, or " : "--order auto and --reorder, or ");
+  return absl::ResourceExhaustedError(
+      absl::StrCat(status.message(), ". Try ", flags, "a daemon with more memory"));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<formats::Netlist>> ReadCircuits(const Invocation& invocation,
+                                                           const CircuitArguments& arguments,
+                                                           size_t count) {
+  HEARTH_CLIENT_TRY(CheckSources(arguments, count));
+  std::optional<formats::Format> format;
+  if (!arguments.format.empty()) {
+    HEARTH_CLIENT_LET(named, formats::FormatNamed(arguments.format));
+    format = named;
+  }
+  const LocalWork reading(invocation);
+  std::vector<formats::Netlist> circuits;
+  for (const std::string& file : arguments.files) {
+    HEARTH_CLIENT_LET(netlist, formats::ReadNetlist(file, format));
+    circuits.push_back(std::move(netlist));
+  }
+  for (const std::string& formula : arguments.formulas) {
+    HEARTH_CLIENT_LET(netlist, formats::ParseFormula(formula));
+    circuits.push_back(std::move(netlist));
+  }
+  return circuits;
+}
+
+absl::StatusOr<logic::Ordering> ChooseOrdering(const Invocation& invocation,
+                                               const CircuitArguments& arguments,
+                                               const formats::Netlist& netlist) {
+  const LocalWork choosing(invocation);
+  logic::Ordering ordering{.sift = arguments.reorder};
+  if (arguments.order == "auto") {
+    ordering.variables = formats::StructuralOrder(netlist);
+  } else if (arguments.order != "declared") {
+    HEARTH_CLIENT_LET(variables, formats::ReadOrder(arguments.order, netlist));
+    ordering.variables = std::move(variables);
+  }
+  return ordering;
+}
+
+void JobSummary::AddTo(Fields& fields) const {
+  fields.Add("seconds", seconds, absl::StrFormat("%.6f", seconds));
+  fields.Add("backend", backend);
+}
+
+absl::StatusOr<JobSummary> RunJob(
+    Invocation& invocation, const Arguments& arguments,
+    absl::FunctionRef<absl::Status(const Client& client, const logic::Job& job)> work) {
+  HEARTH_CLIENT_LET(client, invocation.ConnectOrStart(arguments.daemon));
+  HEARTH_CLIENT_LET(info, client.Info());
+  ProgressLine progress;  // It has a thread, which must come after a private daemon's fork.
+  const logic::Job job(invocation.call(), std::bind_front(&ProgressLine::Watch, &progress));
+  const auto start = std::chrono::steady_clock::now();
+  HEARTH_CLIENT_TRY(WithAdvice(work(client, job), arguments.circuit));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return JobSummary{elapsed.count(), info.backend};
+}
+
+}  // namespace hearth::cli

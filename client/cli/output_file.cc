@@ -1,0 +1,87 @@
+#include "client/cli/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+
+namespace hearth::cli {
+namespace {
+
+// Written between two looks at the timeout and Ctrl-C.
+constexpr size_t kBlockBytes = size_t{1} << 20;
+constexpr mode_t kPermissions = 0777;
+
+mode_t NewFileMode() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+}  // namespace
+
+absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
+  if (path.empty() || path == "-") {
+    return absl::InvalidArgumentError(
+        absl::StrCat("\"", path, "\" is no name for a file to write"));
+  }
+  OutputFile file(path);
+  struct stat existing = {};
+  const bool exists = stat(path.c_str(), &existing) == 0;
+  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) return file.Failure(errno);
+  if (exists && S_ISDIR(existing.st_mode)) return file.Failure(EISDIR);
+  if (exists && !S_ISREG(existing.st_mode)) return file;
+
+  file.mode_ = exists ? existing.st_mode & kPermissions : NewFileMode();
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  if (!error) file.target_ = std::filesystem::weakly_canonical(absolute, error);
+  if (error) return file.Failure(error.value());
+  if (access(file.target_.parent_path().c_str(), W_OK | X_OK) != 0) return file.Failure(errno);
+  return file;
+}
+
+absl::Status OutputFile::Write(std::string_view content, const Invocation& invocation) const {
+  if (target_.empty()) {
+    const LocalWork may_block(invocation);
+    const int file = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+    return file < 0 ? Failure(errno) : WriteAndClose(file, content, invocation);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like any other.
+  std::string draft = target_.parent_path() / ".hearth-XXXXXX";
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  if (file < 0) return Failure(errno);
+  fchmod(file, mode_);  // Some file systems have no permissions.
+  absl::Status status = WriteAndClose(file, content, invocation);
+  if (status.ok() && std::rename(draft.c_str(), target_.c_str()) != 0) status = Failure(errno);
+  if (!status.ok()) unlink(draft.c_str());
+  return status;
+}
+
+absl::Status OutputFile::Failure(int error) const {
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot write ", name_, ": ", std::generic_category().message(error)));
+}
+
+absl::Status OutputFile::WriteAndClose(int file, std::string_view content,
+                                       const Invocation& invocation) const {
+  absl::Status status;
+  while (status.ok() && !content.empty()) {
+    const ssize_t written = write(file, content.data(), std::min(content.size(), kBlockBytes));
+    status = written < 0 ? Failure(errno) : invocation.Check();
+    if (status.ok()) content.remove_prefix(written);
+  }
+  // Otherwise a crash could leave the new name on a file whose content had not reached the disk.
+  if (status.ok() && !target_.empty() && fsync(file) != 0) status = Failure(errno);
+  if (close(file) != 0) status.Update(Failure(errno));
+  return status;
+}
+
+}  // namespace hearth::cli

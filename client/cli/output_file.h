@@ -1,0 +1,36 @@
+// A file that a command writes whole, or leaves as it was.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/cli/invocation.h"
+
+namespace hearth::cli {
+
+class OutputFile {
+ public:
+  // Refuses a path that plainly cannot be written, so that no work is done in vain. Makes no file.
+  static absl::StatusOr<OutputFile> Prepare(const std::string& path);
+
+  // Replaces the file, or the one that it links to, and keeps its permissions. A device or a pipe
+  // is written as it is.
+  absl::Status Write(std::string_view content, const Invocation& invocation) const;
+
+ private:
+  explicit OutputFile(std::string name) : name_(std::move(name)) {}
+
+  absl::Status Failure(int error) const;
+  absl::Status WriteAndClose(int file, std::string_view content,
+                             const Invocation& invocation) const;
+
+  std::string name_;
+  std::filesystem::path target_;  // Empty for a device or a pipe.
+  mode_t mode_ = 0;
+};
+
+}  // namespace hearth::cli

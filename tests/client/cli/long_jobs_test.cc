@@ -1,0 +1,123 @@
+// Progress, the timeout and Ctrl-C, on jobs that would never end.
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "absl/strings/str_format.h"
+#include "tests/client/cli/bdd_fixture.h"
+
+namespace hearth::client_test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+
+// A counter of 60 bits, whose output is set when it overflows.
+std::string EndlessCounter() {
+  std::string text = "INPUT(c0)\nOUTPUT(c60)\n";
+  for (int i = 0; i < 60; ++i) {
+    absl::StrAppendFormat(&text, "q%1$d = DFF(n%1$d)\nn%1$d = XOR(q%1$d, c%1$d)\n", i);
+    absl::StrAppendFormat(&text, "c%2$d = AND(q%1$d, c%1$d)\n", i, i + 1);
+  }
+  return text;
+}
+
+class Terminal {
+ public:
+  Terminal() {
+    if (grantpt(master_) != 0 || unlockpt(master_) != 0) throw std::runtime_error("no terminal");
+  }
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { close(master_); }
+
+  std::string path() const { return ptsname(master_); }
+
+  // Whether all that it has been sent comes to match.
+  bool Shows(const std::string& pattern) {
+    return Eventually([&] {
+      std::array<char, 4096> block;
+      shown_.append(block.data(), std::max<ssize_t>(read(master_, block.data(), block.size()), 0));
+      return ::testing::Value(shown_, ContainsRegex(pattern));
+    });
+  }
+
+ private:
+  int master_ = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+  std::string shown_;
+};
+
+class LongJobTest : public BddCommandTest {
+ protected:
+  struct Job {
+    Words words;
+    std::string input;
+  };
+
+  std::vector<Job> Jobs() const {
+    return {{{"stats", "-"}, HopelessPla()},
+            {{"draw", "-"}, HopelessPla()},
+            {{"reach", "-"}, EndlessCounter()},
+            {{"equiv", "-", "--formula", "0"}, EndlessCounter()}};
+  }
+
+  double BddBytes() const { return daemon.Metric("hearth_memory_bytes{kind=\"bdd\"}"); }
+};
+
+TEST_F(LongJobTest, ATimeoutIsStatusThreeAndOffATerminalNothingElseIsShown) {
+  for (Job& job : Jobs()) {
+    job.words.insert(job.words.end(), {"--timeout", "0.4"});
+    const Outcome outcome = Bdd(job.words, job.input);
+    EXPECT_EQ(outcome.status, 3) << job.words[0] << ": " << outcome.err;
+    EXPECT_THAT(outcome.err, ::testing::MatchesRegex("hearth: [^\r\n]*\n"));
+    EXPECT_TRUE(Eventually([&] { return BddBytes() == 0; }));
+  }
+  EXPECT_THAT(Bdd({"stats", "-"}, kXor).out, HasSubstr("nodes     2\n"));
+}
+
+TEST_F(LongJobTest, CtrlCStopsTheWorkInTheDaemon) {
+  for (const Job& job : Jobs()) {
+    Process process = Start(job.words, job.input);
+    ASSERT_TRUE(Eventually([&] { return BddBytes() > 0; }));
+    process.Signal(SIGINT);
+    const Outcome outcome = process.Wait();
+    EXPECT_EQ(outcome.status, -SIGINT) << job.words[0];
+    EXPECT_THAT(outcome.err, HasSubstr("cancel"));
+    EXPECT_TRUE(Eventually([&] { return BddBytes() == 0; }));
+  }
+}
+
+TEST_F(LongJobTest, TheTimeoutCoversAFileThatNeverArrivesOrNeverLeaves) {
+  const std::string pipe = folder.path() / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  for (const Words& words : {Words{"stats", pipe, "--timeout", "0.3"},
+                             Words{"draw", "--formula", "a", "-o", pipe, "--timeout", "0.3"}}) {
+    const Outcome outcome = Bdd(words);
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_THAT(outcome.err, HasSubstr("time"));
+  }
+}
+
+TEST_F(LongJobTest, ATerminalShowsGatesNodesAndMemoryAndIsClearedForTheError) {
+  Terminal terminal;
+  Process stats = Start({"stats", "-"}, HopelessPla(), terminal.path());
+  EXPECT_TRUE(terminal.Shows("\rbuilding [0-9]+/[0-9]+ gates, [0-9]+ nodes, [0-9.]+ [KMG]iB"));
+  stats.Signal(SIGINT);
+  EXPECT_EQ(stats.Wait().out, "");
+  EXPECT_TRUE(terminal.Shows("\r +\rhearth: "));
+}
+
+TEST_F(LongJobTest, ATerminalShowsTheStepsOfASearch) {
+  Terminal terminal;
+  Process reach = Start({"reach", "-"}, EndlessCounter(), terminal.path());
+  EXPECT_TRUE(terminal.Shows("\rstep [0-9]+, "));
+  reach.Signal(SIGINT);
+  EXPECT_EQ(reach.Wait().status, -SIGINT);
+}
+
+}  // namespace
+}  // namespace hearth::client_test
