@@ -15,14 +15,24 @@ add_executable(
   bdd.cc
   checked_load.cc
   child.cc
+  cudd.cc
+  cudd_workloads.cc
   daemon.cc
+  exchange.cc
+  hearth_workloads.cc
   latency.cc
   main.cc
   mixed.cc
-  structures.cc)
-target_link_libraries(hearth_bench PRIVATE hearth_client hearth_echo_proto hearth_formats
-                                           hearth_proto absl::str_format absl::synchronization
-                                           CLI11::CLI11 PkgConfig::gmp)
+  peer.cc
+  plan.cc
+  structures.cc
+  trials.cc
+  work.cc)
+target_link_libraries(
+  hearth_bench PRIVATE hearth_client hearth_echo_proto hearth_formats hearth_logic hearth_proto
+                       absl::str_format absl::synchronization CLI11::CLI11 PkgConfig::gmp
+                       ${CMAKE_DL_LIBS})
+configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/" COPYONLY)
 # Nothing in it is timed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 

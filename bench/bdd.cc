@@ -1,132 +1,224 @@
-// Times whole BDD builds, and the counts that follow them.
-#include <gmpxx.h>
-#include <hearth/bdd.h>
+// Runs the BDD workloads on Hearth and then on its peers, and compares their answers and times.
+#include <filesystem>
+#include <list>
+#include <optional>
 
-#include <sstream>
-#include <variant>
-
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "bench/answers.h"
 #include "bench/benchmarks.h"
 #include "bench/check.h"
+#include "bench/hearth_workloads.h"
 #include "bench/timing.h"
-#include "bench/workloads.h"
-#include "client/formats/pla.h"
 
 namespace hearth::bench {
 namespace {
 
-// On an H100: twice the time of a bare kernel that has its tables ready and never collects.
-constexpr uint32_t kTargetQueens = 13;
-constexpr double kTargetSeconds = 0.410;
-constexpr absl::Duration kPeerTime = absl::Seconds(60);
+using Kind = Workload::Kind;
 
-struct Work {
-  std::string name;
-  uint32_t variables = 0;
-  std::variant<Circuit, CubeList> source;
-  Answer answer;
+struct Row {
+  Workload workload;
+  bool with_peers = true;
+  Circuit circuit{0};
+  Answer expected;  // What is known beforehand, or else what Hearth finds.
+  std::optional<double> hearth_seconds;
+  std::list<Contest> contests;
 };
 
-struct Outcome {
-  double first_seconds = 0;
-  double median_seconds = 0;
-  std::string total_models;
+std::vector<Row> RowsWithTargets(const std::filesystem::path& logic) {
+  std::vector<Row> rows;
+  if (std::filesystem::exists(logic)) {
+    for (const std::string name : {"alu4", "apex1", "apex2", "apex5", "cordic", "cps", "misex2",
+                                   "misex3", "table3", "table5"}) {
+      rows.push_back({{.kind = Kind::kFile, .path = logic / "pla" / (name + ".pla")}});
+    }
+    rows.push_back({{.kind = Kind::kFile, .path = logic / "iscas85/c880.bench"}});
+    rows.push_back({{.kind = Kind::kFile, .path = logic / "iscas85/c3540.bench"}});
+    rows.push_back({{.kind = Kind::kSift, .path = logic / "iscas85/c3540.bench"}});
+  } else {
+    absl::PrintF("There is no %s, so the circuit files are skipped.\n", logic.native());
+  }
+  rows.push_back({{Kind::kQueens, 13}});
+  rows.push_back({{Kind::kMultiplier, 14}});
+  rows.push_back({{Kind::kAndExists, 12}});
+  rows.push_back({{Kind::kReach, 12}});
+  // The targets of these two are times, not ratios.
+  rows.push_back({.workload = {Kind::kQueens, 14}, .with_peers = false});
+  rows.push_back({.workload = {Kind::kMultiplier, 15}, .with_peers = false});
+  return rows;
+}
+
+std::string Milliseconds(double seconds) {
+  return absl::StrFormat("%.*f ms", seconds < 0.01 ? 3 : 1, 1e3 * seconds);
+}
+
+std::string DescribeWay(const Contest::Entry& entry) {
+  const Trial& trial = entry.trial;
+  std::string text = absl::StrCat("table ", trial.table_nodes >> 10, "Ki");
+  if (trial.workload.builds()) text += trial.join == Join::kLinear ? " linear" : " balanced";
+  if (trial.cluster_nodes != 0) absl::StrAppend(&text, " clusters ", trial.cluster_nodes);
+  if (entry.interpreter_seconds != 0) {
+    absl::StrAppendFormat(&text, " Python %.1f%%",
+                          100 * entry.interpreter_seconds / entry.measurement.Least());
+  }
+  if (const auto sifted = entry.measurement.answer.sifted_nodes) {
+    absl::StrAppend(&text, " sifted to ", *sifted);
+  }
+  return text;
+}
+
+class Comparison {
+ public:
+  explicit Comparison(const BddFlags& flags)
+      : flags_(flags), logic_(std::filesystem::path(flags.data) / "logic") {
+    for (const Workload& workload : flags.workloads) rows_.push_back({workload});
+    if (rows_.empty()) rows_ = RowsWithTargets(logic_);
+  }
+
+  uint32_t failures() const { return failures_; }
+
+  void RunHearth(const DaemonFlags& daemon_flags) {
+    std::optional<Daemon> daemon(daemon_flags);
+    absl::PrintF("Hearth: the median of %d runs, and the first. ?: no answer is on record.\n",
+                 flags_.repetitions);
+    for (Row& row : rows_) {
+      const absl::StatusOr<Source> source = Load(row.workload);
+      if (!source.ok()) {
+        row.with_peers = false;
+        PrintFailure(row, "file", source.status());
+        continue;
+      }
+      if (!daemon) daemon.emplace(daemon_flags);
+      row.circuit = source->circuit;
+      row.expected = KnownAnswer(row.workload);
+      const absl::StatusOr<Measurement> measured =
+          MeasureHearth(daemon->Connect(), row.workload, *source, flags_.repetitions,
+                        {.timeout = absl::Seconds(flags_.cap_seconds)});
+      if (measured.ok()) {
+        ReportHearth(row, *measured);
+      } else {
+        PrintFailure(row, "hearth", measured.status());
+        daemon.reset();  // It may be the cause.
+      }
+    }
+  }
+
+  // Runs those of `peers` that were asked for, `jobs` at a time.
+  void RunPeers(const std::vector<std::string>& peers, uint32_t jobs) {
+    std::vector<Contest*> contests;
+    std::vector<const Row*> owners;
+    for (Row& row : rows_) {
+      for (const std::string& peer : peers) {
+        if (!row.with_peers || std::ranges::count(flags_.peers.names, peer) == 0) continue;
+        Contest contest =
+            PlanContest(peer, row.workload, row.circuit, row.expected.nodes, flags_.peers);
+        if (contest.entries.empty()) continue;
+        contests.push_back(&row.contests.emplace_back(std::move(contest)));
+        owners.push_back(&row);
+      }
+    }
+    RunContests(contests, jobs, flags_.peers.repetitions, flags_.cap_seconds,
+                [&](size_t index) { ReportPeer(*owners[index], *contests[index]); });
+  }
+
+  void PrintRatios() const {
+    absl::PrintF("The fastest peer's time over Hearth's:\n");
+    for (const Row& row : rows_) {
+      if (!row.hearth_seconds) continue;
+      // Those that were stopped give a bound, if none finished.
+      std::optional<std::pair<double, std::string>> fastest;
+      bool bound = false;
+      for (const Contest& contest : row.contests) {
+        const Contest::Entry* const best = contest.Best();
+        if (best == nullptr && !contest.Capped()) continue;
+        const double seconds = best != nullptr ? best->measurement.Least() : flags_.cap_seconds;
+        if (fastest && fastest->first <= seconds) continue;
+        fastest = {seconds, contest.peer()};
+        bound = best == nullptr;
+      }
+      if (!fastest) continue;
+      PrintLine(
+          row, fastest->second,
+          absl::StrFormat("%s%.4gx", bound ? "over " : "", fastest->first / *row.hearth_seconds));
+    }
+  }
+
+ private:
+  static void PrintLine(const Row& row, const std::string& who, const std::string& text) {
+    absl::PrintF("%-13s %-6s %s\n", absl::Utf8SafeCHexEscape(row.workload.Name()), who, text);
+  }
+
+  void PrintFailure(const Row& row, const std::string& who, const absl::Status& status) {
+    ++failures_;
+    PrintLine(row, who, absl::StrCat("FAILED: ", status.message()));
+  }
+
+  Answer KnownAnswer(const Workload& workload) const {
+    if (workload.kind == Kind::kQueens) return QueensAnswer(workload.size);
+    if (workload.kind == Kind::kMultiplier) return MultiplierAnswer(workload.size);
+    if (workload.kind == Kind::kReach) return ExchangeAnswer(workload.size);
+    if (workload.kind == Kind::kAndExists) return AndExistsAnswer(workload.size);
+    return RecordedAnswer(logic_ / "expected.tsv", workload.path);
+  }
+
+  void ReportHearth(Row& row, const Measurement& measured) {
+    const bool on_record = row.expected.nodes || !row.expected.models.empty();
+    const double median = Median(measured.seconds);
+    PrintLine(row, "hearth",
+              absl::StrFormat("%10s, first %s;%s%s", Milliseconds(median),
+                              Milliseconds(measured.seconds[0]), Describe(measured.answer),
+                              on_record ? "" : " ?"));
+    if (const absl::Status status = Compare(measured.answer, row.expected); !status.ok()) {
+      PrintFailure(row, "hearth", status);
+      return;
+    }
+    row.hearth_seconds = median;
+    row.expected = measured.answer;
+  }
+
+  void ReportPeer(const Row& row, const Contest& contest) {
+    absl::Status verdict;
+    for (const Contest::Entry& entry : contest.entries) {
+      if (entry.status.ok()) {
+        verdict.Update(Compare(entry.measurement.answer, row.expected));
+      } else if (!entry.measurement.seconds.empty() || (!contest.Best() && !contest.Capped())) {
+        verdict.Update(entry.status);
+      } else if (absl::IsUnavailable(entry.status)) {
+        // One way may outgrow its memory where another does well.
+        PrintLine(row, contest.peer(), "ended early with " + DescribeWay(entry));
+      }
+    }
+    if (!verdict.ok()) PrintFailure(row, contest.peer(), verdict);
+    if (const Contest::Entry* const best = contest.Best()) {
+      const bool agrees = verdict.ok() && row.hearth_seconds;
+      PrintLine(row, contest.peer(),
+                absl::StrFormat("%10s, %s;%s", Milliseconds(best->measurement.Least()),
+                                DescribeWay(*best),
+                                agrees ? " same counts" : Describe(best->measurement.answer)));
+    } else if (contest.Capped()) {
+      PrintLine(row, contest.peer(), absl::StrCat("stopped after ", flags_.cap_seconds, " s"));
+    }
+  }
+
+  const BddFlags& flags_;
+  std::filesystem::path logic_;
+  std::vector<Row> rows_;
+  uint32_t failures_ = 0;
 };
-
-std::string Sum(const std::vector<std::string>& numbers) {
-  mpz_class sum;
-  for (const std::string& number : numbers) sum += mpz_class(number);
-  return sum.get_str();
-}
-
-void CheckCounts(const Work& work, uint64_t nodes, const std::vector<std::string>& models) {
-  const Answer& answer = work.answer;
-  Check(nodes == answer.nodes.value_or(nodes), work.name, " has ", nodes, " nodes, not ",
-        answer.nodes.value_or(0));
-  Check(answer.models.empty() || models == answer.models, "the model counts of ", work.name);
-  Check(answer.total_models.empty() || Sum(models) == answer.total_models, work.name, " has ",
-        Sum(models), " models, not ", answer.total_models);
-}
-
-// Prints one row. The time of a build includes making its manager.
-Outcome Measure(const Client& client, const Work& work, uint32_t repetitions) {
-  std::vector<double> builds;
-  std::vector<double> node_counts;
-  std::vector<double> model_counts;
-  uint64_t nodes = 0;
-  std::vector<std::string> models;
-  for (uint32_t repetition = 0; repetition < repetitions; ++repetition) {
-    Must(client.FlushReleases());  // Of the last manager, which would be freed during this build.
-    const Stopwatch building;
-    const BddManager manager = Must(BddManager::Create(client, work.variables));
-    const Functions outputs =
-        Must(std::visit([&](const auto& source) { return manager.Build(source); }, work.source));
-    builds.push_back(building.Seconds());
-    const Stopwatch counting_nodes;
-    nodes = Must(manager.NodeCount(outputs));
-    node_counts.push_back(counting_nodes.Seconds());
-    const Stopwatch counting_models;
-    models = Must(manager.ModelCount(outputs));
-    model_counts.push_back(counting_models.Seconds());
-    CheckCounts(work, nodes, models);
-  }
-  const Outcome outcome{builds[0], Median({builds.begin() + 1, builds.end()}), Sum(models)};
-  const bool models_known = !work.answer.models.empty() || !work.answer.total_models.empty();
-  absl::PrintF("%-15s %9.2f %9.2f %10.2f %11.2f %10d%s %s%s\n", work.name,
-               1e3 * outcome.first_seconds, 1e3 * outcome.median_seconds, 1e3 * Median(node_counts),
-               1e3 * Median(model_counts), nodes, work.answer.nodes ? " " : "?",
-               outcome.total_models, models_known ? "" : "?");
-  return outcome;
-}
-
-void MeasurePeer(const std::string& family, uint32_t n, int table_nodes, const Outcome& hearth) {
-  Child peer(ThisProgram(), {"buddy", family, absl::StrCat(n), absl::StrCat(table_nodes)});
-  peer.ReadLine();
-  const std::optional<std::string> line = peer.TryReadLine(kPeerTime);
-  if (!line) {
-    absl::PrintF("  BuDDy: stopped after %s\n", absl::FormatDuration(kPeerTime));
-    return;
-  }
-  double seconds = 0;
-  std::string models;
-  std::istringstream(*line) >> seconds >> models;
-  Check(models == hearth.total_models, "BuDDy finds ", models, " models");
-  absl::PrintF("  BuDDy: %.3f s, %.1f times the median, and the same models\n", seconds,
-               seconds / hearth.median_seconds);
-}
 
 }  // namespace
 
-void BenchmarkBdd(const Daemon& daemon, const BddFlags& flags) {
-  const Client client = daemon.Connect();
-  absl::PrintF("Milliseconds: the first build, and the median of %d more. ?: no known answer.\n",
-               flags.repetitions - 1);
-  absl::PrintF("%-15s %9s %9s %10s %11s %10s  %s\n", "", "first", "median", "node count",
-               "model count", "nodes", "models");
-  const auto measure = [&](const std::string& family, uint32_t n, const Circuit& circuit,
-                           const Answer& answer) {
-    const Work work{absl::StrCat(family, " ", n), circuit.input_count(), circuit, answer};
-    Outcome outcome = Measure(client, work, flags.repetitions);
-    if (flags.peer) MeasurePeer(family, n, flags.peer_nodes, outcome);
-    return outcome;
-  };
-  for (const uint32_t n : flags.queens) {
-    const Outcome outcome = measure("queens", n, Queens(n), QueensAnswer(n));
-    if (n != kTargetQueens) continue;
-    absl::PrintF("  target %.0f ms: first %s, median %s\n", 1e3 * kTargetSeconds,
-                 Verdict(outcome.first_seconds <= kTargetSeconds),
-                 Verdict(outcome.median_seconds <= kTargetSeconds));
+void BenchmarkBdd(const DaemonFlags& daemon, const BddFlags& flags) {
+  for (const std::string& peer : flags.peers.names) RequirePeer(peer);
+  Comparison comparison(flags);
+  comparison.RunHearth(daemon);
+  if (!flags.peers.names.empty()) {
+    absl::PrintF("Peers: the best run of each, and how it was set up.\n");
+    comparison.RunPeers({"buddy", "cudd"}, flags.peers.jobs);
+    comparison.RunPeers({"oxidd"}, 1);
+    comparison.PrintRatios();
   }
-  for (const uint32_t n : flags.multipliers) {
-    measure("multiplier", n, Multiplier(n), MultiplierAnswer(n));
-  }
-  for (const std::string& path : flags.files) {
-    const formats::Pla pla = Must(formats::ReadPla(Must(formats::TextFile::Read(path))));
-    const Work work{std::filesystem::path(path).filename(), pla.input_count, pla.on_set,
-                    flags.expected.empty() ? Answer{} : RecordedAnswer(flags.expected, path)};
-    Measure(client, work, flags.repetitions);
-  }
+  if (comparison.failures() != 0) Fail("failures: ", comparison.failures());
 }
 
 }  // namespace hearth::bench

@@ -6,23 +6,20 @@
 #include <vector>
 
 #include "bench/daemon.h"
+#include "bench/trials.h"
+#include "bench/work.h"
 
 namespace hearth::bench {
 
 struct BddFlags {
-  std::vector<uint32_t> queens;
-  std::vector<uint32_t> multipliers;
-  std::vector<std::string> files;
-  std::string expected;
-  uint32_t repetitions = 6;
-  bool peer = false;
-  // About 4 GB with BuDDy's caches. Fewer nodes make it stop to collect and grow more often.
-  int peer_nodes = 1 << 27;
+  std::vector<Workload> workloads;      // Empty: those that have targets.
+  std::string data = "../shared/data";  // The folder that holds logic/.
+  uint32_t repetitions = 5;
+  double cap_seconds = 60;
+  PeerFlags peers;
 };
-void BenchmarkBdd(const Daemon& daemon, const BddFlags& flags);
-// Prints `ready` once BuDDy has its tables, then the seconds and the sum of the model counts.
-// `family` is "queens" or "multiplier". Defined only where HEARTH_BUDDY is set.
-void RunBuddy(const std::string& family, uint32_t n, int table_nodes);
+// Goes on past a failure or a wrong answer, and fails at the end.
+void BenchmarkBdd(const DaemonFlags& daemon, const BddFlags& flags);
 
 struct LatencyFlags {
   uint32_t lookups = 20'000;

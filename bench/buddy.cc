@@ -1,74 +1,70 @@
-// Builds the benchmarks' circuits with BuDDy, a depth-first BDD package, gate by gate.
+// Drives BuDDy, a depth-first BDD package without complement edges.
 #include <bdd.h>
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
 #include "absl/strings/str_format.h"
-#include "bench/benchmarks.h"
 #include "bench/check.h"
-#include "bench/timing.h"
-#include "bench/workloads.h"
+#include "bench/peer.h"
 
 namespace hearth::bench {
 namespace {
 
 // Table nodes for each entry of an operator cache. BuDDy has six caches, and clears them all.
-constexpr int kNodesPerCacheEntry = 16;
+constexpr int kNodesPerCacheEntry = 4;
+constexpr int kMostCacheEntries = 1 << 24;  // 2.25 GiB in all.
 
-int OperatorOf(Circuit::Gate gate) {
-  switch (gate) {
-    case Circuit::Gate::kAnd:
-      return bddop_and;
-    case Circuit::Gate::kOr:
-      return bddop_or;
-    case Circuit::Gate::kXor:
-      return bddop_xor;
-    default:
-      Fail("BuDDy is given only AND, OR and XOR gates");
+// In the order of Plan::Operator.
+constexpr std::array kOperators = {bddop_and, bddop_or, bddop_xor, bddop_imp};
+
+std::vector<bdd> FirstSlots(const Plan& plan) {
+  std::vector<bdd> slots = {bddfalse, bddtrue};
+  for (int variable = 0; variable < static_cast<int>(plan.variable_count); ++variable) {
+    slots.insert(slots.end(), {bdd_ithvar(variable), bdd_nithvar(variable)});
   }
+  slots.resize(plan.slot_count, bddfalse);
+  return slots;
 }
 
-std::vector<bdd> Build(const Circuit& circuit) {
-  std::vector<bdd> signals = {bddfalse};
-  for (uint32_t input = 0; input < circuit.input_count(); ++input) {
-    signals.push_back(bdd_ithvar(static_cast<int>(input)));
+void PrintCounts(const Plan& plan, const std::vector<bdd>& slots) {
+  double models = 0;
+  // Under the outputs and their negations lie two nodes for each that complement edges would need.
+  std::vector<bdd> both;
+  for (const uint32_t output : plan.outputs) {
+    models += bdd_satcount(slots[output]);
+    both.insert(both.end(), {slots[output], !slots[output]});
   }
-  // A signal is let go at its last use, so that BuDDy can collect its nodes.
-  std::vector<uint32_t> uses(signals.size() + circuit.gates().size());
-  for (const uint32_t literal : circuit.fanins()) ++uses[literal / 2];
-  for (const uint32_t literal : circuit.outputs()) ++uses[literal / 2];
-  const auto take = [&](uint32_t literal) {
-    bdd value = literal % 2 == 0 ? signals[literal / 2] : !signals[literal / 2];
-    if (--uses[literal / 2] == 0) signals[literal / 2] = bddfalse;
-    return value;
-  };
+  absl::PrintF("nodes %d\nrounded_models %.0f\n",
+               bdd_anodecount(both.data(), static_cast<int>(both.size())) / 2, models);
+}
 
-  auto fanin = circuit.fanins().begin();
-  for (size_t gate = 0; gate < circuit.gates().size(); ++gate) {
-    const auto end = fanin + circuit.fanin_counts()[gate];
-    bdd value = take(*fanin++);
-    while (fanin != end)
-      value = bdd_apply(value, take(*fanin++), OperatorOf(circuit.gates()[gate]));
-    signals.push_back(value);
+// Returns whether to run it again.
+bool Repetition(const Plan& plan) {
+  std::vector<bdd> slots = FirstSlots(plan);
+  const Stopwatch stopwatch = StartRepetition();
+  for (const Plan::Step& step : plan.steps) {
+    slots[step.result] =
+        bdd_apply(slots[step.f], slots[step.g], kOperators[static_cast<size_t>(step.op)]);
   }
-  std::vector<bdd> outputs(circuit.outputs().size());
-  std::ranges::transform(circuit.outputs(), outputs.begin(), take);
-  return outputs;
+  if (FinishRepetition(stopwatch)) return true;
+  PrintCounts(plan, slots);
+  return false;
 }
 
 }  // namespace
 
-void RunBuddy(const std::string& family, uint32_t n, int table_nodes) {
-  const Circuit circuit = family == "queens" ? Queens(n) : Multiplier(n);
-  if (bdd_init(table_nodes, table_nodes / kNodesPerCacheEntry) != 0) Fail("BuDDy did not start");
-  bdd_setmaxincrease(table_nodes);
-  bdd_gbc_hook(nullptr);  // The default one prints.
-  bdd_setvarnum(static_cast<int>(circuit.input_count()));
-  absl::PrintF("ready\n");
-  const Stopwatch building;
-  const std::vector<bdd> outputs = Build(circuit);
-  const double seconds = building.Seconds();
-  double models = 0;  // Exact: no circuit here has 2^53.
-  for (const bdd& output : outputs) models += bdd_satcount(output);
-  absl::PrintF("%.6f %.0f\n", seconds, models);
+void RunBuddy(const Trial& trial, const Plan& plan) {
+  const int nodes = static_cast<int>(trial.table_nodes);
+  const int cache = std::min(nodes / kNodesPerCacheEntry, kMostCacheEntries);
+  for (bool again = true; again; bdd_done()) {
+    if (bdd_init(nodes, cache) != 0) Fail("BuDDy did not start");
+    bdd_setmaxincrease(1 << 30);
+    bdd_gbc_hook(nullptr);  // The default one prints.
+    bdd_setvarnum(std::max(1, static_cast<int>(plan.variable_count)));
+    again = Repetition(plan);
+  }
 }
 
 }  // namespace hearth::bench

@@ -51,20 +51,23 @@ Child::~Child() {
 
 void Child::WriteLine(const std::string& line) const {
   const std::string text = line + '\n';
-  if (send(socket_, text.data(), text.size(), MSG_NOSIGNAL) < 0) Fail(name_, " has ended");
+  send(socket_, text.data(), text.size(), MSG_NOSIGNAL);
 }
 
-std::optional<std::string> Child::TryReadLine(absl::Duration timeout) {
+absl::StatusOr<std::string> Child::TryReadLine(absl::Duration timeout) {
   const absl::Time deadline = absl::Now() + timeout;
   size_t end = unread_.find('\n');
   while (end == std::string::npos) {
-    const int64_t millis = absl::ToInt64Milliseconds(deadline - absl::Now());
-    if (millis <= 0) return std::nullopt;
+    const int64_t millis = std::max<int64_t>(0, absl::ToInt64Milliseconds(deadline - absl::Now()));
     pollfd readable{socket_, POLLIN, 0};
-    if (poll(&readable, 1, static_cast<int>(millis)) <= 0) continue;
+    if (poll(&readable, 1, static_cast<int>(millis)) <= 0) {
+      if (millis > 0) continue;
+      return absl::DeadlineExceededError(
+          absl::StrCat(name_, " did not answer within ", absl::FormatDuration(timeout)));
+    }
     std::array<char, 1 << 16> block{};
     const ssize_t bytes = read(socket_, block.data(), block.size());
-    if (bytes <= 0) Fail(name_, " has ended");
+    if (bytes <= 0) return absl::UnavailableError(absl::StrCat(name_, " has ended"));
     unread_.append(block.data(), bytes);
     end = unread_.find('\n', unread_.size() - bytes);
   }
@@ -73,11 +76,7 @@ std::optional<std::string> Child::TryReadLine(absl::Duration timeout) {
   return line;
 }
 
-std::string Child::ReadLine(absl::Duration timeout) {
-  std::optional<std::string> line = TryReadLine(timeout);
-  if (!line) Fail(name_, " did not answer within ", absl::FormatDuration(timeout));
-  return *std::move(line);
-}
+std::string Child::ReadLine(absl::Duration timeout) { return Must(TryReadLine(timeout)); }
 
 double Child::CpuSeconds() const {
   // In proc(5), the two times follow the command's name, in brackets, and this many other fields.

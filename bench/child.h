@@ -5,10 +5,10 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
 namespace hearth::bench {
@@ -26,9 +26,10 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
+  // A child that has ended shows at the next read.
   void WriteLine(const std::string& line) const;
-  // Nothing if the time runs out. Fails if the child has ended.
-  std::optional<std::string> TryReadLine(absl::Duration timeout);
+  // DeadlineExceeded if the time runs out, and Unavailable if the child has ended.
+  absl::StatusOr<std::string> TryReadLine(absl::Duration timeout);
   std::string ReadLine(absl::Duration timeout = kPatience);
 
   // The user and system time of all its threads so far.

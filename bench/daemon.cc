@@ -19,6 +19,7 @@ std::vector<std::string> Arguments(const DaemonFlags& flags) {
   std::vector<std::string> words = {"--backend=" + flags.backend, "--listen=127.0.0.1:0",
                                     "--metrics=127.0.0.1:0"};
   if (!flags.memory.empty()) words.push_back("--memory=" + flags.memory);
+  if (flags.threads != 0) words.push_back(absl::StrCat("--threads=", flags.threads));
   return words;
 }
 

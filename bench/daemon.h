@@ -12,7 +12,8 @@ namespace hearth::bench {
 
 struct DaemonFlags {
   std::string backend = "auto";
-  std::string memory;  // Empty: the daemon's default.
+  std::string memory;    // Empty: the daemon's default.
+  uint32_t threads = 0;  // Likewise for 0.
 };
 
 struct KernelCounters {

@@ -3,16 +3,16 @@
 #include <cstdio>
 
 #include "absl/synchronization/mutex.h"
-#include "bench/answers.h"
 #include "bench/bare_grpc.h"
 #include "bench/benchmarks.h"
-#include "bench/check.h"
+#include "bench/peer.h"
 
 namespace hearth::bench {
 namespace {
 
 constexpr int kUsageStatus = 2;
-constexpr bool kHaveBuddy = HEARTH_BUDDY;
+// Past what any machine can build, for each of the generated workloads.
+constexpr uint32_t kLargestSize = 24;
 
 struct Flags {
   DaemonFlags daemon;
@@ -23,35 +23,64 @@ struct Flags {
   // For the benchmarks' other processes.
   std::string word;
   uint32_t number = 0;
+  Trial trial;
 };
 
 CLI::Validator Between(double least, double most) {
   return CLI::Range(static_cast<int64_t>(least), static_cast<int64_t>(most));
 }
 
+void AddWorkloads(CLI::App& command, std::vector<Workload>& workloads) {
+  using enum Workload::Kind;
+  const auto generated = [&](const char* flag, Workload::Kind kind, const char* help) {
+    const auto add = [&workloads, kind](const std::vector<uint32_t>& sizes) {
+      for (const uint32_t size : sizes) workloads.push_back({.kind = kind, .size = size});
+    };
+    command.add_option_function<std::vector<uint32_t>>(flag, add, help)
+        ->check(Between(2, kLargestSize));
+  };
+  const auto read = [&](const char* flag, Workload::Kind kind, const char* help) {
+    const auto add = [&workloads, kind](const std::vector<std::string>& paths) {
+      for (const std::string& path : paths) workloads.push_back({.kind = kind, .path = path});
+    };
+    command.add_option_function<std::vector<std::string>>(flag, add, help)
+        ->check(CLI::ExistingFile);
+  };
+  read("--file", kFile, "Circuits to build, in their declared order");
+  read("--sift", kSift, "Circuits to sift once, from that order");
+  generated("--queens", kQueens, "Board sizes");
+  generated("--multiplier", kMultiplier, "Operand widths");
+  generated("--and-exists", kAndExists, "Sizes of boards, to join two thirds of");
+  generated("--reach", kReach, "Ways of a cache's replacement list, to explore");
+}
+
+void AddPeers(CLI::App& command, PeerFlags& flags) {
+  command.add_option("--peers", flags.names, "Packages to run too; scripts/peers fetches two")
+      ->check(CLI::IsMember({"buddy", "cudd", "oxidd"}))
+      ->default_str("");
+  command.add_option("--peer-repetitions", flags.repetitions, "Most runs of a peer's short work")
+      ->check(Between(1, 1e6));
+  command.add_option("--peer-nodes", flags.table_nodes, "Most room that a peer starts with")
+      ->check(Between(1e4, 1e9));
+  command.add_option("--peer-threads", flags.threads, "OxiDD's threads")->check(Between(1, 256));
+  command.add_option("--peer-jobs", flags.jobs, "Runs of BuDDy and CUDD side by side")
+      ->check(Between(1, 256));
+  command.add_option("--peer-gib", flags.memory_gib, "Most memory for each of those")
+      ->check(Between(1, 1e4));
+}
+
 void AddBdd(CLI::App& app, const DaemonFlags& daemon, BddFlags& flags) {
   CLI::App& command = *app.add_subcommand(
-      "bdd", "Build and count BDDs: by default queens 12 and 13, and multipliers 12 and 14");
-  command.option_defaults()->always_capture_default(false);
-  command.add_option("--queens", flags.queens, "Board sizes")->check(Between(1, kLargestCircuit));
-  command.add_option("--multiplier", flags.multipliers, "Operand widths")
-      ->check(Between(1, kLargestCircuit));
-  command.add_option("--pla", flags.files, "PLA files")->check(CLI::ExistingFile);
-  command.add_option("--expected", flags.expected, "A table of the files' nodes and satcount")
-      ->check(CLI::ExistingFile);
-  command.option_defaults()->always_capture_default();
-  command.add_option("--repetitions", flags.repetitions, "Builds of each")->check(Between(2, 1e6));
-  command.add_flag("--peer", flags.peer, "Build the boards and multipliers with BuDDy too");
-  command.add_option("--peer-nodes", flags.peer_nodes, "The size of BuDDy's first table")
-      ->check(Between(1e3, 1e9));
-  command.callback([&] {
-    if (flags.peer && !kHaveBuddy) Fail("--peer needs a build that found BuDDy (libbdd-dev)");
-    if (flags.queens.empty() && flags.multipliers.empty() && flags.files.empty()) {
-      flags.queens = {12, 13};
-      flags.multipliers = {12, 14};
-    }
-    BenchmarkBdd(Daemon(daemon), flags);
-  });
+      "bdd", "Time BDD workloads: by default those with targets, but the two that fill a card");
+  AddWorkloads(command, flags.workloads);
+  command.add_option("--data", flags.data, "Holds logic/: the default circuits, and known counts")
+      ->envname("HEARTH_TEST_DATA");
+  command.add_option("--repetitions", flags.repetitions, "Hearth's runs of each")
+      ->check(Between(1, 1e6));
+  command.add_option("--cap", flags.cap_seconds, "Seconds after which a run is stopped")
+      ->check(CLI::Range(0.001, 1e6));
+  AddPeers(command, flags.peers);
+  command.callback([&] { BenchmarkBdd(daemon, flags); });
 }
 
 void AddLatency(CLI::App& app, const DaemonFlags& daemon, LatencyFlags& flags) {
@@ -93,13 +122,18 @@ void AddOtherProcesses(CLI::App& app, Flags& flags) {
   client.add_option("seed", flags.mixed.seed);
   client.callback([&] { RunMixedClient(flags.word, flags.number, flags.mixed); });
 
-  if constexpr (kHaveBuddy) {
-    CLI::App& buddy = *app.add_subcommand("buddy")->group("");
-    buddy.add_option("family", flags.word);
-    buddy.add_option("n", flags.number)->required();
-    buddy.add_option("nodes", flags.bdd.peer_nodes);
-    buddy.callback([&] { RunBuddy(flags.word, flags.number, flags.bdd.peer_nodes); });
-  }
+  CLI::App& peer = *app.add_subcommand("peer")->group("");
+  Trial& trial = flags.trial;
+  peer.add_option("name", trial.peer)->required();
+  peer.add_option("kind", trial.workload.kind);
+  peer.add_option("size", trial.workload.size);
+  peer.add_option("join", trial.join);
+  peer.add_option("table", trial.table_nodes);
+  peer.add_option("cluster", trial.cluster_nodes);
+  peer.add_option("workers", trial.threads);
+  peer.add_option("gib", trial.memory_gib);
+  peer.add_option("--path", trial.workload.path);
+  peer.callback([&] { RunTrial(trial); });
 }
 
 int Main(int argc, char** argv) {
@@ -111,13 +145,16 @@ int Main(int argc, char** argv) {
       "Starts the hearthd beside it, and measures it over loopback. The targets are for an H100.\n"
       "The exit status is 1 after a failure or a wrong answer, and 0 after a missed target.",
       "hearth_bench");
-  app.footer("Example:\n  hearth_bench bdd --backend cpu --queens 8 10 --peer");
+  app.footer("Example:\n  hearth_bench bdd --backend cpu --queens 8 10 --peers buddy cudd");
   app.require_subcommand(1)->fallthrough();
   app.option_defaults()->always_capture_default();
   Flags flags;
   app.add_option("--backend", flags.daemon.backend, "Passed to hearthd")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   app.add_option("--memory", flags.daemon.memory, "Passed to hearthd")->type_name("SIZE");
+  app.add_option("--threads", flags.daemon.threads, "Passed to hearthd")
+      ->check(Between(1, 256))
+      ->default_str("");
   AddBdd(app, flags.daemon, flags.bdd);
   AddLatency(app, flags.daemon, flags.latency);
   AddMixed(app, flags.daemon, flags.mixed);

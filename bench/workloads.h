@@ -8,10 +8,9 @@
 
 namespace hearth::bench {
 
-// One output, true where n queens on an n by n board leave each other alone. Input `r * n + c` is
-// a queen on row r, column c.
-inline Circuit Queens(uint32_t n) {
-  Circuit circuit(n * n);
+// Holds where each row from `first` up to `end` of an n by n board has a queen that no other on the
+// board attacks. Input `r * n + c` is a queen on row r, column c.
+inline Signal AddQueenRows(Circuit& circuit, uint32_t n, uint32_t first, uint32_t end) {
   // A queen on the cell, and none on any cell that it attacks.
   const auto cube = [&](uint32_t row, uint32_t column) {
     std::vector<Signal> literals;
@@ -25,14 +24,37 @@ inline Circuit Queens(uint32_t n) {
     return circuit.And(literals);
   };
   Signal board = Circuit::Constant(true);
-  for (uint32_t row = 0; row < n; ++row) {
+  for (uint32_t row = first; row < end; ++row) {
     std::vector<Signal> cubes(n);
     for (uint32_t column = 0; column < n; ++column) cubes[column] = cube(row, column);
     const Signal any = circuit.Or(cubes);
-    board = row == 0 ? any : circuit.And({board, any});
+    board = row == first ? any : circuit.And({board, any});
   }
-  circuit.AddOutput(board);
+  return board;
+}
+
+// One output, true where n queens on an n by n board leave each other alone.
+inline Circuit Queens(uint32_t n) {
+  Circuit circuit(n * n);
+  circuit.AddOutput(AddQueenRows(circuit, n, 0, n));
   return circuit;
+}
+
+// The operands of an and-exists: the first third of a board's rows, and the second third.
+inline Circuit QueenThirds(uint32_t n) {
+  Circuit circuit(n * n);
+  circuit.AddOutput(AddQueenRows(circuit, n, 0, n / 3));
+  circuit.AddOutput(AddQueenRows(circuit, n, n / 3, 2 * n / 3));
+  return circuit;
+}
+
+// The variables that it quantifies, which are spread through the order.
+inline std::vector<uint32_t> EveryThirdDiagonal(uint32_t n) {
+  std::vector<uint32_t> cells;
+  for (uint32_t cell = 0; cell < n * n; ++cell) {
+    if ((cell / n + cell % n) % 3 == 0) cells.push_back(cell);
+  }
+  return cells;
 }
 
 // The 2n bits of a times b, lowest first, by rows of ripple-carry adders. The inputs are a0 b0 a1
