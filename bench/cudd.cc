@@ -11,8 +11,8 @@ namespace {
 constexpr uint64_t kNodesPerUniqueSlot = 4;
 // The cache starts at this share of the nodes, and CUDD grows it while it is often hit.
 constexpr uint64_t kNodesPerCacheSlot = 4;
-// What CUDD sizes its limits by. The true bound is on the process.
-constexpr size_t kAmpleMemory = size_t{64} << 30;
+// CUDD sizes its limits by this, and sets a 64th aside. The true bound is on the process.
+constexpr size_t kAmpleMemory = size_t{16} << 30;
 
 // CUDD takes its nodes from malloc as it goes, so this leaves malloc with pages that are in place.
 void WarmHeap(size_t bytes) {
@@ -30,7 +30,6 @@ Cudd::Cudd(uint32_t variable_count, uint64_t table_nodes) {
   manager_ = library_.init(variable_count, 0, std::max<uint64_t>(slots, CuddLibrary::kUniqueSlots),
                            table_nodes / kNodesPerCacheSlot, kAmpleMemory);
   if (manager_ == nullptr) Fail("CUDD did not start");
-  library_.set_loose_up_to(manager_, table_nodes);
   WarmHeap(table_nodes * CuddLibrary::kNodeBytes);
 }
 

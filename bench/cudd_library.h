@@ -49,7 +49,6 @@ class CuddLibrary {
   Manager* (*init)(unsigned variables, unsigned zdd_variables, unsigned unique_slots,
                    unsigned cache_slots, size_t memory) = Find("Cudd_Init");
   void (*quit)(Manager*) = Find("Cudd_Quit");
-  void (*set_loose_up_to)(Manager*, unsigned) = Find("Cudd_SetLooseUpTo");
   int (*collect)(Manager*, int clear_cache) = Find("cuddGarbageCollect");
   int (*reduce_heap)(Manager*, int heuristic, int least_nodes) = Find("Cudd_ReduceHeap");
 
