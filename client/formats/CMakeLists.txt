@@ -3,6 +3,7 @@ add_library(
   aiger.cc
   bench.cc
   blif.cc
+  clause_schedule.cc
   cnf.cc
   cone.cc
   dddmp.cc
@@ -12,6 +13,7 @@ add_library(
   formula.cc
   formula_tokens.cc
   gates.cc
+  interleaving.cc
   lines.cc
   netlist.cc
   order_file.cc

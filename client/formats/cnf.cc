@@ -1,6 +1,5 @@
 #include "client/formats/cnf.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "client/formats/clause_schedule.h"
 #include "client/formats/gates.h"
 #include "client/formats/lines.h"
 #include "client/status_macros.h"
@@ -17,29 +17,6 @@ namespace hearth::formats {
 namespace {
 
 constexpr size_t kMaxClauses = 1 << 26;
-// More steps keep each partial product smaller, but each is a round of its own on the device.
-constexpr size_t kMaxJoinSteps = 1024;
-
-// A balanced tree over all the clauses builds products of unrelated ones, which are huge. So the
-// clauses that share their first variable make a bucket, and the buckets join the product one after
-// another, from the bottom of the order up: it is then always all that is known about a suffix.
-Signal JoinBuckets(const std::vector<std::vector<Signal>>& buckets, Circuit& logic) {
-  const auto filled = static_cast<size_t>(
-      std::ranges::count_if(buckets, [](const auto& bucket) { return !bucket.empty(); }));
-  const size_t buckets_per_step = (filled + kMaxJoinSteps - 1) / kMaxJoinSteps;
-  Signal product = Circuit::Constant(true);
-  std::vector<Signal> step;
-  size_t seen = 0;
-  for (auto bucket = buckets.rbegin(); bucket != buckets.rend(); ++bucket) {
-    if (bucket->empty()) continue;
-    step.insert(step.end(), bucket->begin(), bucket->end());
-    if (++seen % buckets_per_step != 0 && seen != filled) continue;
-    const Signal joined = logic.And(step);
-    product = product == Circuit::Constant(true) ? joined : logic.And({product, joined});
-    step.clear();
-  }
-  return product;
-}
 
 class CnfReader {
  public:
@@ -49,11 +26,12 @@ class CnfReader {
     while (lines_.Next()) HEARTH_CLIENT_TRY(ReadLine());
     if (header_line_ == 0) return lines_.Error("there is no \"p cnf\" line: not a CNF file");
     if (!clause_.empty()) return lines_.Error("the last clause does not end in 0");
-    if (clauses_ < declared_) {
-      return lines_.Error(absl::StrCat("the file ends after ", clauses_, " of the ", declared_,
-                                       " clauses that line ", header_line_, " declares"));
+    if (clauses_.size() < declared_) {
+      return lines_.Error(absl::StrCat("the file ends after ", clauses_.size(), " of the ",
+                                       declared_, " clauses that line ", header_line_,
+                                       " declares"));
     }
-    netlist_.outputs.push_back({"f", JoinBuckets(buckets_, netlist_.logic)});
+    netlist_.outputs.push_back({"f", JoinClauses(clauses_, netlist_.logic)});
     return std::move(netlist_);
   }
 
@@ -100,7 +78,6 @@ class CnfReader {
     header_line_ = lines_.number();
     for (size_t v = 1; v <= variables; ++v) netlist_.inputs.push_back(absl::StrCat("x", v));
     netlist_.logic = Circuit(variables);
-    buckets_.resize(variables + 1);
     return absl::OkStatus();
   }
 
@@ -109,7 +86,7 @@ class CnfReader {
     if (!absl::SimpleAtoi(word, &number)) {
       return lines_.Error(absl::StrCat(Quote(word), " is not a literal"));
     }
-    if (clauses_ == declared_ || past_end_mark_) {
+    if (clauses_.size() == declared_ || past_end_mark_) {
       if (number == 0) return absl::OkStatus();  // Published files end with a spare 0.
       return lines_.Error(past_end_mark_
                               ? "a clause follows the % that ends the file"
@@ -117,7 +94,8 @@ class CnfReader {
                                              " that line ", header_line_, " declares"));
     }
     if (number == 0) {
-      AddClause();
+      clauses_.Add(clause_);
+      clause_.clear();
       return absl::OkStatus();
     }
     const int64_t variable = std::abs(int64_t{number});
@@ -130,21 +108,12 @@ class CnfReader {
     return absl::OkStatus();
   }
 
-  void AddClause() {
-    uint32_t first = netlist_.variable_count();  // An empty clause is joined before any other.
-    for (const Signal literal : clause_) first = std::min(first, NodeOf(literal) - 1);
-    buckets_[first].push_back(netlist_.logic.Or(clause_));
-    clause_.clear();
-    ++clauses_;
-  }
-
   Lines lines_;
   size_t header_line_ = 0;
   size_t declared_ = 0;
-  size_t clauses_ = 0;
   bool past_end_mark_ = false;
   std::vector<Signal> clause_;
-  std::vector<std::vector<Signal>> buckets_;
+  FaninTable clauses_;
   Netlist netlist_;
 };
 
