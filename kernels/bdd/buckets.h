@@ -59,13 +59,13 @@ class Buckets {
     AtomicMax(counters_->deepest, level);
   }
 
-  // Where a rank that was just opened is in the array.
-  HEARTH_FN uint32_t AwaitPlace(Level level, uint32_t rank) const {
-    const Location location = Locate(rank);
-    uint32_t& word = segments_[level * kSegments + location.segment];
-    uint32_t end = 0;
-    SpinUntil([&] { return (end = AtomicLoad(word)) != 0; });
-    return end - location.left;
+  // Where a rank that was just opened is in the array, given what PeekEnd has said of it.
+  HEARTH_FN uint32_t AwaitPlace(Level level, uint32_t rank, uint32_t end) const {
+    if (end == 0) SpinUntil([&] { return (end = PeekEnd(level, rank)) != 0; });
+    return end - Locate(rank).left;
+  }
+  HEARTH_FN uint32_t PeekEnd(Level level, uint32_t rank) const {
+    return AtomicLoad(segments_[level * kSegments + Locate(rank).segment]);
   }
 
   // Where a request is in the array. Nothing may be adding to its level.

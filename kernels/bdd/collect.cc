@@ -35,6 +35,21 @@ HEARTH_FN Step Mark(Team team, Frame frame, Collection& collection, const LiveVa
   return Step::kDone;
 }
 
+using MoveBurst = Burst<4>;
+
+// Calls take(i, rank) for each item of a burst that is chosen, with ranks claimed from the counter.
+template <typename Chosen, typename Take>
+HEARTH_FN void Rank(const MoveBurst& burst, uint32_t& counter, Chosen is_chosen, Take take) {
+  bool chosen[MoveBurst::kItems];
+  uint32_t count = 0;
+  burst.Each([&](uint32_t k) { chosen[k] = burst.Has(k) && is_chosen(burst[k]); });
+  burst.Each([&](uint32_t k) { count += chosen[k] ? 1 : 0; });
+  uint32_t rank = ClaimTogether(counter, count);
+  burst.Each([&](uint32_t k) {
+    if (chosen[k]) take(burst[k], rank++);
+  });
+}
+
 // A node that has moved leaves its new id in its old `low`.
 HEARTH_FN Step Move(Team team, Frame frame, Collection& collection) {
   const Span<Node> nodes = frame.region<Node>(kNodeRegion);
@@ -42,24 +57,30 @@ HEARTH_FN Step Move(Team team, Frame frame, Collection& collection) {
   const uint32_t survivors = collection.marking.wave_end;
   const uint32_t stamp = collection.marking.stamp;
   if (collection.stage == Collection::Stage::kFindGaps) {
-    HEARTH_TRY(MapPass(
+    HEARTH_TRY(BurstPass<MoveBurst>(
         team, frame, survivors,
-        [&](Index i) {
-          if (nodes[1 + i].visit != stamp) gaps[Claim(collection.gaps_found)] = 1 + i;
+        [&](const MoveBurst& burst) {
+          Rank(
+              burst, collection.gaps_found, [&](uint32_t i) { return nodes[1 + i].visit != stamp; },
+              [&](uint32_t i, uint32_t rank) { gaps[rank] = 1 + i; });
         },
         [&] {
           collection.stage = Collection::Stage::kMove;
           frame.progress().committed = true;  // Edges are wrong until all are mended.
         }));
   }
-  return MapPass(
+  const auto move = [&](uint32_t i, uint32_t rank) {
+    Node& node = nodes[1 + survivors + i];
+    const NodeId gap = gaps[rank];
+    nodes[gap] = node;
+    node.low = Edge::To(gap);
+  };
+  return BurstPass<MoveBurst>(
       team, frame, frame.header<Header>().nodes - survivors,
-      [&](Index i) {
-        Node& node = nodes[1 + survivors + i];
-        if (node.visit != stamp) return;
-        const NodeId gap = gaps[Claim(collection.gaps_filled)];
-        nodes[gap] = node;
-        node.low = Edge::To(gap);
+      [&](const MoveBurst& burst) {
+        Rank(
+            burst, collection.gaps_filled,
+            [&](uint32_t i) { return nodes[1 + survivors + i].visit == stamp; }, move);
       },
       [&] { collection.stage = Collection::Stage::kMendNodes; });
 }

@@ -29,8 +29,8 @@ HEARTH_FN Step Spread(Team team, Frame frame, Marking& marking, int list_region)
     HEARTH_TRY(Reserve<NodeId>(team, frame, list_region,
                                Min<Index>(frame.header<Header>().nodes, begin + 3 * count)));
     const Marker marker(frame, marking, list_region);
-    HEARTH_TRY(MapPass(
-        team, frame, count, [&](Index i) { marker.ReachChildren(begin + i); },
+    HEARTH_TRY(BurstPass<Burst<4>>(
+        team, frame, count, [&](const auto& burst) { marker.ReachChildren(begin, burst); },
         [&] {
           marking.wave_begin = marking.wave_end;
           marking.wave_end = marking.reached;

@@ -30,16 +30,36 @@ class Marker {
     if (Mark(edge)) list_[Claim(*reached_)] = edge.node();
   }
 
-  HEARTH_FN void ReachChildren(Index position) const {
-    const Node& node = nodes_[list_[position]];
-    const Edge low = node.low;
-    const Edge high = node.high;
-    const bool new_low = Mark(low);
-    const bool new_high = Mark(high);
-    if (!new_low && !new_high) return;
-    const uint32_t first = Claim(*reached_, new_low && new_high);
-    if (new_low) list_[first] = low.node();
-    if (new_high) list_[first + (new_low ? 1 : 0)] = high.node();
+  // Item i is at this position in the list, plus i.
+  template <typename B>
+  HEARTH_FN void ReachChildren(uint32_t position, const B& burst) const {
+    NodeId ids[B::kItems];
+    Edge children[B::kItems][2];
+    uint32_t visits[B::kItems][2];
+    const auto each_child = [&](auto f) {
+      burst.Each([&](uint32_t k) {
+        f(children[k][0], visits[k][0]);
+        f(children[k][1], visits[k][1]);
+      });
+    };
+    burst.Each([&](uint32_t k) { ids[k] = list_[position + burst[k]]; });
+    burst.Each([&](uint32_t k) {
+      children[k][0] = burst.Has(k) ? nodes_[ids[k]].low : Edge::False();
+      children[k][1] = burst.Has(k) ? nodes_[ids[k]].high : Edge::False();
+    });
+    // Reading first spares a node with many parents as many atomics, which would queue.
+    each_child([&](Edge child, uint32_t& visit) {
+      visit = child.constant() ? stamp_ : AtomicLoad(nodes_[child.node()].visit);
+    });
+    each_child([&](Edge child, uint32_t& visit) {
+      if (visit < stamp_) visit = AtomicMax(nodes_[child.node()].visit, stamp_);
+    });
+    uint32_t firsts = 0;
+    each_child([&](Edge /*child*/, uint32_t visit) { firsts += visit < stamp_ ? 1 : 0; });
+    uint32_t place = ClaimTogether(*reached_, firsts);
+    each_child([&](Edge child, uint32_t visit) {
+      if (visit < stamp_) list_[place++] = child.node();
+    });
   }
 
  private:

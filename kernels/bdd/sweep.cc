@@ -5,6 +5,10 @@
 namespace hearth::kernels::bdd {
 namespace {
 
+using CompareBurst = Burst<4>;
+using ExpandBurst = Burst<2>;
+using ReduceBurst = Burst<2>;
+
 // Each place of a level has a Quad of the table of duplicates at most, which must fit in 32 bits.
 constexpr Index kMostInLevel = Index{1} << 30;
 
@@ -26,8 +30,57 @@ HEARTH_FN void MoveTo(Level level, const Buckets& buckets, Sweep& sweep) {
   sweep.level_count = buckets.count(level);
 }
 
-// Leaves one of each set of equal requests in the level. The others become {0, its place}, which no
+// Turns a burst's requests that are duplicates into {0, the place of an equal one}, which no
 // request is. An entry of the table is one more than a rank, with bits of the hash above it.
+//
+// A duplicate that is missed only does work twice, and its own requests are duplicates in turn. So
+// a search ends after a few slots, which spares each warp the wait for its unluckiest lane.
+HEARTH_FN void Compare(const Places& places, Span<uint32_t> slots, Level level,
+                       const CompareBurst& burst) {
+  constexpr int kTries = 3;
+  const uint32_t mask = slots.size() - 1;
+  struct Item {
+    Request request;
+    uint32_t place, slot, entry, found;
+    bool open;
+  } items[CompareBurst::kItems];
+  burst.Each([&](uint32_t k) { items[k].place = places.buckets().Place(level, burst[k]); });
+  burst.Each([&](uint32_t k) { items[k].request = Place(places[items[k].place]).request(); });
+  burst.Each([&](uint32_t k) {
+    Item& item = items[k];
+    const uint64_t hash = item.request.hash();
+    item.slot = (hash >> 32) & mask;
+    item.entry = (static_cast<uint32_t>(hash) & ~mask) | (1 + burst[k]);
+    item.found = 0;
+    item.open = burst.Has(k);
+    PrefetchForCpu(slots[item.slot]);
+  });
+  for (int tries = 0; tries < kTries; ++tries) {
+    burst.Each([&](uint32_t k) {
+      Item& item = items[k];
+      if (item.open) item.found = CompareAndSwap(slots[item.slot], 0, item.entry);
+    });
+    burst.Each([&](uint32_t k) {
+      Item& item = items[k];
+      item.open = item.found != 0 && (item.found ^ item.entry) > mask;
+      item.slot = (item.slot + 1 + tries) & mask;
+    });
+  }
+  Place others[CompareBurst::kItems];
+  burst.Each([&](uint32_t k) {
+    Item& item = items[k];
+    item.open = item.found != 0 && !item.open;
+    if (item.open) item.found = places.buckets().Place(level, (item.found & mask) - 1);
+  });
+  burst.Each([&](uint32_t k) {
+    if (items[k].open) others[k] = places[items[k].found];
+  });
+  burst.Each([&](uint32_t k) {
+    const Item& item = items[k];
+    if (item.open && others[k].request() == item.request) places[item.place] = {0, item.found};
+  });
+}
+
 HEARTH_OUTLINED_FN Step CompareLevel(Team team, Frame frame, Sweep& sweep) {
   if (sweep.level_count > kMostInLevel) return Fail(team, frame, Error::kTooLarge);
   const uint32_t size = DuplicateSlots(sweep.level_count);
@@ -39,101 +92,90 @@ HEARTH_OUTLINED_FN Step CompareLevel(Team team, Frame frame, Sweep& sweep) {
                          [&] { sweep.cleared_slots = size; }));
   }
   const Places places(frame, sweep);
-  const Span<uint32_t> slots = frame.region<uint32_t>(kDuplicateRegion);
-  const uint32_t mask = size - 1;
+  const Span<uint32_t> slots = frame.region<uint32_t>(kDuplicateRegion).First(size);
   const Level level = sweep.level;
-  const auto compare = [&](const Burst& burst) {
-    struct Item {
-      Request request;
-      uint32_t place, slot, entry, found;
-    } items[Burst::kItems];
-    burst.Each([&](uint32_t k) {
-      Item& item = items[k];
-      item.place = places.buckets().Place(level, burst[k]);
-      item.request = places[item.place].request();
-    });
-    burst.Each([&](uint32_t k) {
-      Item& item = items[k];
-      const uint64_t hash = item.request.hash();
-      item.slot = (hash >> 32) & mask;
-      item.entry = (static_cast<uint32_t>(hash) & ~mask) | (1 + burst[k]);
-      PrefetchForCpu(slots[item.slot]);
-    });
-    burst.Each([&](uint32_t k) {
-      items[k].found = CompareAndSwap(slots[items[k].slot], 0, items[k].entry);
-    });
-    burst.Each([&](uint32_t k) {
-      for (Item& item = items[k]; item.found != 0;) {
-        if ((item.found ^ item.entry) <= mask) {
-          const uint32_t other = places.buckets().Place(level, (item.found & mask) - 1);
-          if (places[other].request() == item.request) {
-            places[item.place].first = 0;
-            places[item.place].second = other;
-            break;
-          }
-        }
-        item.slot = (item.slot + 1) & mask;
-        item.found = CompareAndSwap(slots[item.slot], 0, item.entry);
-      }
-    });
-  };
-  return BurstPass(team, frame, sweep.level_count, compare,
-                   [&] { sweep.stage = Sweep::Stage::kExpand; });
+  return BurstPass<CompareBurst>(
+      team, frame, sweep.level_count,
+      [&](const CompareBurst& burst) { Compare(places, slots, level, burst); },
+      [&] { sweep.stage = Sweep::Stage::kExpand; });
 }
 
 // Turns a burst of a level's requests into promises.
-HEARTH_FN void Expand(const Places& places, Level level, Level next_level, const Burst& burst) {
+HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
+                      const ExpandBurst& burst) {
+  struct Child {
+    Simplified simple;
+    Level levels[3];
+    Level level;
+    PendingClaim claim;
+    uint32_t rank, end;
+  };
   struct Item {
     uint32_t place;
     Request request;
-    Simplified children[2];
-    Level levels[2];
-    uint32_t ranks[2];
-  } items[Burst::kItems];
+    Split::Operands operands;
+    Child children[2];
+  } items[ExpandBurst::kItems];
   const auto each_child = [&](auto f) {
     burst.Each([&](uint32_t k) {
-      if (items[k].request.f.constant()) return;
-      f(items[k], 0);
-      f(items[k], 1);
+      f(items[k].children[0]);
+      f(items[k].children[1]);
     });
   };
+  const auto leads = [&](uint32_t k) { return burst.Has(k) && !items[k].request.f.constant(); };
   const Buckets& buckets = places.buckets();
+
+  burst.Each([&](uint32_t k) { items[k].place = buckets.Place(level, burst[k]); });
   burst.Each([&](uint32_t k) {
-    Item& item = items[k];
-    item.place = buckets.Place(level, burst[k]);
-    item.request = places[item.place].request();
-    if (item.request.f.constant()) return;
-    PrefetchForCpu(places.nodes()[item.request.f.node()]);
-    PrefetchForCpu(places.nodes()[item.request.g.node()]);
+    items[k].request = burst.Has(k) ? Place(places[items[k].place]).request() : Request{};
+  });
+  burst.Each([&](uint32_t k) {
+    if (leads(k)) items[k].operands = Split::Read(places.nodes(), items[k].request);
   });
   burst.Each([&](uint32_t k) {
     Item& item = items[k];
-    if (item.request.f.constant()) return;
-    const Split split(Split::Read(places.nodes(), item.request), item.request);
-    item.children[0] = Simplify(split.low);
-    item.children[1] = Simplify(split.high);
+    item.children[0].simple = item.children[1].simple = Answer({});
+    if (!leads(k)) return;
+    const Split split(item.operands, item.request);
+    item.children[0].simple = Simplify(split.low);
+    item.children[1].simple = Simplify(split.high);
   });
-  each_child(
-      [&](Item& item, int side) { item.levels[side] = places.TopLevel(item.children[side]); });
+  each_child([&](Child& child) {
+    const Request request = child.simple.answered ? Request{} : child.simple.request;
+    child.levels[0] = places.LevelOf(request.f);
+    child.levels[1] = places.LevelOf(request.g);
+    child.levels[2] = places.LevelOf(request.h);
+  });
 
   // Claiming ranks is what would limit a large sweep, and most are in the very next level.
   uint32_t in_next = 0;
-  each_child([&](Item& item, int side) { in_next += item.levels[side] == next_level ? 1 : 0; });
-  uint32_t rank = ClaimTogether(buckets.count(next_level), in_next);
-  each_child([&](Item& item, int side) {
-    const Level own = item.levels[side];
-    if (own == kTerminalLevel) return;
-    item.ranks[side] = own == next_level ? rank++ : Claim(buckets.count(own));
-    buckets.Open(own, item.ranks[side]);
+  each_child([&](Child& child) {
+    child.level = Min(child.levels[0], Min(child.levels[1], child.levels[2]));
+    in_next += child.level == next_level ? 1 : 0;
+    const bool elsewhere = child.level != next_level && child.level != kTerminalLevel;
+    child.claim = PendingClaim(elsewhere ? &buckets.count(child.level) : nullptr);
   });
+  uint32_t rank = ClaimTogether(buckets.count(next_level), in_next);
+  each_child([&](Child& child) {
+    const uint32_t elsewhere = child.claim.Await();
+    child.rank = child.level == next_level ? rank++ : elsewhere;
+  });
+  each_child([&](Child& child) {
+    if (!child.simple.answered) buckets.Open(child.level, child.rank);
+  });
+  each_child([&](Child& child) {
+    child.end = child.simple.answered ? 0 : buckets.PeekEnd(child.level, child.rank);
+  });
+  const auto promise = [&](const Child& child) {
+    return child.simple.answered ? Promise{child.simple.request.f.bits, 0}
+                                 : places.Store(child.simple, child.level, child.rank, child.end);
+  };
   burst.Each([&](uint32_t k) {
     const Item& item = items[k];
-    if (item.request.f.constant()) {
-      places[item.place] = {item.request.g.bits, 0, Promise::kPending | Place::kDuplicate};
-      return;
-    }
-    places[item.place] = Place::Of(places.Store(item.children[0], item.levels[0], item.ranks[0]),
-                                   places.Store(item.children[1], item.levels[1], item.ranks[1]));
+    if (!burst.Has(k)) return;
+    places[item.place] = leads(k)
+                             ? Place::Of(promise(item.children[0]), promise(item.children[1]))
+                             : Place{item.request.g.bits, 0, Promise::kPending | Place::kDuplicate};
   });
 }
 
@@ -147,13 +189,13 @@ HEARTH_OUTLINED_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
       frame.region<Quad>(kDuplicateRegion).First(DuplicateSlots(sweep.level_count) / 4);
   const Level level = sweep.level;
   const Level next_level = Min(level + 1, VariableCount(frame) - 1);
-  const auto expand = [&](const Burst& burst) {
+  const auto expand = [&](const ExpandBurst& burst) {
     burst.Each([&](uint32_t k) {
-      if (burst[k] < used_slots.size()) used_slots[burst[k]] = {};
+      if (burst.Has(k) && burst[k] < used_slots.size()) used_slots[burst[k]] = {};
     });
     Expand(places, level, next_level, burst);
   };
-  return BurstPass(team, frame, sweep.level_count, expand, [&] {
+  return BurstPass<ExpandBurst>(team, frame, sweep.level_count, expand, [&] {
     sweep.places = sweep.counters.places;
     sweep.expanded_places += capacity;
     sweep.expanded += sweep.level_count;
@@ -163,57 +205,59 @@ HEARTH_OUTLINED_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
   });
 }
 
-// Turns a burst of a level's promises into answers.
-HEARTH_FN void Reduce(const Places& places, const UniqueTable& table, Level level,
-                      const Burst& burst) {
+// Turns a burst of a level's promises into answers. There were `old_nodes` before the sweep, and
+// `earlier_nodes` before the level.
+HEARTH_FN void Reduce(const Places& places, const UniqueTable& table, Level level, NodeId old_nodes,
+                      NodeId earlier_nodes, const ReduceBurst& burst) {
   struct Item {
     uint32_t place;
-    bool duplicate;
+    bool leads;
     Promise low, high;
-    // Whether it needs a node, and then whether it needs a new one.
-    bool open;
-    UniqueTable::Probe probe;
+    Place seen[2];
     NodeId id;
-  } items[Burst::kItems];
+    uint32_t displaced;
+  } items[ReduceBurst::kItems];
+  UniqueTable::Probe probes[ReduceBurst::kItems];
+  burst.Each([&](uint32_t k) { items[k].place = places.buckets().Place(level, burst[k]); });
+  burst.Each([&](uint32_t k) {
+    items[k].seen[0] = burst.Has(k) ? places[items[k].place] : Place{0, 0, Place::kDuplicate};
+  });
   burst.Each([&](uint32_t k) {
     Item& item = items[k];
-    item.place = places.buckets().Place(level, burst[k]);
-    const Place place = places[item.place];
-    item.duplicate = (place.third & Place::kDuplicate) != 0;
-    item.low = item.duplicate ? Promise{} : place.low();
-    item.high = place.high();
+    item.leads = (item.seen[0].third & Place::kDuplicate) == 0;
+    item.low = item.leads ? item.seen[0].low() : Promise{};
+    item.high = item.seen[0].high();
   });
   for (int link = 0; link < 2; ++link) {
     burst.Each([&](uint32_t k) {
-      items[k].low = places.Follow(items[k].low);
-      items[k].high = places.Follow(items[k].high);
+      items[k].seen[0] = places.Look(items[k].low);
+      items[k].seen[1] = places.Look(items[k].high);
+    });
+    burst.Each([&](uint32_t k) {
+      items[k].low = Places::Follow(items[k].low, items[k].seen[0]);
+      items[k].high = Places::Follow(items[k].high, items[k].seen[1]);
     });
   }
   burst.Each([&](uint32_t k) {
-    Item& item = items[k];
-    item.open = Places::Kept(item.low) != Places::Kept(item.high);
-    if (!item.open) return;
-    item.probe = table.Begin(level, Places::Kept(item.low), Places::Kept(item.high));
-    table.Peek(item.probe);
+    const Edge low = Places::Kept(items[k].low);
+    const Edge high = Places::Kept(items[k].high);
+    // A node with a child that this sweep has made can only have been made at this level.
+    const bool fresh = Max(low.node(), high.node()) > old_nodes;
+    probes[k] = table.Begin(level, low, high, fresh ? earlier_nodes + 1 : 0);
   });
+  table.Search(level, burst, probes);
   uint32_t missing = 0;
-  burst.Each([&](uint32_t k) {
-    Item& item = items[k];
-    item.id = item.open ? table.Find(level, item.probe) : 0;
-    item.open = item.open && item.id == 0;
-    missing += item.open ? 1 : 0;
-  });
+  burst.Each([&](uint32_t k) { missing += probes[k].missing() ? 1 : 0; });
   NodeId id = table.TakeIds(missing);
   burst.Each([&](uint32_t k) {
-    if (items[k].open) table.Offer(level, items[k].probe, items[k].id = id++);
+    if (!probes[k].missing()) return;
+    items[k].id = id++;
+    items[k].displaced = table.Offer(level, probes[k], items[k].id);
   });
   burst.Each([&](uint32_t k) {
-    Item& item = items[k];
-    if (item.duplicate) return;
-    if (item.open) item.id = table.Confirm(level, item.probe, item.id);
-    const Edge answer =
-        item.id == 0 ? Places::Kept(item.low) : Edge::To(item.id) ^ item.probe.negate;
-    places[item.place] = {answer.bits, 0, 0};
+    const Item& item = items[k];
+    if (probes[k].missing()) table.Confirm(level, probes[k], item.id, item.displaced);
+    if (item.leads) places[item.place] = {probes[k].edge().bits};
   });
 }
 
@@ -222,9 +266,13 @@ HEARTH_OUTLINED_FN Step ReduceLevel(Team team, Frame frame, Sweep& sweep) {
   const Places places(frame, sweep);
   const UniqueTable table(frame);
   const Level level = sweep.level;
-  return BurstPass(
+  const NodeId old_nodes = sweep.old_nodes;
+  const NodeId earlier_nodes = sweep.nodes;
+  return BurstPass<ReduceBurst>(
       team, frame, sweep.level_count,
-      [&](const Burst& burst) { Reduce(places, table, level, burst); },
+      [&](const ReduceBurst& burst) {
+        Reduce(places, table, level, old_nodes, earlier_nodes, burst);
+      },
       [&] {
         frame.progress().report.nodes = sweep.nodes = frame.header<Header>().nodes;
         places.buckets().Empty(level, sweep.level_count);
@@ -252,7 +300,7 @@ HEARTH_FN Step BeginSweep(Team team, Frame frame, Sweep& sweep, Index rows) {
     sweep.stage = Sweep::Stage::kSeed;
     sweep.expanded_places = row_places;
     sweep.counters = {.places = sweep.expanded_places, .shallowest = kTerminalLevel, .deepest = 0};
-    sweep.nodes = frame.header<Header>().nodes;
+    sweep.nodes = sweep.old_nodes = frame.header<Header>().nodes;
     sweep.expanded = 0;
   });
   return Step::kDone;

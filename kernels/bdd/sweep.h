@@ -3,7 +3,7 @@
 // Going down, each level's requests are rid of duplicates, and each that remains asks for its two
 // cofactors at deeper levels. Coming back up, each finds or makes the node of its two answers. A
 // pass touches memory in proportion to its level's size, so that all but the unique table tends to
-// stay in the cache. A request takes 12 bytes, in which it is replaced by what it comes to.
+// stay in the cache. A request takes 16 bytes, in which it is replaced by what it comes to.
 #pragma once
 
 #include "kernels/bdd/buckets.h"
@@ -22,7 +22,7 @@ struct Promise {
 
 // What a place holds, in turn: a Request, if only for the duplicates to be found; two promises; and
 // the answer, as the first of them. The first places are for the batch's rows, a promise each.
-struct Place {
+struct alignas(16) Place {
   // Set, with the first promise being of an equal request, in a duplicate.
   static constexpr uint32_t kDuplicate = 16;
 
@@ -39,6 +39,7 @@ struct Place {
   uint32_t first;
   uint32_t second;
   uint32_t third;
+  uint32_t unused;
 };
 
 // All zeros before an instruction's first sweep, and after one that was abandoned.
@@ -53,6 +54,8 @@ struct Sweep {
   // Copies of `counters.places` and of the number of nodes, from the last barrier.
   uint32_t places;
   uint32_t nodes;
+  // Those that there were before the sweep.
+  uint32_t old_nodes;
   // Places and requests in the levels expanded so far.
   uint32_t expanded_places;
   uint32_t expanded;
@@ -72,28 +75,28 @@ class Places {
   HEARTH_FN Span<const Node> nodes() const { return nodes_; }
   HEARTH_FN Place& operator[](uint32_t place) const { return places_[place]; }
 
-  // kTerminalLevel if it is answered.
-  HEARTH_FN Level TopLevel(const Simplified& simple) const {
-    if (simple.answered) return kTerminalLevel;
-    const Request& request = simple.request;
-    const Level level = Min(nodes_[request.f.node()].level, nodes_[request.g.node()].level);
-    return request.h.constant() ? level : Min(level, nodes_[request.h.node()].level);
+  // The level of an edge's node, or kTerminalLevel.
+  HEARTH_FN Level LevelOf(Edge edge) const {
+    return edge.constant() ? kTerminalLevel : nodes_[edge.node()].level;
   }
 
-  // Stores a request at a rank that has been opened, unless it is answered.
-  HEARTH_FN Promise Store(const Simplified& simple, Level level, uint32_t rank) const {
-    if (simple.answered) return {simple.request.f.bits, 0};
-    const uint32_t place = buckets_.AwaitPlace(level, rank);
+  // Stores a request at a rank that has been opened. `end` is from Buckets::PeekEnd, or 0.
+  HEARTH_FN Promise Store(const Simplified& simple, Level level, uint32_t rank,
+                          uint32_t end) const {
+    const uint32_t place = buckets_.AwaitPlace(level, rank, end);
     places_[place] = Place::Of(simple.request);
     return {place, Promise::kPending | (simple.negate ? Promise::kNegated : 0)};
   }
 
-  // Follows one link. Two take any promise to its edge, once its level has been reduced.
-  HEARTH_FN Promise Follow(Promise promise) const {
-    if ((promise.flags & Promise::kPending) == 0) return promise;
-    const Place& kept = places_[promise.value];
-    return {kept.first, (kept.third & Promise::kPending) | (promise.flags & Promise::kNegated)};
+  // Following a link has two halves, so that several can wait for memory together. Two links take
+  // any promise to its edge, once its level has been reduced.
+  HEARTH_FN Place Look(Promise promise) const {
+    return (promise.flags & Promise::kPending) != 0 ? places_[promise.value] : Place{promise.value};
   }
+  HEARTH_FN static Promise Follow(Promise promise, const Place& seen) {
+    return {seen.first, (seen.third & Promise::kPending) | (promise.flags & Promise::kNegated)};
+  }
+  HEARTH_FN Promise Follow(Promise promise) const { return Follow(promise, Look(promise)); }
   HEARTH_FN static Edge Kept(Promise promise) {
     return Edge{promise.value} ^ ((promise.flags & Promise::kNegated) != 0);
   }
@@ -121,13 +124,15 @@ HEARTH_FN Step SweepPass(Team team, Frame frame, Sweep& sweep, Index rows, MakeR
     const Places places(frame, sweep);
     const auto seed = [&](Index i) {
       const Simplified simple = Simplify(request(i));
-      const Level level = places.TopLevel(simple);
-      uint32_t rank = 0;
+      const auto [f, g, h] = simple.request;
+      Promise promise{f.bits, 0};
       if (!simple.answered) {
-        rank = Claim(places.buckets().count(level));
+        const Level level = Min(places.LevelOf(f), Min(places.LevelOf(g), places.LevelOf(h)));
+        const uint32_t rank = Claim(places.buckets().count(level));
         places.buckets().Open(level, rank);
+        promise = places.Store(simple, level, rank, 0);
       }
-      places[i] = Place::Of(places.Store(simple, level, rank), {});
+      places[i] = Place::Of(promise, {});
     };
     HEARTH_TRY(MapPass(team, frame, rows, seed, [&] { EndSeeding(frame, sweep); }));
   }

@@ -25,8 +25,8 @@ HEARTH_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more) {
                          [&] { cleared = true; }));
   }
   const UniqueTable table(frame, bits);
-  return BurstPass(
-      team, frame, header.nodes, [&](const Burst& burst) { table.Enter(burst); },
+  return BurstPass<Burst<4>>(
+      team, frame, header.nodes, [&](const auto& burst) { table.Enter(burst); },
       [&] {
         header.table_bits = bits;
         cleared = false;

@@ -6,17 +6,25 @@
 namespace hearth::kernels::bdd {
 
 // A slot is 0, or a node's id with bits of its hash in those that no id needs. They spare most
-// probes a read of the node.
+// probes a read of the node. A search starts at the first of four slots, which are read at once.
 class UniqueTable {
  public:
-  // The search for one node. It goes Begin, Peek, Find and, if that fails, Insert.
+  // The search for one node, which goes a read at a time so that several can go together.
   struct Probe {
+    enum class State : uint8_t { kLook, kVerify, kMissing, kFound };
+    HEARTH_FN bool open() const { return state < State::kMissing; }
+    HEARTH_FN bool missing() const { return state == State::kMissing; }
+    // Once it is found.
+    HEARTH_FN Edge edge() const { return Edge::To(id) ^ negate; }
+
     Edge low;
     Edge high;
     uint32_t slot;
     uint32_t tag;
-    // What the slot held.
-    uint32_t entry;
+    // The node is known to have this id or a later one, if it exists.
+    NodeId least;
+    NodeId id;
+    State state;
     bool negate;
   };
 
@@ -34,62 +42,68 @@ class UniqueTable {
 
   // `if level's variable then high else low`. Each call may take one of the reserved nodes.
   HEARTH_FN Edge Make(Level level, Edge low, Edge high) const {
-    if (low == high) return low;
-    Probe probe = Begin(level, low, high);
-    Peek(probe);
-    NodeId id = Find(level, probe);
-    if (id == 0) id = Insert(level, probe, 1 + Claim(*count_));
-    return Edge::To(id) ^ probe.negate;
+    Probe probe = Begin(level, low, high, 0);
+    Search(level, probe);
+    if (probe.missing()) {
+      const NodeId id = 1 + Claim(*count_);
+      Confirm(level, probe, id, Offer(level, probe, id));
+    }
+    return probe.edge();
   }
 
-  // The edges differ.
-  HEARTH_FN Probe Begin(Level level, Edge low, Edge high) const {
+  HEARTH_FN Probe Begin(Level level, Edge low, Edge high, NodeId least) const {
     const bool negate = low.negated();
     const uint64_t hash = Hash((low ^ negate).bits, (high ^ negate).bits, level);
     return {.low = low ^ negate,
             .high = high ^ negate,
-            .slot = static_cast<uint32_t>((hash >> 32) * size_ >> 32),
+            .slot = static_cast<uint32_t>((hash >> 32) * size_ >> 32) & ~3U,
             .tag = static_cast<uint32_t>(hash) & ~id_mask_,
+            .least = least,
+            .id = low.node(),
+            .state = low == high ? Probe::State::kFound : Probe::State::kLook,
             .negate = negate};
   }
 
-  HEARTH_FN void Peek(Probe& probe) const { probe.entry = LoadPublished(slots_[probe.slot]); }
-
-  // Goes on to the node, or to an empty slot, for which it returns 0.
-  HEARTH_FN NodeId Find(Level level, Probe& probe) const {
-    for (; probe.entry != 0; Peek(probe)) {
-      if ((probe.entry & ~id_mask_) == probe.tag) {
-        const Node found = Read(probe.entry & id_mask_);
-        if (found.low == probe.low && found.high == probe.high && found.level == level) break;
-      }
-      probe.slot = Next(probe.slot);
-    }
-    return probe.entry & id_mask_;
+  // Takes a burst's probes on until none is open.
+  template <typename B>
+  HEARTH_FN void Search(Level level, const B& burst, Probe (&probes)[B::kItems]) const {
+    SpinUntil(
+        [&] {
+          Quad fetched[B::kItems];
+          burst.Each([&](uint32_t k) {
+            if (probes[k].open()) PrefetchForCpu(Target(probes[k]));
+          });
+          burst.Each([&](uint32_t k) {
+            if (probes[k].open()) fetched[k] = LoadQuad(Target(probes[k]));
+          });
+          bool open = false;
+          burst.Each([&](uint32_t k) {
+            if (probes[k].open()) Digest(level, probes[k], fetched[k]);
+            open = open || probes[k].open();
+          });
+          return !open;
+        },
+        /*relaxes=*/false);
   }
 
-  // Takes ids for Insert, for all the lanes of a warp, and returns this one's first.
+  // Takes ids for Offer, for all the lanes of a warp, and returns this one's first.
   HEARTH_FN NodeId TakeIds(uint32_t count) const { return 1 + ClaimTogether(*count_, count); }
 
-  // Returns the new id, unless another thread has just made the node.
-  HEARTH_FN NodeId Insert(Level level, Probe& probe, NodeId id) const {
-    Offer(level, probe, id);
-    return Confirm(level, probe, id);
+  // Makes a node that is missing, and returns what Confirm needs. Only that waits for memory.
+  HEARTH_FN uint32_t Offer(Level level, const Probe& probe, NodeId id) const {
+    StoreWhole(nodes_[id], {probe.low, probe.high, level, 0});
+    return Publish(slots_[probe.slot], 0, probe.tag | id);
   }
 
-  // The two halves of Insert, of which only the second waits for memory.
-  HEARTH_FN void Offer(Level level, Probe& probe, NodeId id) const {
-    StoreWhole(nodes_[id], {probe.low, probe.high, level, 0});
-    probe.entry = Publish(slots_[probe.slot], 0, probe.tag | id);
-  }
-  HEARTH_FN NodeId Confirm(Level level, Probe& probe, NodeId id) const {
-    while (probe.entry != 0) {
-      if (const NodeId found = Find(level, probe); found != 0) {
-        StoreWhole(nodes_[id], {});
-        return found;
-      }
-      probe.entry = Publish(slots_[probe.slot], 0, probe.tag | id);
+  // Finds the node that was offered, or an equal one that another thread has just made.
+  HEARTH_FN void Confirm(Level level, Probe& probe, NodeId id, uint32_t displaced) const {
+    while (displaced != 0) {
+      probe.state = Probe::State::kLook;
+      Search(level, probe);
+      if (!probe.missing()) return StoreWhole(nodes_[id], {});
+      displaced = Publish(slots_[probe.slot], 0, probe.tag | id);
     }
-    return id;
+    probe.id = id;
   }
 
   // A node that may have been made since the last barrier.
@@ -103,29 +117,72 @@ class UniqueTable {
   }
 
   // Enters a burst of the nodes, which are known to be absent. Item i is node i + 1.
-  HEARTH_FN void Enter(const Burst& burst) const {
-    Probe probes[Burst::kItems];
+  template <typename B>
+  HEARTH_FN void Enter(const B& burst) const {
+    Node nodes[B::kItems];
+    Probe probes[B::kItems];
+    uint32_t displaced[B::kItems];
+    burst.Each([&](uint32_t k) { nodes[k] = nodes_[1 + burst[k]]; });
     burst.Each([&](uint32_t k) {
-      const Node node = nodes_[1 + burst[k]];
-      probes[k] = Begin(node.level, node.low, node.high);
-      probes[k].tag |= 1 + burst[k];
-      Prefetch(probes[k]);
+      probes[k] = Begin(nodes[k].level, nodes[k].low, burst.Has(k) ? nodes[k].high : nodes[k].low,
+                        UINT32_MAX);
     });
-    burst.Each([&](uint32_t k) {
-      Probe& probe = probes[k];
-      if (probe.low != probe.high) probe.entry = CompareAndSwap(slots_[probe.slot], 0, probe.tag);
-    });
-    burst.Each([&](uint32_t k) {
-      for (Probe& probe = probes[k]; probe.entry != 0;) {
-        probe.slot = Next(probe.slot);
-        probe.entry = CompareAndSwap(slots_[probe.slot], 0, probe.tag);
-      }
-    });
+    for (bool open = true; open;) {
+      Search(0, burst, probes);
+      burst.Each([&](uint32_t k) {
+        const Probe& probe = probes[k];
+        displaced[k] =
+            probe.missing() ? CompareAndSwap(slots_[probe.slot], 0, probe.tag | (1 + burst[k])) : 0;
+      });
+      open = false;
+      burst.Each([&](uint32_t k) {
+        probes[k].state = displaced[k] == 0 ? Probe::State::kFound : Probe::State::kLook;
+        open = open || displaced[k] != 0;
+      });
+    }
   }
 
-  HEARTH_FN void Prefetch(const Probe& probe) const { PrefetchForCpu(slots_[probe.slot]); }
-
  private:
+  HEARTH_FN const Quad& Target(const Probe& probe) const {
+    return probe.state == Probe::State::kVerify
+               ? reinterpret_cast<const Quad&>(nodes_[probe.id])
+               : reinterpret_cast<const Quad&>(slots_[probe.slot & ~3U]);
+  }
+
+  HEARTH_FN void Search(Level level, Probe& probe) const {
+    SpinUntil(
+        [&] {
+          if (probe.open()) Digest(level, probe, LoadQuad(Target(probe)));
+          return !probe.open();
+        },
+        /*relaxes=*/false);
+  }
+
+  HEARTH_FN void Digest(Level level, Probe& probe, Quad fetched) const {
+    if (probe.state == Probe::State::kVerify) {
+      const auto node = std::bit_cast<Node>(fetched);
+      if (node.low == node.high) return;  // It is on its way.
+      const bool equal = node.low == probe.low && node.high == probe.high && node.level == level;
+      probe.state = equal ? Probe::State::kFound : Probe::State::kLook;
+      probe.slot = Next(probe.slot);
+      return;
+    }
+    // The first slot from here on that is empty or may be the node's.
+    uint32_t stop = 4;
+    uint32_t found = 0;
+    HEARTH_UNROLL
+    for (uint32_t i = 4; i-- != 0;) {
+      const auto entry = static_cast<uint32_t>((i < 2 ? fetched.low : fetched.high) >> i % 2 * 32);
+      const bool likely = (entry & ~id_mask_) == probe.tag && (entry & id_mask_) >= probe.least;
+      if (i < probe.slot % 4 || (entry != 0 && !likely)) continue;
+      stop = i;
+      found = entry;
+    }
+    probe.slot = stop == 4 ? Next(probe.slot | 3) : (probe.slot & ~3U) + stop;
+    probe.id = found & id_mask_;
+    if (stop != 4) probe.state = found == 0 ? Probe::State::kMissing : Probe::State::kVerify;
+  }
+
   HEARTH_FN uint32_t Next(uint32_t slot) const { return slot + 1 == size_ ? 0 : slot + 1; }
 
   Span<Node> nodes_;

@@ -58,11 +58,11 @@ HEARTH_FN Step MapPass(Team team, Frame frame, Items items, F f, Then then) {
       then);
 }
 
-// Calls f(burst) for each Burst of the items.
-template <typename F, typename Then>
-HEARTH_FN Step BurstPass(Team team, Frame frame, Items items, F f, Then then) {
+// Calls f(burst) for bursts of type B, which cover the items.
+template <typename B, typename F, typename Then>
+HEARTH_FN Step BurstPass(Team team, Frame frame, uint32_t count, F f, Then then) {
   return ChunkedPass(
-      team, frame, items, 1, [&](Index begin, Index end) { ForEachBurst(team, begin, end, f); },
+      team, frame, count, 1, [&](Index begin, Index end) { ForEachBurst<B>(team, begin, end, f); },
       then);
 }
 

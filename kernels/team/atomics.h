@@ -6,9 +6,11 @@
 //                              are in step. The device does under a billion a second on one word
 //   Tally(counter)             the same for 1, with no wait for the old value
 //   ClaimTogether(counter, n)  AtomicAdd of any n, with one atomic for a warp. All its lanes call
+//   PendingClaim(counter)      Claim of 1, or with null of nothing, whose value is awaited later.
+//                              All the lanes of a warp make one, and await it
 //   StoreWhole, LoadWhole      16 bytes that no one sees half written
 //   Publish(word, old, new)    a CompareAndSwap that announces what StoreWhole wrote over zeros.
-//   LoadPublished(word)        Whoever sees the new value may still load zeros, and tries again
+//                              Whoever sees the new value may still load zeros, and tries again
 //
 // Memory shared with the host, where each word has one writer:
 //   PollHost(quad)             what the host wrote before a word is then read by LoadFromHost
@@ -50,15 +52,16 @@ HEARTH_FN void StoreWhole(T& to, std::type_identity_t<T> value) {
 
 // Waits for another running thread, which must itself be waiting for nothing. The bound is a count,
 // which takes no clock and so little code: a try lasts a read of the L2 cache, 100 ns at least.
+// A loop that mostly gets on by itself has the same bound, and does not give up its core.
 template <typename Ready>
-HEARTH_FN void SpinUntil(Ready ready) {
+HEARTH_FN void SpinUntil(Ready ready, bool relaxes = true) {
   auto tries = static_cast<uint32_t>(kWaitBoundNanos / 100);
 #ifdef __CUDACC__
 #pragma unroll 1
 #endif
   while (!ready()) {
     if (--tries == 0) Fault();
-    Relax();
+    if (relaxes) Relax();
   }
 }
 

@@ -58,15 +58,14 @@ inline uint32_t Publish(uint32_t& word, uint32_t expected, uint32_t value) {
   return expected;
 }
 
-inline uint32_t LoadPublished(uint32_t& word) {
-  return Atomic(word).load(std::memory_order_acquire);
-}
-
-// Here these two never race: Publish, or a barrier, comes between them.
+// Only words that are each whole change while this reads: Publish, or a barrier, comes between it
+// and any StoreQuad.
 inline Quad LoadQuad(const Quad& quad) {
-  Quad value;
-  std::memcpy(&value, &quad, sizeof value);
-  return value;
+  auto* words = reinterpret_cast<uint32_t*>(const_cast<Quad*>(&quad));
+  const auto word = [&](int i) -> uint64_t {
+    return Atomic(words[i]).load(std::memory_order_acquire);
+  };
+  return {word(0) | word(1) << 32, word(2) | word(3) << 32};
 }
 
 inline void StoreQuad(Quad& quad, Quad value) { std::memcpy(&quad, &value, sizeof value); }
@@ -76,6 +75,16 @@ inline uint32_t Claim(uint32_t& counter, bool two = false) {
 }
 
 inline void Tally(uint32_t& counter) { AtomicAdd(counter, 1); }
+
+class PendingClaim {
+ public:
+  PendingClaim() = default;
+  explicit PendingClaim(uint32_t* counter) : value_(counter == nullptr ? 0 : Claim(*counter)) {}
+  uint32_t Await() const { return value_; }
+
+ private:
+  uint32_t value_;
+};
 
 inline uint32_t ClaimTogether(uint32_t& counter, uint32_t count) {
   return count == 0 ? 0 : AtomicAdd(counter, count);

@@ -57,8 +57,6 @@ HEARTH_FN inline uint32_t Publish(uint32_t& word, uint32_t expected, uint32_t va
   return atomicCAS(&word, expected, value);
 }
 
-HEARTH_FN inline uint32_t LoadPublished(uint32_t& word) { return Atomic(word).load(kRelaxed); }
-
 HEARTH_FN inline Quad LoadQuad(const Quad& quad) {
   Quad value;
   asm volatile(
@@ -101,6 +99,27 @@ HEARTH_FN inline void Tally(uint32_t& counter) {
 }
 
 inline constexpr uint32_t kWholeWarp = ~0U;
+
+class PendingClaim {
+ public:
+  PendingClaim() = default;
+  HEARTH_FN explicit PendingClaim(uint32_t* counter) : peers_(0), first_(0) {
+    const uint32_t lanes = __ballot_sync(kWholeWarp, counter != nullptr);
+    if (counter == nullptr) return;
+    peers_ = __match_any_sync(lanes, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(counter)));
+    if (Before() == 0) first_ = atomicAdd(&InDeviceMemory(counter), __popc(peers_));
+  }
+
+  HEARTH_FN uint32_t Await() const {
+    return __shfl_sync(kWholeWarp, first_, __ffs(peers_) - 1) + Before();
+  }
+
+ private:
+  HEARTH_FN uint32_t Before() const { return __popc(peers_ & ((1U << (threadIdx.x % 32)) - 1)); }
+
+  uint32_t peers_;
+  uint32_t first_;
+};
 
 HEARTH_FN inline uint32_t ClaimTogether(uint32_t& counter, uint32_t count) {
   const uint32_t lane = threadIdx.x % 32;
