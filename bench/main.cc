@@ -50,7 +50,7 @@ void AddWorkloads(CLI::App& command, std::vector<Workload>& workloads) {
   read("--sift", kSift, "Circuits to sift once, from that order");
   generated("--queens", kQueens, "Board sizes");
   generated("--multiplier", kMultiplier, "Operand widths");
-  generated("--and-exists", kAndExists, "Sizes of boards, to join two thirds of");
+  generated("--and-exists", kAndExists, "Sizes of boards, whose top two quarters are joined");
   generated("--reach", kReach, "Ways of a cache's replacement list, to explore");
 }
 

@@ -41,7 +41,7 @@ absl::StatusOr<Source> Load(const Workload& workload) {
   using enum Workload::Kind;
   if (workload.kind == kQueens) return Source{Queens(workload.size)};
   if (workload.kind == kMultiplier) return Source{Multiplier(workload.size)};
-  if (workload.kind == kAndExists) return Source{QueenThirds(workload.size)};
+  if (workload.kind == kAndExists) return Source{QueenQuarters(workload.size)};
   if (workload.kind == kReach) return Source{ExchangeList(workload.size).Relations()};
   return Read(workload.path);
 }

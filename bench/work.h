@@ -17,7 +17,7 @@ struct Workload {
     kMultiplier,
     kFile,       // Builds its outputs, in the declared order.
     kSift,       // One pass over that build.
-    kAndExists,  // Of QueenThirds.
+    kAndExists,  // Of QueenQuarters.
     kReach,      // The states of an ExchangeList.
   };
 

@@ -40,11 +40,11 @@ inline Circuit Queens(uint32_t n) {
   return circuit;
 }
 
-// The operands of an and-exists: the first third of a board's rows, and the second third.
-inline Circuit QueenThirds(uint32_t n) {
+// The operands of an and-exists: the first quarter of a board's rows, and the second.
+inline Circuit QueenQuarters(uint32_t n) {
   Circuit circuit(n * n);
-  circuit.AddOutput(AddQueenRows(circuit, n, 0, n / 3));
-  circuit.AddOutput(AddQueenRows(circuit, n, n / 3, 2 * n / 3));
+  circuit.AddOutput(AddQueenRows(circuit, n, 0, n / 4));
+  circuit.AddOutput(AddQueenRows(circuit, n, n / 4, n / 2));
   return circuit;
 }
 
