@@ -5,7 +5,6 @@
 #include "client/formats/clause_schedule.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -24,10 +23,49 @@ constexpr uint32_t kHorizon = 8;
 
 using Bucket = std::vector<uint32_t>;
 
+// Knows the waiting variable with the most pull. A tie goes to the lowest in the order, since a
+// diagram grows cheaply at its top.
+class Tournament {
+ public:
+  explicit Tournament(uint32_t variable_count) : leaves_(variable_count + 1), tree_(2 * leaves_) {
+    for (uint32_t node = 1; node < leaves_; ++node) {
+      tree_[leaves_ + node].second = node;
+      Raise(node, 0);
+    }
+  }
+
+  // Does nothing to a variable that has been taken.
+  void Raise(uint32_t node, uint64_t gain) {
+    Entry& leaf = tree_[leaves_ + node];
+    if (leaf.second == 0) return;
+    leaf.first += gain;
+    for (size_t i = (leaves_ + node) / 2; i > 0 && tree_[i] < leaf; i /= 2) tree_[i] = leaf;
+  }
+
+  // The winner's node, or 0 if none is left.
+  uint32_t Take() {
+    const uint32_t node = tree_[1].second;
+    tree_[leaves_ + node] = {};
+    for (size_t i = (leaves_ + node) / 2; i > 0; i /= 2) {
+      tree_[i] = std::max(tree_[2 * i], tree_[2 * i + 1]);
+    }
+    return node;
+  }
+
+ private:
+  using Entry = std::pair<uint64_t, uint32_t>;  // A pull and a node.
+
+  size_t leaves_;
+  std::vector<Entry> tree_;  // Entry i is the greater of entries 2i and 2i + 1.
+};
+
 class BucketFiller {
  public:
   BucketFiller(const FaninTable& clauses, uint32_t variable_count)
-      : clauses_(clauses), untaken_(clauses.size()), variables_(variable_count + 1) {}
+      : clauses_(clauses),
+        untaken_(clauses.size()),
+        mentions_(variable_count + 1),
+        waiting_(variable_count) {}
 
   std::vector<Bucket> Fill() {
     Bucket empty_clauses;
@@ -35,25 +73,16 @@ class BucketFiller {
       untaken_[clause] = clauses_[clause].size();
       if (untaken_[clause] == 0) empty_clauses.push_back(clause);
       for (const Signal literal : clauses_[clause]) {
-        variables_[NodeOf(literal)].clauses.push_back(clause);
+        mentions_[NodeOf(literal)].push_back(clause);
       }
     }
-    for (uint32_t node = 1; node < variables_.size(); ++node) waiting_.emplace(0, node);
     std::vector<Bucket> buckets{empty_clauses};
-    while (!waiting_.empty()) {
-      buckets.push_back(Take(waiting_.extract(std::prev(waiting_.end())).value().second));
-    }
+    while (const uint32_t node = waiting_.Take()) buckets.push_back(Take(node));
     std::erase_if(buckets, [](const Bucket& bucket) { return bucket.empty(); });
     return buckets;
   }
 
  private:
-  struct Variable {
-    std::vector<uint32_t> clauses;
-    uint64_t pull = 0;
-    bool taken = false;
-  };
-
   // How strongly a clause draws each of its variables: not at all until one has been taken.
   uint64_t Pull(uint32_t clause) const {
     const uint32_t left = untaken_[clause];
@@ -62,29 +91,21 @@ class BucketFiller {
   }
 
   Bucket Take(uint32_t node) {
-    variables_[node].taken = true;
     Bucket bucket;
-    for (const uint32_t clause : variables_[node].clauses) {
+    for (const uint32_t clause : mentions_[node]) {
       const uint64_t before = Pull(clause);
       if (--untaken_[clause] == 0) bucket.push_back(clause);
       const uint64_t gain = Pull(clause) - before;
       if (gain == 0) continue;
-      for (const Signal literal : clauses_[clause]) {
-        Variable& other = variables_[NodeOf(literal)];
-        if (other.taken) continue;
-        auto entry = waiting_.extract({other.pull, NodeOf(literal)});
-        entry.value().first = other.pull += gain;
-        waiting_.insert(std::move(entry));
-      }
+      for (const Signal literal : clauses_[clause]) waiting_.Raise(NodeOf(literal), gain);
     }
     return bucket;
   }
 
   const FaninTable& clauses_;
-  std::vector<uint32_t> untaken_;    // Literals, for each clause.
-  std::vector<Variable> variables_;  // By node.
-  // By pull. A tie goes to the lowest in the order, since a diagram grows cheaply at its top.
-  std::set<std::pair<uint64_t, uint32_t>> waiting_;
+  std::vector<uint32_t> untaken_;                // Literals, for each clause.
+  std::vector<std::vector<uint32_t>> mentions_;  // Clauses, for each variable's node.
+  Tournament waiting_;
 };
 
 }  // namespace

@@ -12,11 +12,19 @@ target_sources(
           cpp/relay.cc
           cpp/session_test.cc
           cpp/structure_test.cc
+          formats/aiger_test.cc
+          formats/bench_test.cc
+          formats/blif_test.cc
+          formats/cnf_test.cc
+          formats/diagram_text_test.cc
+          formats/formula_test.cc
           formats/pla_test.cc
+          formats/read_test.cc
+          formats/structural_order_test.cc
           formats/text_file_test.cc
           logic/equivalence_test.cc
           logic/model.cc
           logic/reach_test.cc)
 target_link_libraries(hearth_tests PRIVATE hearth_client hearth_formats hearth_logic hearth_proto
-                                           GTest::gmock nlohmann_json::nlohmann_json)
+                                           GTest::gmock nlohmann_json::nlohmann_json ZLIB::ZLIB)
 add_dependencies(hearth_tests hearth hearth_tour hearthd)
