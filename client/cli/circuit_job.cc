@@ -4,8 +4,10 @@
 #include <chrono>
 #include <functional>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/progress_line.h"
 #include "client/formats/formula.h"
 #include "client/formats/order_file.h"
@@ -30,13 +32,15 @@ absl::Status CheckSources(const CircuitArguments& arguments, size_t count) {
 }
 
 absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments) {
-  if (ReasonOf(status) != Reason::kOutOfMemory) return status;
-  const bool structural = arguments.order == "auto";
-  const char* flags = arguments.reorder
-                          ? (structural ? "" : "--order auto, or ")
-                          : (structural ? "--reorder, or " : "--order auto and --reorder, or ");
+  // On a large card a manager runs out of numbers for its nodes first.
+  const bool too_many_nodes =
+      ReasonOf(status) == Reason::kLimitExceeded && absl::StrContains(status.message(), "nodes");
+  if (ReasonOf(status) != Reason::kOutOfMemory && !too_many_nodes) return status;
+  std::vector<absl::string_view> flags;
+  if (arguments.order != "auto") flags.emplace_back("--order auto");
+  if (!arguments.reorder) flags.emplace_back("--reorder");
   return absl::ResourceExhaustedError(
-      absl::StrCat(status.message(), ". Try ", flags, "a daemon with more memory"));
+      absl::StrCat(status.message(), flags.empty() ? "" : ". Try ", absl::StrJoin(flags, " and ")));
 }
 
 }  // namespace

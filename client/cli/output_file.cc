@@ -25,6 +25,17 @@ mode_t NewFileMode() {
   return 0666 & ~mask;
 }
 
+// Replacing such a file, as /dev/stdout can be, would lose all else that is written to the stream.
+int StreamInto(const struct stat& file) {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own = {};
+    if (fstat(stream, &own) == 0 && own.st_dev == file.st_dev && own.st_ino == file.st_ino) {
+      return stream;
+    }
+  }
+  return -1;
+}
+
 }  // namespace
 
 absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
@@ -38,6 +49,8 @@ absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) return file.Failure(errno);
   if (exists && S_ISDIR(existing.st_mode)) return file.Failure(EISDIR);
   if (exists && !S_ISREG(existing.st_mode)) return file;
+  if (exists) file.stream_ = StreamInto(existing);
+  if (file.stream_ >= 0) return file;
 
   file.mode_ = exists ? existing.st_mode & kPermissions : NewFileMode();
   std::error_code error;
@@ -51,7 +64,7 @@ absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
 absl::Status OutputFile::Write(std::string_view content, const Invocation& invocation) const {
   if (target_.empty()) {
     const LocalWork may_block(invocation);
-    const int file = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+    const int file = stream_ >= 0 ? dup(stream_) : open(name_.c_str(), O_WRONLY | O_CLOEXEC);
     return file < 0 ? Failure(errno) : WriteAndClose(file, content, invocation);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like any other.

@@ -17,8 +17,8 @@ class OutputFile {
   // Refuses a path that plainly cannot be written, so that no work is done in vain. Makes no file.
   static absl::StatusOr<OutputFile> Prepare(const std::string& path);
 
-  // Replaces the file, or the one that it links to, and keeps its permissions. A device or a pipe
-  // is written as it is.
+  // Replaces the file, or the one that it links to, and keeps its permissions. A device, a pipe
+  // or one of the command's own streams is written as it is.
   absl::Status Write(std::string_view content, const Invocation& invocation) const;
 
  private:
@@ -29,7 +29,8 @@ class OutputFile {
                              const Invocation& invocation) const;
 
   std::string name_;
-  std::filesystem::path target_;  // Empty for a device or a pipe.
+  std::filesystem::path target_;  // Empty if it is written as it is.
+  int stream_ = -1;               // Standard output or error, if the file is that.
   mode_t mode_ = 0;
 };
 

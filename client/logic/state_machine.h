@@ -21,7 +21,7 @@ struct StateMachine {
   Workspace workspace;
   StateVariables variables;
   Handle never = 0;
-  Handle always = 0;
+  Handle always = 0;  // A search uses it up.
   Handle initial = 0;
   // The transition relation is the conjunction of these: for each latch, from the top of the order
   // down, that its next value is right; and each constraint.

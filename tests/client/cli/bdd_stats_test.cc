@@ -85,8 +85,8 @@ TEST_F(BddStatsTest, AFileThatCannotBeWrittenWholeKeepsWhatItHad) {
   const Outcome outcome =
       Process("/bin/sh",
               {"-c", R"(ulimit -f 1 && exec "$@")", "sh", testing::BinaryPath("hearth"), "bdd",
-               "stats", Example("adder.pla"), "--save", saved},
-              {server})
+               "stats", "-", "--save", saved},
+              {server}, HopelessPla(8))
           .Wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
@@ -102,6 +102,11 @@ TEST_F(BddStatsTest, SavingFollowsALinkAndKeepsPermissions) {
   EXPECT_EQ(Bdd({"stats", "--formula", "a", "--save-order", folder.path() / "link"}).status, 0);
   EXPECT_EQ(ReadFile(saved), "a\n");
   EXPECT_EQ(fs::status(saved).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(BddStatsTest, SavingToStandardOutputKeepsTheAnswerToo) {
+  EXPECT_THAT(Bdd({"stats", "--formula", "b & a", "--save-order", "/dev/stdout"}).out,
+              StartsWith("b\na\ninputs "));
 }
 
 TEST_F(BddStatsTest, AMalformedFileIsStatusTwoWithItsLine) {
