@@ -182,8 +182,9 @@ std::vector<uint32_t> StructuralOrder(const Netlist& netlist) {
 
   Order best;
   uint64_t fewest = UINT64_MAX;
-  for (Walks walks : {Walks{deepest, narrow_first}, Walks{widest, narrow_first},
-                      Walks{deepest, shallow_first}, Walks{deepest, deep_first}}) {
+  for (Walks walks :
+       {Walks{deepest, narrow_first}, Walks{widest, narrow_first}, Walks{deepest, shallow_first},
+        Walks{deepest, deep_first}, Walks{graph.roots, narrow_first}}) {
     walks.hubs = hubs;
     walks.sequels = graph.ties;
     Order order = Interleave(graph.fanins, graph.variables, walks);
