@@ -18,8 +18,10 @@ struct Ites {
 // Whether a sweep would be the quicker way to answer this many requests: it pays for barriers at
 // each level, and a flow for misses of the cache at each request.
 HEARTH_FN inline bool SuitsSweep(Team team, Frame frame, Index requests) {
-  return requests > Index{team.tuning().step_items} / 64 * Min(VariableCount(frame), 256) +
-                        team.tuning().block_items;
+  // A CPU's barrier is cheap beside its atomics, of which a flow has several for each request.
+  const Index per_level =
+      Team::kBlockThreads == 1 ? team.tuning().block_items / 8 : team.tuning().step_items / 64;
+  return requests > per_level * Min(VariableCount(frame), 256) + team.tuning().block_items;
 }
 
 // Done when the flow's tasks have answers, or it has been given up for a sweep.

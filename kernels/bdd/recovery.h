@@ -46,8 +46,9 @@ template <typename Body, typename Retry>
 HEARTH_FN Step RecoveringStep(Team team, Frame frame, Recovery& recovery, const LiveValues& values,
                               Body body, Retry retry) {
   if (recovery.pending()) {
-    HEARTH_TRY(Reorder(team, frame, recovery.reordering, recovery.collection,
-                       recovery.failure == Error::kNone ? values : LiveValues{}));
+    LiveValues kept{};
+    if (recovery.failure == Error::kNone) kept = values;
+    HEARTH_TRY(Reorder(team, frame, recovery.reordering, recovery.collection, kept));
     return Step::kMore;  // A cancel that came meanwhile takes effect now.
   }
   if (recovery.failure != Error::kNone) {

@@ -56,7 +56,9 @@ HEARTH_FN inline Simplified Simplify(const Request& request) {
 
 // An edge's node, or one at kTerminalLevel for a constant.
 HEARTH_FN inline Node NodeOf(Span<const Node> nodes, Edge edge) {
-  return edge.constant() ? Node{.level = kTerminalLevel} : nodes[edge.node()];
+  Node node{.level = kTerminalLevel};
+  if (!edge.constant()) node = nodes[edge.node()];
+  return node;
 }
 
 // A request's top level, and its two cofactors there.
@@ -65,7 +67,7 @@ struct Split {
     Node f, g, h;
   };
   HEARTH_FN static Operands Read(Span<const Node> nodes, const Request& request) {
-    return {nodes[request.f.node()], NodeOf(nodes, request.g), NodeOf(nodes, request.h)};
+    return {NodeOf(nodes, request.f), NodeOf(nodes, request.g), NodeOf(nodes, request.h)};
   }
 
   HEARTH_FN Split(const Operands& operands, const Request& request) {

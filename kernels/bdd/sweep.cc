@@ -5,9 +5,10 @@
 namespace hearth::kernels::bdd {
 namespace {
 
-using CompareBurst = Burst<4>;
-using ExpandBurst = Burst<2>;
-using ReduceBurst = Burst<2>;
+// On an H100 larger bursts measure no faster.
+using CompareBurst = Burst<2>;
+using ExpandBurst = Burst<1>;
+using ReduceBurst = Burst<1>;
 
 // Each place of a level has a Quad of the table of duplicates at most, which must fit in 32 bits.
 constexpr Index kMostInLevel = Index{1} << 30;
@@ -35,8 +36,8 @@ HEARTH_FN void MoveTo(Level level, const Buckets& buckets, Sweep& sweep) {
 //
 // A duplicate that is missed only does work twice, and its own requests are duplicates in turn. So
 // a search ends after a few slots, which spares each warp the wait for its unluckiest lane.
-HEARTH_FN void Compare(const Places& places, Span<uint32_t> slots, Level level,
-                       const CompareBurst& burst) {
+HEARTH_FLAT_FN void Compare(const Places& places, Span<uint32_t> slots, Level level,
+                            const CompareBurst& burst) {
   constexpr int kTries = 3;
   const uint32_t mask = slots.size() - 1;
   struct Item {
@@ -45,7 +46,7 @@ HEARTH_FN void Compare(const Places& places, Span<uint32_t> slots, Level level,
     bool open;
   } items[CompareBurst::kItems];
   burst.Each([&](uint32_t k) { items[k].place = places.buckets().Place(level, burst[k]); });
-  burst.Each([&](uint32_t k) { items[k].request = Place(places[items[k].place]).request(); });
+  burst.Each([&](uint32_t k) { items[k].request = places[items[k].place].request(); });
   burst.Each([&](uint32_t k) {
     Item& item = items[k];
     const uint64_t hash = item.request.hash();
@@ -72,12 +73,10 @@ HEARTH_FN void Compare(const Places& places, Span<uint32_t> slots, Level level,
     item.open = item.found != 0 && !item.open;
     if (item.open) item.found = places.buckets().Place(level, (item.found & mask) - 1);
   });
-  burst.Each([&](uint32_t k) {
-    if (items[k].open) others[k] = places[items[k].found];
-  });
+  burst.Each([&](uint32_t k) { others[k] = items[k].open ? places[items[k].found] : Place{}; });
   burst.Each([&](uint32_t k) {
     const Item& item = items[k];
-    if (item.open && others[k].request() == item.request) places[item.place] = {0, item.found};
+    if (item.open && others[k].request() == item.request) places[item.place] = {0, item.found, 0};
   });
 }
 
@@ -101,8 +100,8 @@ HEARTH_OUTLINED_FN Step CompareLevel(Team team, Frame frame, Sweep& sweep) {
 }
 
 // Turns a burst of a level's requests into promises.
-HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
-                      const ExpandBurst& burst) {
+HEARTH_FLAT_FN void Expand(const Places& places, Level level, Level next_level,
+                           const ExpandBurst& burst) {
   struct Child {
     Simplified simple;
     Level levels[3];
@@ -112,7 +111,9 @@ HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
   };
   struct Item {
     uint32_t place;
+    // All false for a duplicate, which has this instead.
     Request request;
+    uint32_t leader;
     Split::Operands operands;
     Child children[2];
   } items[ExpandBurst::kItems];
@@ -122,16 +123,20 @@ HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
       f(items[k].children[1]);
     });
   };
-  const auto leads = [&](uint32_t k) { return burst.Has(k) && !items[k].request.f.constant(); };
+  const auto leads = [&](uint32_t k) { return !items[k].request.f.constant(); };
   const Buckets& buckets = places.buckets();
 
   burst.Each([&](uint32_t k) { items[k].place = buckets.Place(level, burst[k]); });
   burst.Each([&](uint32_t k) {
-    items[k].request = burst.Has(k) ? Place(places[items[k].place]).request() : Request{};
+    const Place place = places[items[k].place];
+    const bool kept = burst.Has(k) && place.first != 0;
+    items[k].leader = place.second;
+    items[k].request = {
+        {kept ? place.first : 0}, {kept ? place.second : 0}, {kept ? place.third : 0}};
+    places.Prefetch(items[k].request);
   });
-  burst.Each([&](uint32_t k) {
-    if (leads(k)) items[k].operands = Split::Read(places.nodes(), items[k].request);
-  });
+  burst.Each(
+      [&](uint32_t k) { items[k].operands = Split::Read(places.nodes(), items[k].request); });
   burst.Each([&](uint32_t k) {
     Item& item = items[k];
     item.children[0].simple = item.children[1].simple = Answer({});
@@ -139,6 +144,8 @@ HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
     const Split split(item.operands, item.request);
     item.children[0].simple = Simplify(split.low);
     item.children[1].simple = Simplify(split.high);
+    places.Prefetch(split.low);
+    places.Prefetch(split.high);
   });
   each_child([&](Child& child) {
     const Request request = child.simple.answered ? Request{} : child.simple.request;
@@ -173,9 +180,8 @@ HEARTH_FN void Expand(const Places& places, Level level, Level next_level,
   burst.Each([&](uint32_t k) {
     const Item& item = items[k];
     if (!burst.Has(k)) return;
-    places[item.place] = leads(k)
-                             ? Place::Of(promise(item.children[0]), promise(item.children[1]))
-                             : Place{item.request.g.bits, 0, Promise::kPending | Place::kDuplicate};
+    places[item.place] = leads(k) ? Place::Of(promise(item.children[0]), promise(item.children[1]))
+                                  : Place{item.leader, 0, Promise::kPending | Place::kDuplicate};
   });
 }
 
@@ -207,8 +213,8 @@ HEARTH_OUTLINED_FN Step ExpandLevel(Team team, Frame frame, Sweep& sweep) {
 
 // Turns a burst of a level's promises into answers. There were `old_nodes` before the sweep, and
 // `earlier_nodes` before the level.
-HEARTH_FN void Reduce(const Places& places, const UniqueTable& table, Level level, NodeId old_nodes,
-                      NodeId earlier_nodes, const ReduceBurst& burst) {
+HEARTH_FLAT_FN void Reduce(const Places& places, const UniqueTable& table, Level level,
+                           NodeId old_nodes, NodeId earlier_nodes, const ReduceBurst& burst) {
   struct Item {
     uint32_t place;
     bool leads;
@@ -250,14 +256,14 @@ HEARTH_FN void Reduce(const Places& places, const UniqueTable& table, Level leve
   burst.Each([&](uint32_t k) { missing += probes[k].missing() ? 1 : 0; });
   NodeId id = table.TakeIds(missing);
   burst.Each([&](uint32_t k) {
-    if (!probes[k].missing()) return;
-    items[k].id = id++;
-    items[k].displaced = table.Offer(level, probes[k], items[k].id);
+    const bool is_missing = probes[k].missing();
+    items[k].id = is_missing ? id++ : 0;
+    items[k].displaced = is_missing ? table.Offer(level, probes[k], items[k].id) : 0;
   });
   burst.Each([&](uint32_t k) {
     const Item& item = items[k];
     if (probes[k].missing()) table.Confirm(level, probes[k], item.id, item.displaced);
-    if (item.leads) places[item.place] = {probes[k].edge().bits};
+    if (item.leads) places[item.place] = {probes[k].edge().bits, 0, 0};
   });
 }
 

@@ -3,7 +3,7 @@
 // Going down, each level's requests are rid of duplicates, and each that remains asks for its two
 // cofactors at deeper levels. Coming back up, each finds or makes the node of its two answers. A
 // pass touches memory in proportion to its level's size, so that all but the unique table tends to
-// stay in the cache. A request takes 16 bytes, in which it is replaced by what it comes to.
+// stay in the cache. A request takes 12 bytes, in which it is replaced by what it comes to.
 #pragma once
 
 #include "kernels/bdd/buckets.h"
@@ -22,7 +22,7 @@ struct Promise {
 
 // What a place holds, in turn: a Request, if only for the duplicates to be found; two promises; and
 // the answer, as the first of them. The first places are for the batch's rows, a promise each.
-struct alignas(16) Place {
+struct Place {
   // Set, with the first promise being of an equal request, in a duplicate.
   static constexpr uint32_t kDuplicate = 16;
 
@@ -39,7 +39,6 @@ struct alignas(16) Place {
   uint32_t first;
   uint32_t second;
   uint32_t third;
-  uint32_t unused;
 };
 
 // All zeros before an instruction's first sweep, and after one that was abandoned.
@@ -80,6 +79,11 @@ class Places {
     return edge.constant() ? kTerminalLevel : nodes_[edge.node()].level;
   }
 
+  HEARTH_FN void Prefetch(const Request& request) const {
+    PrefetchForCpu(nodes_[request.f.node()]);
+    PrefetchForCpu(nodes_[request.g.node()]);
+  }
+
   // Stores a request at a rank that has been opened. `end` is from Buckets::PeekEnd, or 0.
   HEARTH_FN Promise Store(const Simplified& simple, Level level, uint32_t rank,
                           uint32_t end) const {
@@ -91,7 +95,8 @@ class Places {
   // Following a link has two halves, so that several can wait for memory together. Two links take
   // any promise to its edge, once its level has been reduced.
   HEARTH_FN Place Look(Promise promise) const {
-    return (promise.flags & Promise::kPending) != 0 ? places_[promise.value] : Place{promise.value};
+    return (promise.flags & Promise::kPending) != 0 ? places_[promise.value]
+                                                    : Place{promise.value, 0, 0};
   }
   HEARTH_FN static Promise Follow(Promise promise, const Place& seen) {
     return {seen.first, (seen.third & Promise::kPending) | (promise.flags & Promise::kNegated)};

@@ -5,7 +5,7 @@ namespace {
 
 // A lone block clears the first span in a moment, and the grid the second.
 constexpr Index kBlockSpan = Index{1} << 12;
-constexpr Index kGridSpan = Index{1} << 16;
+constexpr Index kGridSpan = Index{1} << 15;
 // Up to here memory is cheaper than asking for it: the span quadruples, and follows a guess.
 constexpr Index kCheapSpan = Index{1} << 21;
 

@@ -25,7 +25,7 @@ HEARTH_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more) {
                          [&] { cleared = true; }));
   }
   const UniqueTable table(frame, bits);
-  return BurstPass<Burst<4>>(
+  return BurstPass<Burst<2>>(
       team, frame, header.nodes, [&](const auto& burst) { table.Enter(burst); },
       [&] {
         header.table_bits = bits;

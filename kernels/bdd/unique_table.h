@@ -74,7 +74,7 @@ class UniqueTable {
             if (probes[k].open()) PrefetchForCpu(Target(probes[k]));
           });
           burst.Each([&](uint32_t k) {
-            if (probes[k].open()) fetched[k] = LoadQuad(Target(probes[k]));
+            fetched[k] = probes[k].open() ? LoadQuad(Target(probes[k])) : Quad{};
           });
           bool open = false;
           burst.Each([&](uint32_t k) {
@@ -199,7 +199,11 @@ HEARTH_OUTLINED_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Inde
 // Done when there is memory for this many nodes in all.
 HEARTH_FN inline Step ReserveIds(Team team, Frame frame, Index nodes) {
   if (nodes > kMaxIds) return Fail(team, frame, Error::kTooLarge);
-  return Reserve<Node>(team, frame, kNodeRegion, 1 + nodes);
+  if (nodes < frame.region<Node>(kNodeRegion).size()) return Step::kDone;
+  // Up to here memory is cheaper than asking for it.
+  constexpr Index kCheapNodes = Index{1} << 17;
+  const Index ample = team.tuning().tiny ? 0 : Min(8 * nodes, kCheapNodes);
+  return Reserve<Node>(team, frame, kNodeRegion, Max(1 + nodes, ample));
 }
 
 // In a Once: whether ReserveNodes would have nothing to do.

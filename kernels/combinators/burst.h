@@ -2,7 +2,8 @@
 //
 // A multiprocessor has too few warps to hide a long chain of reads, and a warp waits for its
 // slowest lane at each. So a function takes its burst through each stage together, issuing all of a
-// stage's reads before it uses any, and needs one ClaimTogether for them all.
+// stage's reads before it uses any, and needs one ClaimTogether for them all. A stage sets its
+// values on every path: one left unset lives on from the last burst, and is spilled.
 #pragma once
 
 #include "kernels/team/team.h"
@@ -45,6 +46,7 @@ template <typename T>
 HEARTH_FN void PrefetchForCpu([[maybe_unused]] const T& value) {
 #ifndef __CUDACC__
   __builtin_prefetch(&value);
+  asm volatile("");  // Or GCC finds that the caller has no effect, and drops it.
 #endif
 }
 

@@ -83,7 +83,7 @@ class Team {
   HEARTH_FN explicit Team(bool is_grid) : is_grid_(is_grid) {}
 
   // True at once for the last block to arrive. For the others, false when it has opened the grid.
-  HEARTH_FN static bool ArriveOrAwaitOpening() {
+  HEARTH_OUTLINED_FN static bool ArriveOrAwaitOpening() {
     GridState& grid = InDeviceMemory(Shared().grid);
     // Releases this block's writes; the last to arrive acquires everyone's.
     if (Atomic(grid.arrivals).fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1)
@@ -98,7 +98,7 @@ class Team {
     return false;
   }
 
-  HEARTH_FN static void OpenGrid() {
+  HEARTH_OUTLINED_FN static void OpenGrid() {
     GridState& grid = InDeviceMemory(Shared().grid);
     const uint64_t opened_at = Max(ClockNanos(), Shared().grid_opened_at + 1);
     Shared().grid_opened_at = opened_at;

@@ -6,6 +6,9 @@
 #include <cstdlib>
 #include <type_traits>
 
+// nvcc 13.0 leaves the omitted members of `T{x}` unset if it is an operand of `?:`. scripts/lint
+// refuses that form here.
+
 #ifdef __CUDACC__
 #define HEARTH_FN __device__
 // For a function that is large or rare. Inlined, it would crowd the GPU's instruction cache.
@@ -16,6 +19,12 @@
 #define HEARTH_FN
 #define HEARTH_OUTLINED_FN
 #define HEARTH_UNROLL
+#endif
+// For an inner loop whose small structures must stay in registers, as nvcc would keep them unasked.
+#ifdef __CUDACC__
+#define HEARTH_FLAT_FN __device__
+#else
+#define HEARTH_FLAT_FN __attribute__((flatten))
 #endif
 
 namespace hearth::kernels {

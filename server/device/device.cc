@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -29,6 +31,9 @@ constexpr auto kSpinOnCpu = microseconds(15);
 // kernel parks just as the job arrives.
 constexpr auto kLongestNapOnGpu = microseconds(100);
 constexpr auto kLongestNapOnCpu = milliseconds(2);
+// A nap would add a tenth to a job of a millisecond, so a few threads yield instead, for this long.
+constexpr auto kWatchOnGpu = milliseconds(4);
+constexpr uint32_t kMostWatchers = 2;
 constexpr auto kFaultCheckPeriod = milliseconds(20);
 // Counted, not timed, so that a process that was suspended goes on.
 constexpr uint64_t kChecksWithoutProgress =
@@ -36,6 +41,22 @@ constexpr uint64_t kChecksWithoutProgress =
 
 class Patient final : public Waiter {
   bool Poll() override { return false; }
+};
+
+// Counts the threads that wait for the GPU past their spin, in this process, whose cores they
+// share.
+class Watcher {
+ public:
+  Watcher() : rank_(count_++) {}
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher() { --count_; }
+
+  bool may_yield() const { return rank_ < kMostWatchers; }
+
+ private:
+  static inline std::atomic<uint32_t> count_ = 0;
+  uint32_t rank_;
 };
 
 [[noreturn]] void Die(std::string_view cause) {
@@ -192,6 +213,7 @@ void Device::AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool ca
   Clock::time_point checked = start;
   uint64_t progress = 0;
   uint64_t checks_without_progress = 0;
+  std::optional<Watcher> watcher;
   for (;;) {
     // In this order, so that a kernel that parked after replying is not launched for nothing.
     const bool parked = Parked();
@@ -210,6 +232,11 @@ void Device::AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool ca
       checks_without_progress =
           std::exchange(progress, busy) == busy ? checks_without_progress + 1 : 0;
       if (checks_without_progress > kChecksWithoutProgress) Die("the kernel is stuck");
+    }
+    if (!wakes_host && !watcher) watcher.emplace();
+    if (watcher && watcher->may_yield() && now - start < kWatchOnGpu) {
+      std::this_thread::yield();
+      continue;
     }
     const auto nap = Nap(now - start, wakes_host ? kLongestNapOnCpu : kLongestNapOnGpu);
     kernels::FutexWait(count, replies, std::chrono::nanoseconds(nap).count());
