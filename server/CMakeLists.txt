@@ -14,6 +14,7 @@ add_library(
   engine/instructions.cc
   engine/instructions/array.cc
   engine/instructions/bdd.cc
+  engine/instructions/bdd_graph.cc
   engine/instructions/bdd_models.cc
   engine/instructions/bdd_operands.cc
   engine/instructions/bdd_plan.cc

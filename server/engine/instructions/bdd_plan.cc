@@ -1,144 +1,22 @@
 #include "server/engine/instructions/bdd_plan.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
+#include <span>
 #include <vector>
 
-#include "kernels/bdd/plan.h"
+#include "server/engine/instructions/bdd_graph.h"
 #include "server/engine/reply_room.h"
 #include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
 
-using Literal = uint32_t;  // Twice a signal, plus one if negated.
+using Literal = BddGraph::Literal;
 using Numbers = google::protobuf::RepeatedField<uint32_t>;
 
-constexpr Literal kFalse = 0;
-constexpr Literal kTrue = 1;
 // The most host memory that planning takes for each gate, fan-in or output of the source.
 constexpr uint64_t kBytesPerItem = 128;
-
-// A graph of cubes and if-then-else gates, in the order made.
-class Planner {
- public:
-  explicit Planner(uint32_t inputs) : inputs_(inputs), signals_(1 + inputs) {}
-
-  // The AND of literals over variables. It reorders them.
-  Literal Cube(std::vector<Literal>& literals) {
-    std::ranges::sort(literals, std::greater());  // A cube is built from the bottom up.
-    literals.erase(std::unique(literals.begin(), literals.end()), literals.end());
-    const auto opposed = [](Literal a, Literal b) { return (a ^ b) == 1; };
-    if (std::ranges::adjacent_find(literals, opposed) != literals.end()) return kFalse;
-    const auto first = static_cast<uint32_t>(cube_literals_.size());
-    cube_literals_.insert(cube_literals_.end(), literals.begin(), literals.end());
-    return Add({.operands = {first, static_cast<uint32_t>(literals.size())}});
-  }
-
-  Literal Ite(Literal f, Literal g, Literal h) {
-    return Add({.operands = {f, g, h}, .layer = 1 + std::max({Layer(f), Layer(g), Layer(h)})});
-  }
-
-  // Joins literals in a balanced tree. It overwrites them.
-  Literal Join(v1::BddGate gate, std::vector<Literal>& literals) {
-    if (literals.empty()) return gate == v1::BDD_GATE_AND ? kTrue : kFalse;
-    for (size_t count = literals.size(); count > 1; count = (count + 1) / 2) {
-      for (size_t i = 0; i < count; i += 2) {
-        literals[i / 2] = i + 1 == count ? literals[i] : Join(gate, literals[i], literals[i + 1]);
-      }
-    }
-    return literals.front();
-  }
-
-  // Drops what no output needs, and numbers the rest by layer.
-  BddPlan Finish(const std::vector<Literal>& outputs) {
-    const std::vector<uint32_t> order = NeededByLayer(outputs);
-    std::vector<uint32_t> numbers(signals_.size());
-    std::iota(numbers.begin(), numbers.begin() + 1 + inputs_, 0);
-    for (uint32_t i = 0; i < order.size(); ++i) numbers[order[i]] = 1 + inputs_ + i;
-    const auto renumber = [&](Literal literal) { return numbers[literal / 2] * 2 + literal % 2; };
-
-    std::vector<uint32_t> cube_ends, literals, gates, layer_ends, last_layers, results;
-    uint32_t longest_cube = 0;
-    last_layers.reserve(1 + inputs_ + order.size());
-    for (uint32_t i = 0; i <= inputs_; ++i) last_layers.push_back(signals_[i].last_layer);
-    for (const uint32_t id : order) {
-      const Signal& signal = signals_[id];
-      last_layers.push_back(signal.last_layer);
-      if (signal.layer == 0) {
-        const auto first = cube_literals_.begin() + signal.operands[0];
-        literals.insert(literals.end(), first, first + signal.operands[1]);
-        cube_ends.push_back(literals.size());
-        longest_cube = std::max(longest_cube, signal.operands[1]);
-        continue;
-      }
-      for (const Literal operand : signal.operands) gates.push_back(renumber(operand));
-      layer_ends.resize(signal.layer);
-      layer_ends.back() = gates.size() / 3;
-    }
-    results.reserve(outputs.size());
-    for (const Literal output : outputs) results.push_back(renumber(output));
-
-    const kernels::bdd::PlanHeader header{.inputs = inputs_,
-                                          .cubes = static_cast<uint32_t>(cube_ends.size()),
-                                          .literals = static_cast<uint32_t>(literals.size()),
-                                          .gates = static_cast<uint32_t>(gates.size() / 3),
-                                          .layers = static_cast<uint32_t>(layer_ends.size()),
-                                          .outputs = static_cast<uint32_t>(outputs.size()),
-                                          .longest_cube = longest_cube};
-    Value words{.type = kU32, .owned = {reinterpret_cast<const char*>(&header), sizeof header}};
-    for (const auto* part : {&cube_ends, &literals, &gates, &layer_ends, &last_layers, &results}) {
-      if (part->empty()) continue;
-      words.owned.append(reinterpret_cast<const char*>(part->data()),
-                         part->size() * sizeof(uint32_t));
-    }
-    words.length = words.owned.size() / sizeof(uint32_t);
-    return {std::move(words), inputs_, outputs.size()};
-  }
-
- private:
-  struct Signal {
-    // A gate's three literals, or where a cube's literals begin and how many there are.
-    std::array<uint32_t, 3> operands;
-    uint32_t layer;       // 0 for inputs and cubes.
-    uint32_t last_layer;  // The last that reads it, or 0 if none does.
-  };
-
-  Literal Add(Signal signal) {
-    signals_.push_back(signal);
-    return 2 * (signals_.size() - 1);
-  }
-
-  uint32_t Layer(Literal literal) const { return signals_[literal / 2].layer; }
-
-  Literal Join(v1::BddGate gate, Literal a, Literal b) {
-    if (gate == v1::BDD_GATE_AND) return Ite(a, b, kFalse);
-    return Ite(a, gate == v1::BDD_GATE_OR ? kTrue : b ^ 1, b);
-  }
-
-  std::vector<uint32_t> NeededByLayer(const std::vector<Literal>& outputs) {
-    for (const Literal output : outputs) signals_[output / 2].last_layer = UINT32_MAX;
-    std::vector<uint32_t> order;
-    for (uint32_t id = signals_.size() - 1; id > inputs_; --id) {
-      const Signal& signal = signals_[id];
-      if (signal.last_layer == 0) continue;
-      order.push_back(id);
-      if (signal.layer == 0) continue;
-      for (const Literal operand : signal.operands) {
-        uint32_t& last_layer = signals_[operand / 2].last_layer;
-        last_layer = std::max(last_layer, signal.layer);
-      }
-    }
-    std::ranges::reverse(order);
-    std::ranges::stable_sort(order, {}, [&](uint32_t id) { return signals_[id].layer; });
-    return order;
-  }
-
-  uint32_t inputs_;
-  std::vector<Signal> signals_;
-  std::vector<Literal> cube_literals_;
-};
 
 absl::Status CheckCounts(const Numbers& counts, const char* counts_name, const Numbers& items,
                          const char* items_name) {
@@ -158,17 +36,17 @@ absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t varia
   HEARTH_RETURN_IF_ERROR(
       CheckCounts(list.literal_counts(), "literal_counts", list.literals(), "literals"));
   HEARTH_RETURN_IF_ERROR(CheckCounts(list.cube_counts(), "cube_counts", list.cubes(), "cubes"));
-  if (!list.literals().empty()) {
-    HEARTH_RETURN_IF_ERROR(CheckVariables(std::ranges::max(list.literals()) / 2 + 1, variables));
-  }
-  Planner planner(0);
+  BddGraph graph(0, {.cubes = static_cast<size_t>(list.literal_counts_size()),
+                     .cube_literals = static_cast<size_t>(list.literals_size()),
+                     .joins = static_cast<size_t>(list.cubes_size())});
   std::vector<Literal> cubes, outputs, operands;
-  auto literal = list.literals().begin();
+  cubes.reserve(list.literal_counts_size());
+  const uint32_t* literal = list.literals().data();
   for (const uint32_t count : list.literal_counts()) {
-    operands.assign(literal, literal + count);
+    cubes.push_back(graph.Cube({literal, count}));
     literal += count;
-    cubes.push_back(planner.Cube(operands));
   }
+  HEARTH_RETURN_IF_ERROR(CheckVariables(graph.variables(), variables));
   auto cube = list.cubes().begin();
   for (const uint32_t count : list.cube_counts()) {
     operands.clear();
@@ -179,9 +57,22 @@ absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t varia
       }
       operands.push_back(cubes[*cube]);
     }
-    outputs.push_back(planner.Join(v1::BDD_GATE_OR, operands));
+    outputs.push_back(graph.Or(operands));
   }
-  return planner.Finish(outputs);
+  return BddPlan{std::move(graph).Finish(outputs), 0, outputs.size()};
+}
+
+Literal AddGate(BddGraph& graph, v1::BddGate gate, std::span<Literal> operands) {
+  switch (gate) {
+    case v1::BDD_GATE_AND:
+      return graph.And(operands);
+    case v1::BDD_GATE_OR:
+      return graph.Or(operands);
+    case v1::BDD_GATE_XOR:
+      return graph.Xor(operands);
+    default:
+      return graph.Ite(operands[0], operands[1], operands[2]);
+  }
 }
 
 absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t variables) {
@@ -195,38 +86,34 @@ absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t vari
   const bool over_variables = !circuit.has_inputs();
   if (over_variables) HEARTH_RETURN_IF_ERROR(CheckVariables(inputs, variables));
 
-  Planner planner(over_variables ? 0 : inputs);
-  std::vector<Literal> signals{kFalse}, operands;
+  const auto gates = static_cast<size_t>(circuit.gates_size());
+  const auto ites = static_cast<size_t>(std::ranges::count(circuit.gates(), v1::BDD_GATE_ITE));
+  const uint32_t supplied = over_variables ? 0 : inputs;
+  BddGraph graph(supplied, {.cubes = inputs - supplied, .joins = 2 * (gates - ites), .ites = ites});
+  std::vector<Literal> signals{BddGraph::kFalse}, operands;
+  signals.reserve(1 + inputs + gates);
   for (uint32_t input = 0; input < inputs; ++input) {
-    operands = {2 * input};
-    signals.push_back(over_variables ? planner.Cube(operands) : 2 * (input + 1));
+    const uint32_t variable = 2 * input;
+    signals.push_back(over_variables ? graph.Cube({&variable, 1}) : 2 * (input + 1));
   }
   const auto translate = [&](Literal literal) { return signals[literal / 2] ^ (literal % 2); };
-  const auto is_variable = [&](Literal literal) { return literal >= 2 && literal / 2 <= inputs; };
 
-  auto fanin = circuit.fanins().begin();
+  const uint32_t* fanin = circuit.fanins().data();
   for (int index = 0; index < circuit.gates_size(); ++index) {
     const v1::BddGate gate = circuit.gates(index);
-    operands.assign(fanin, fanin + circuit.fanin_counts(index));
-    fanin += circuit.fanin_counts(index);
+    operands.resize(circuit.fanin_counts(index));
     if (gate == v1::BDD_GATE_UNSPECIFIED || (gate == v1::BDD_GATE_ITE && operands.size() != 3)) {
       return Error(v1::REASON_INVALID_ARGUMENT, "gate ", index,
                    gate == v1::BDD_GATE_ITE ? " must have three fan-ins" : " has no kind");
     }
-    if (!operands.empty() && std::ranges::max(operands) / 2 >= signals.size()) {
-      return Error(v1::REASON_OUT_OF_RANGE, "gate ", index, " uses signal ",
-                   std::ranges::max(operands) / 2, ", which is not an earlier one");
+    for (Literal& operand : operands) {
+      if (*fanin / 2 >= signals.size()) {
+        return Error(v1::REASON_OUT_OF_RANGE, "gate ", index, " uses signal ", *fanin / 2,
+                     ", which is not an earlier one");
+      }
+      operand = translate(*fanin++);
     }
-    const bool clause = gate == v1::BDD_GATE_OR;
-    if (over_variables && (clause || gate == v1::BDD_GATE_AND) &&
-        std::ranges::all_of(operands, is_variable)) {
-      for (Literal& literal : operands) literal = (literal - 2) ^ Literal { clause };
-      signals.push_back(planner.Cube(operands) ^ Literal{clause});
-      continue;
-    }
-    std::ranges::transform(operands, operands.begin(), translate);
-    signals.push_back(gate == v1::BDD_GATE_ITE ? planner.Ite(operands[0], operands[1], operands[2])
-                                               : planner.Join(gate, operands));
+    signals.push_back(AddGate(graph, gate, operands));
   }
 
   operands.clear();
@@ -237,7 +124,7 @@ absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t vari
     }
     operands.push_back(translate(output));
   }
-  return planner.Finish(operands);
+  return BddPlan{std::move(graph).Finish(operands), supplied, operands.size()};
 }
 
 }  // namespace
