@@ -1,4 +1,5 @@
 // hearthd: flags in, a daemon until a signal, an exit status out.
+#include <malloc.h>
 #include <pthread.h>
 
 #include <CLI/CLI.hpp>
@@ -15,6 +16,18 @@ namespace {
 constexpr int kUsageStatus = 2;
 // Enough for the pool and for one region that grows by mapping.
 constexpr uint64_t kLeastMemoryBytes = 4 * kGranule;
+
+// By default, malloc gives a request's buffers back to the system as they are freed, and the next
+// request spends longer on page faults than on its work. More would let each of its arenas sit on
+// more idle memory.
+constexpr int kKeptHeapBytes = 8 << 20;
+
+void KeepFreedMemory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there are no other threads yet.
+  mallopt(M_MMAP_THRESHOLD, kKeptHeapBytes / 2);
+  mallopt(M_TRIM_THRESHOLD, kKeptHeapBytes);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
 
 // Returns an exit status if the process is to end here.
 std::optional<int> ParseFlags(int argc, char** argv, DaemonOptions& options) {
@@ -66,6 +79,7 @@ std::optional<int> ParseFlags(int argc, char** argv, DaemonOptions& options) {
 }
 
 int Main(int argc, char** argv) {
+  KeepFreedMemory();
   DaemonOptions options;
   if (const std::optional<int> status = ParseFlags(argc, argv, options)) return *status;
 

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/call_budget.h"
 #include "client/cpp/failure.h"
@@ -55,7 +54,9 @@ class Importer {
         diagram_(diagram),
         part_size_(part_size),
         entries_(diagram.nodes.size() + diagram.roots.size()),
-        needed_later_(diagram.nodes.size()) {}
+        needed_later_(diagram.nodes.size()),
+        signals_(diagram.nodes.size()),
+        built_(diagram.nodes.size()) {}
   Importer(const Importer&) = delete;
   Importer& operator=(const Importer&) = delete;
   // After a failure, releases the roots that were built.
@@ -111,37 +112,34 @@ class Importer {
 
   // Returns the circuit, and fills `inputs`. Its outputs are the nodes needed later, then the
   // roots.
-  Circuit Lower(const Part& part, std::vector<Handle>& inputs) const {
-    absl::flat_hash_map<Handle, Signal> signals;
-    const auto add_input = [&](Handle function) {
-      if (signals.try_emplace(function, Circuit::Input(inputs.size())).second) {
-        inputs.push_back(function);
-      }
+  Circuit Lower(const Part& part, std::vector<Handle>& inputs) {
+    const auto add_input = [&](Signal& signal, Handle function) {
+      if (signal != Signal{}) return;
+      signal = Circuit::Input(inputs.size());
+      inputs.push_back(function);
     };
-    const auto variable_of = [&](size_t node) {
-      return variables_.handles()[diagram_.nodes[node].variable];
-    };
-    for (size_t i = part.first_node; i < part.end_node; ++i) add_input(variable_of(i));
-    ForEachEarlierNode(part, [&](size_t node) { add_input(built_.at(node)); });
+    std::vector<Signal> tests(variables_.size());
+    for (size_t i = part.first_node; i < part.end_node; ++i) {
+      const uint32_t variable = diagram_.nodes[i].variable;
+      add_input(tests[variable], variables_.handles()[variable]);
+    }
+    ForEachEarlierNode(part, [&](size_t node) { add_input(signals_[node], built_[node]); });
 
     Circuit circuit(inputs.size());
-    std::vector<Signal> gates;
     const auto signal_of = [&](uint32_t edge) {
       if (edge / 2 == 0) return Circuit::Constant(edge == 1);
-      const size_t node = edge / 2 - 1;
-      const Signal signal =
-          node < part.first_node ? signals.at(built_.at(node)) : gates[node - part.first_node];
-      return edge % 2 == 0 ? signal : !signal;
+      return Signal{signals_[edge / 2 - 1].literal ^ (edge % 2)};
     };
     for (size_t i = part.first_node; i < part.end_node; ++i) {
       const Diagram::Node& node = diagram_.nodes[i];
-      gates.push_back(
-          circuit.Ite(signals.at(variable_of(i)), signal_of(node.high), signal_of(node.low)));
-      if (needed_later_[i]) circuit.AddOutput(gates.back());
+      signals_[i] = circuit.Ite(tests[node.variable], signal_of(node.high), signal_of(node.low));
+      if (needed_later_[i]) circuit.AddOutput(signals_[i]);
     }
     for (size_t i = part.first_root; i < part.end_root; ++i) {
       circuit.AddOutput(signal_of(diagram_.roots[i]));
     }
+    ForEachEarlierNode(part, [&](size_t node) { signals_[node] = {}; });
+    std::fill_n(signals_.data() + part.first_node, part.end_node - part.first_node, Signal{});
     return circuit;
   }
 
@@ -165,9 +163,11 @@ class Importer {
   const size_t part_size_;
   const size_t entries_;
   std::vector<bool> needed_later_;
+  // Each node's signal in the circuit being made, and false for those that are not in it.
+  std::vector<Signal> signals_;
   Functions variables_;
   // The functions of the nodes that are needed later, and their owners.
-  absl::flat_hash_map<size_t, Handle> built_;
+  std::vector<Handle> built_;
   std::vector<Functions> held_;
   std::vector<Handle> roots_;
 };

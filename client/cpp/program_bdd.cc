@@ -54,7 +54,10 @@ v1::BddCircuit& AddCircuit(Draft& draft, const StructureRef& manager, const Circ
   v1::BddBuild& build = On(draft, manager, draft.Add(delivery).mutable_bdd_build());
   v1::BddCircuit& wire = *build.mutable_circuit();
   wire.set_input_count(circuit.input_count());
-  for (const Circuit::Gate gate : circuit.gates()) wire.add_gates(static_cast<v1::BddGate>(gate));
+  wire.mutable_gates()->Reserve(static_cast<int>(circuit.gates().size()));
+  for (const Circuit::Gate gate : circuit.gates()) {
+    wire.mutable_gates()->AddAlreadyReserved(static_cast<int>(gate));
+  }
   Assign(circuit.fanin_counts(), wire.mutable_fanin_counts());
   Assign(circuit.fanins(), wire.mutable_fanins());
   Assign(circuit.outputs(), wire.mutable_outputs());

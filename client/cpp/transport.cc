@@ -8,16 +8,19 @@
 #include <grpcpp/security/credentials.h>
 
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "hearth/v1/program.pb.h"
 
 namespace hearth::internal {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using Stub = grpc::TemplatedGenericStub<Transport::Message, Transport::Message>;
+using StreamStub = grpc::TemplatedGenericStub<grpc::ByteBuffer, Transport::Message>;
 
 constexpr const char* kService = "/hearth.v1.HearthService/";
 // A little over the daemon's limit, so that its own error is the one that users see.
@@ -57,6 +60,19 @@ gpr_timespec After(absl::Duration wait) {
   if (wait == absl::InfiniteDuration()) return gpr_inf_future(GPR_CLOCK_MONOTONIC);
   return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
                       gpr_time_from_micros(absl::ToInt64Microseconds(wait), GPR_TIMESPAN));
+}
+
+// Why the daemon refused a call, if it says. Explain has more to tell of one that is out of reach.
+std::optional<Reason> StatedReason(const grpc::Status& status, const grpc::ClientContext& context) {
+  if (status.ok() || status.error_code() == grpc::UNAVAILABLE) return std::nullopt;
+  const auto& trailers = context.GetServerTrailingMetadata();
+  const auto trailer = trailers.find("hearth-reason");
+  v1::Reason reason = v1::REASON_UNSPECIFIED;
+  if (trailer == trailers.end() ||
+      !v1::Reason_Parse(std::string(trailer->second.data(), trailer->second.size()), &reason)) {
+    return std::nullopt;
+  }
+  return static_cast<Reason>(reason);
 }
 
 // One RPC whose events the calling thread collects itself. That costs the same as gRPC's blocking
@@ -114,7 +130,7 @@ class Transport::Stream {
     transport.Prepare(rpc_.context());
     // The headers leave with the first program, so starting the call has no event.
     rpc_.context().set_initial_metadata_corked(true);
-    stream_ = Stub(transport.channel_)
+    stream_ = StreamStub(transport.channel_)
                   .PrepareCall(&rpc_.context(), absl::StrCat(kService, "Stream"), rpc_.queue());
     stream_->StartCall(nullptr);
   }
@@ -126,7 +142,7 @@ class Transport::Stream {
     Finish([] { return absl::InfiniteDuration(); });
   }
 
-  bool Exchange(const Message& program, Message& reply, Patience patience) {
+  bool Exchange(const grpc::ByteBuffer& program, Message& reply, Patience patience) {
     static const bool kMayPoll = std::thread::hardware_concurrency() >= kCoresToPoll;
     const Clock::time_point start = Clock::now();
     stream_->Write(program, this);
@@ -148,7 +164,7 @@ class Transport::Stream {
 
  private:
   Rpc rpc_;
-  std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<grpc::ByteBuffer, Message>> stream_;
   bool finished_ = false;
   bool quick_ = false;
 };
@@ -170,18 +186,25 @@ absl::Status Transport::Call(const char* method, const Message& request, Message
   reader->StartCall();
   reader->Finish(&response, &status, this);
   rpc.Await(1, [&] { return budget.NextWait(); });
+  if (const std::optional<Reason> reason = StatedReason(status, rpc.context())) {
+    return Fail(static_cast<absl::StatusCode>(status.error_code()), *reason,
+                status.error_message());
+  }
   return Explain(status);
 }
 
 absl::Status Transport::Exchange(const Message& program, Message& reply, Patience patience) {
-  // gRPC aborts the process on a message that protobuf cannot encode.
-  if (const size_t bytes = program.ByteSizeLong(); bytes > kMaxWireBytes) {
+  const size_t bytes = program.ByteSizeLong();
+  if (bytes > kMaxWireBytes) {
     return Fail(absl::StatusCode::kResourceExhausted, Reason::kLimitExceeded,
                 absl::StrCat("the program has ", bytes, " bytes, and the limit on a message is ",
                              kMaxMessageBytes >> 20, " MiB"));
   }
+  // Measuring a long list costs more than encoding it, and gRPC would do so twice more.
+  const grpc::Slice encoding(bytes);
+  program.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(encoding.begin()));
   std::unique_ptr<Stream> stream = TakeStream();
-  if (stream->Exchange(program, reply, patience)) {
+  if (stream->Exchange(grpc::ByteBuffer(&encoding, 1), reply, patience)) {
     const std::lock_guard lock(mutex_);
     if (!stream->gave_up() && idle_streams_.size() < kMaxIdleStreams) {
       idle_streams_.push_back(std::move(stream));

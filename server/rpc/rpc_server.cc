@@ -68,19 +68,26 @@ class Service final : public grpc::Service {
     return grpc::Status::OK;
   }
 
+  // Several reasons share a code, so the reason goes in a trailer.
+  static grpc::Status Refuse(grpc::ServerContext& context, const absl::Status& why) {
+    context.AddTrailingMetadata("hearth-reason",
+                                v1::Reason_Name(ToFailure(why, std::nullopt).reason()));
+    return ToGrpc(why);
+  }
+
   // These calls are brief, and are how clients keep their leases and free memory under load, so
   // they have budgets of their own.
   template <typename Request>
   grpc::Status Answer(grpc::ServerContext* context, const ByteBuffer* bytes, ByteBuffer* reply) {
     const CallState call(*context, brief_calls_);
-    if (!call.status().ok()) return ToGrpc(call.status());
+    if (!call.status().ok()) return Refuse(*context, call.status());
     ByteBuffer encoding = *bytes;
     Request request;
     Charge charge(brief_bytes_);
     const WireReport report = Decode(encoding, engine_.limits(), charge, request);
-    if (!report.status.ok()) return ToGrpc(report.status);
+    if (!report.status.ok()) return Refuse(*context, report.status);
     const auto response = engine_.Answer(call.space(), request);
-    if (!response.ok()) return ToGrpc(response.status());
+    if (!response.ok()) return Refuse(*context, response.status());
     const grpc::Slice slice(response->SerializeAsString());
     *reply = ByteBuffer(&slice, 1);
     return grpc::Status::OK;

@@ -3,6 +3,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format.h>
 
+#include <bit>
+#include <cstring>
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
@@ -32,11 +34,53 @@ struct Schema {
     bool repeated;
     bool packable;
     const Schema* message;
+    uint64_t small_values;  // Of an enum: a bit for each that is under 64.
   };
   const Descriptor* descriptor;
   std::vector<Field> fields;
 };
 using Schemas = absl::node_hash_map<const Descriptor*, Schema>;
+
+uint64_t SmallValues(const FieldDescriptor& field) {
+  uint64_t bits = 0;
+  for (int value = 0; field.enum_type() != nullptr && value < 64; ++value) {
+    if (field.enum_type()->FindValueByNumber(value) != nullptr) bits |= uint64_t{1} << value;
+  }
+  return bits;
+}
+
+// Elements at the start of a packed list that need no closer look.
+struct PlainRun {
+  int bytes = 0;
+  int elements = 0;
+};
+
+PlainRun KnownEnums(const uint8_t* data, int size, uint64_t small_values) {
+  int count = 0;
+  while (count < size && data[count] < 64 && (small_values >> data[count] & 1) != 0) ++count;
+  return {count, count};
+}
+
+// Varints of up to four bytes, which fit any integer type. It reads a word at a time.
+PlainRun ShortVarints(const uint8_t* data, int size) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kLowBits = 0x0101010101010101;
+  PlainRun run;
+  while (size - run.bytes >= 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, data + run.bytes, sizeof word);
+    const uint64_t continued = word >> 7 & kLowBits;
+    if (continued == 0) {
+      run = {run.bytes + 8, run.elements + 8};
+      continue;
+    }
+    if ((continued & continued >> 8 & continued >> 16 & continued >> 24) != 0) break;
+    const uint64_t ends = continued ^ kLowBits;
+    run.bytes += 8 - std::countl_zero(ends) / 8;
+    run.elements += static_cast<int>(ends * kLowBits >> 56);  // Adds up the bytes.
+  }
+  return run;
+}
 
 const Schema& AddSchema(const Descriptor& type, Schemas& schemas) {
   const auto [entry, added] = schemas.try_emplace(&type, Schema{&type});
@@ -50,7 +94,8 @@ const Schema& AddSchema(const Descriptor& type, Schemas& schemas) {
         WireFormat::WireTypeForFieldType(field.type()),
         field.is_repeated(),
         field.is_packable(),
-        field.message_type() == nullptr ? nullptr : &AddSchema(*field.message_type(), schemas)};
+        field.message_type() == nullptr ? nullptr : &AddSchema(*field.message_type(), schemas),
+        SmallValues(field)};
   }
   return schema;
 }
@@ -117,8 +162,21 @@ class Checker {
   bool PackedValues(const Schema::Field& field) {
     while (input_.BytesUntilLimit() > 0) {
       if (!Value(field)) return false;
+      if (field.wire == WireFormatLite::WIRETYPE_VARINT) SkipPlainRun(field);
     }
     return true;
+  }
+
+  void SkipPlainRun(const Schema::Field& field) {
+    const void* buffer = nullptr;
+    int size = 0;  // It stops at the list's end.
+    input_.GetDirectBufferPointerInline(&buffer, &size);
+    const auto* data = static_cast<const uint8_t*>(buffer);
+    const PlainRun run = field.type == FieldDescriptor::TYPE_ENUM
+                             ? KnownEnums(data, size, field.small_values)
+                             : ShortVarints(data, size);
+    input_.Skip(run.bytes);
+    report_.host_bytes += run.elements * kBytesPerElement;
   }
 
   bool Value(const Schema::Field& field) {

@@ -265,6 +265,7 @@ TEST_F(ClientProgressTest, OneThreadWatchesAnothersBuild) {
   EXPECT_GT(report.total, 50'000);
   EXPECT_GT(report.memory_bytes, 0);
   EXPECT_EQ(Must(manager.Progress()).total, 0);
+  EXPECT_EQ(ReasonFor(BddManager::Adopt(client, manager.handle() + 1).Progress()), "STALE_HANDLE");
   client.Close();
   EXPECT_EQ(ReasonFor(manager.Progress()), "LEASE_LOST");
 }
