@@ -45,16 +45,22 @@ std::vector<std::string> VariableNames(const Netlist& netlist) {
   return names;
 }
 
-// The roots get no names, which not every reader of the format accepts.
+DiagramNames NamesOf(const Netlist& netlist) {
+  DiagramNames names{.variables = VariableNames(netlist), .roots = {}};
+  for (const Netlist::Output& root : logic::Roots(netlist)) names.roots.push_back(root.name);
+  return names;
+}
+
 absl::StatusOr<std::string> DddmpText(const Invocation& invocation, const Netlist& netlist,
                                       const Diagram& diagram) {
   const LocalWork formatting(invocation);
-  return ToDddmp(diagram, {.variables = VariableNames(netlist), .roots = {}});
+  return ToDddmp(diagram, NamesOf(netlist));
 }
 
 // The format refuses some names, which is better learnt before the build.
 absl::Status CheckDddmpNames(const Invocation& invocation, const Netlist& netlist) {
   Diagram empty;
+  empty.roots.resize(logic::Roots(netlist).size());
   empty.order.resize(netlist.variable_count());
   std::iota(empty.order.begin(), empty.order.end(), 0);
   return DddmpText(invocation, netlist, empty).status();
@@ -95,9 +101,7 @@ absl::Status CheckDrawable(uint64_t nodes, bool svg) {
 absl::StatusOr<std::string> DotText(const Invocation& invocation, const Netlist& netlist,
                                     const Diagram& diagram) {
   const LocalWork formatting(invocation);
-  DiagramNames names{.variables = VariableNames(netlist), .roots = {}};
-  for (const Netlist::Output& root : logic::Roots(netlist)) names.roots.push_back(root.name);
-  return ToDot(diagram, names);
+  return ToDot(diagram, NamesOf(netlist));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ add_library(
   cnf.cc
   cone.cc
   dddmp.cc
+  dddmp_notes.cc
   dddmp_writer.cc
   diagram_layout.cc
   dot_writer.cc

@@ -10,6 +10,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "client/formats/dddmp_notes.h"
 #include "client/formats/diagram_layout.h"
 #include "client/formats/gates.h"
 #include "client/formats/lines.h"
@@ -29,12 +30,19 @@ class DddmpReader {
 
   absl::StatusOr<NamedDiagram> Read() {
     HEARTH_CLIENT_TRY(ReadHeader());
-    HEARTH_CLIENT_TRY(ReadVariables());
+    HEARTH_CLIENT_LET(notes, ReadDddmpNotes(file_));
+    HEARTH_CLIENT_TRY(ReadVariables(notes.unused_variables));
     HEARTH_CLIENT_LET(info, Count(".varinfo", kNoExtraInfo));
     HEARTH_CLIENT_LET(nodes, Count(".nnodes", INT32_MAX));
     HEARTH_CLIENT_LET(root_count, Count(".nroots", Netlist::kMaxOutputs));
     HEARTH_CLIENT_LET(roots, Numbers(".rootids", root_count, -nodes, nodes));
     HEARTH_CLIENT_LET(root_names, Names(".rootnames", root_count));
+    if (!fields_.contains(".rootnames") && !notes.root_names.empty()) {
+      if (notes.root_names.size() != roots.size()) {
+        return Blame(".nroots", " does not match the hearth-root comments");
+      }
+      root_names = std::move(notes.root_names);
+    }
     if (std::ranges::count(roots, 0) > 0) return Blame(".rootids", " has 0, which is no node");
     for (int64_t id = 1; id <= nodes; ++id) HEARTH_CLIENT_TRY(ReadNode(id, info != kNoExtraInfo));
     if (!lines_.Next() || lines_.text() != ".end") {
@@ -121,7 +129,7 @@ class DddmpReader {
     return numbers[0];
   }
 
-  absl::Status ReadVariables() {
+  absl::Status ReadVariables(std::vector<uint32_t> unused) {
     HEARTH_CLIENT_LET(count, Count(".nvars", Netlist::kMaxVariables));
     HEARTH_CLIENT_LET(used, Count(".nsuppvars", count));
     HEARTH_CLIENT_LET(ids, Numbers(".ids", used, 0, count - 1));
@@ -145,14 +153,20 @@ class DddmpReader {
                                                       Quote(used_names[i])));
       }
     }
-    // The file does not number the variables outside the support.
-    uint32_t spare = 0;
+    std::vector<uint32_t> spare;
+    for (uint32_t variable = 0; variable < count; ++variable) {
+      if (!placed[variable]) spare.push_back(variable);
+    }
+    if (unused.empty()) unused = spare;
+    auto next_unused = unused.begin();
+    std::vector<uint32_t> sorted = unused;
+    std::ranges::sort(sorted);
+    if (sorted != spare) return Blame(".ids", " does not match the hearth-unused comments");
     for (int64_t level = 0; level < count; ++level) {
       if (order[level] != kUnset) {
         support_.push_back(order[level]);
       } else {
-        while (placed[spare]) ++spare;
-        order[level] = spare++;
+        order[level] = *next_unused++;
       }
       names[order[level]] = std::move(ordered_names[level]);
     }
@@ -223,6 +237,7 @@ absl::StatusOr<Netlist> ReadDddmp(const TextFile& file) {
   for (size_t i = 0; i < diagram.roots.size(); ++i) {
     netlist.outputs.push_back({names.roots[i], Translate({diagram.roots[i]}, images)});
   }
+  netlist.input_positions = diagram.order;
   CompleteNames(netlist);
   return netlist;
 }

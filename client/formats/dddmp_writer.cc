@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "client/formats/dddmp_notes.h"
 #include "client/formats/diagram_layout.h"
 #include "client/formats/source.h"
 #include "client/status_macros.h"
@@ -13,11 +14,11 @@
 namespace hearth {
 namespace {
 
-absl::Status CheckNames(const std::vector<std::string>& names, bool must_differ) {
+absl::Status CheckNames(const std::vector<std::string>& names) {
   const auto parts_words = [](char c) { return absl::ascii_isspace(c) || absl::ascii_iscntrl(c); };
   absl::flat_hash_set<absl::string_view> seen;
   for (const std::string& name : names) {
-    const bool repeated = must_differ && !seen.insert(name).second;
+    const bool repeated = !seen.insert(name).second;
     if (!repeated && std::ranges::none_of(name, parts_words)) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("DDDMP cannot hold the name ", formats::Quote(name),
@@ -32,14 +33,19 @@ absl::Status CheckNames(const std::vector<std::string>& names, bool must_differ)
 absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& names) {
   HEARTH_CLIENT_LET(layout, formats::LayOut(diagram, names));
   const std::vector<std::string>& variable_names = layout.names.variables;
-  HEARTH_CLIENT_TRY(CheckNames(variable_names, /*must_differ=*/true));
-  HEARTH_CLIENT_TRY(CheckNames(layout.names.roots, /*must_differ=*/false));
+  HEARTH_CLIENT_TRY(CheckNames(variable_names));
 
+  formats::DddmpNotes notes;
+  if (!names.roots.empty()) notes.root_names = layout.names.roots;
   std::string ordered_names;
   std::vector<std::pair<uint32_t, size_t>> support;  // Variables, with their levels.
   for (size_t level = 0; level < diagram.order.size(); ++level) {
     absl::StrAppend(&ordered_names, " ", variable_names[diagram.order[level]]);
-    if (!layout.rows[level].empty()) support.emplace_back(diagram.order[level], level);
+    if (layout.rows[level].empty()) {
+      notes.unused_variables.push_back(diagram.order[level]);
+    } else {
+      support.emplace_back(diagram.order[level], level);
+    }
   }
 
   std::vector<int64_t> images(diagram.nodes.size() + 1, -1);
@@ -66,15 +72,11 @@ absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& 
     absl::StrAppend(&levels, " ", level);
   }
   for (const uint32_t root : diagram.roots) absl::StrAppend(&roots, " ", image(root));
-  if (!names.roots.empty()) {  // That reader also refuses this line.
-    roots += "\n.rootnames";
-    for (const std::string& name : layout.names.roots) absl::StrAppend(&roots, " ", name);
-  }
   return absl::StrCat(".ver DDDMP-2.0\n.mode A\n.varinfo 3\n.nnodes ", written, "\n.nvars ",
                       diagram.order.size(), "\n.nsuppvars ", support.size(), "\n.suppvarnames",
                       support_names, "\n.orderedvarnames", ordered_names, "\n.ids", ids,
                       "\n.permids", levels, "\n.nroots ", diagram.roots.size(), "\n.rootids", roots,
-                      "\n.nodes\n", nodes, ".end\n");
+                      "\n", formats::DddmpNotesText(notes), ".nodes\n", nodes, ".end\n");
 }
 
 }  // namespace hearth

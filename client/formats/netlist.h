@@ -35,6 +35,9 @@ struct Netlist {
   }
 
   std::vector<std::string> inputs;
+  // A saved diagram lists its inputs in its own order. This has the position at which each was
+  // first declared, and is empty for other formats.
+  std::vector<uint32_t> input_positions;
   std::vector<Latch> latches;
   std::vector<Output> outputs;
   // Only AIGER has these two. A run counts only while every constraint holds, in its last step too.

@@ -68,6 +68,19 @@ absl::StatusOr<std::vector<uint32_t>> Match(const char* kind, const Names& a, co
                                                  "s: ", a.size(), " and ", b.size()));
 }
 
+absl::StatusOr<std::vector<uint32_t>> MatchInputs(const Netlist& a, const Netlist& b,
+                                                  Matching matching) {
+  HEARTH_CLIENT_LET(partners, Match("input", a.inputs, b.inputs, matching));
+  if (matching == Matching::kByName) return partners;
+  const auto declared_at = [](const Netlist& netlist, uint32_t input) {
+    return netlist.input_positions.empty() ? input : netlist.input_positions[input];
+  };
+  std::vector<uint32_t> declared_in_b(partners.size());
+  for (uint32_t i = 0; i < partners.size(); ++i) declared_in_b[declared_at(b, i)] = i;
+  for (uint32_t i = 0; i < partners.size(); ++i) partners[i] = declared_in_b[declared_at(a, i)];
+  return partners;
+}
+
 // Where each signal of a circuit went in a copy.
 struct Copy {
   Signal operator()(Signal signal) const {
@@ -145,7 +158,7 @@ std::vector<uint32_t> WithTwinsAdjacent(const std::vector<uint32_t>& order, cons
 }  // namespace
 
 absl::StatusOr<Miter> MakeMiter(const Netlist& a, const Netlist& b, Matching matching) {
-  HEARTH_CLIENT_LET(input_partners, Match("input", a.inputs, b.inputs, matching));
+  HEARTH_CLIENT_LET(input_partners, MatchInputs(a, b, matching));
   Miter miter;
   Netlist& joined = miter.netlist;
   joined.inputs = a.inputs;

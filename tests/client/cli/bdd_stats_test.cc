@@ -62,6 +62,16 @@ TEST_F(BddStatsTest, ASavedOrderAndASavedDiagramGiveTheSameCountsAgain) {
   EXPECT_EQ(Bdd({"equiv", diagram, "--formula", pairs}).status, 0);
 }
 
+TEST_F(BddStatsTest, AReorderedDiagramPairsWithItsSourceByNameAndByPosition) {
+  const std::string source = folder.path() / "f.pla";
+  const std::string diagram = folder.path() / "f.dddmp";
+  std::ofstream(source) << ".i 5\n.o 2\n.ilb a u b v c\n.ob p q\n1-0-- 10\n--1-0 01\n.e\n";
+  ASSERT_EQ(Bdd({"stats", source, "--order", "-", "--save", diagram}, "v c a u b").status, 0);
+  EXPECT_EQ(Bdd({"equiv", diagram, source}).status, 0);
+  EXPECT_EQ(Bdd({"equiv", diagram, source, "--by-position"}).status, 0);
+  EXPECT_EQ(Bdd({"equiv", source, diagram, "--by-position"}).status, 0);
+}
+
 TEST_F(BddStatsTest, MistakesInUsageAreNamed) {
   EXPECT_THAT(Refusal({"stats"}), HasSubstr("one circuit is needed"));
   EXPECT_THAT(Refusal({"stats", "-", "--formula", "a"}), HasSubstr("2 are given"));

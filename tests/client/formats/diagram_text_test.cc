@@ -1,6 +1,7 @@
 #include <hearth/diagram_text.h>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "tests/client/cpp/fixture.h"
 #include "tests/client/formats/reading.h"
 
@@ -34,6 +35,17 @@ TEST(DddmpTest, AsANetlistItsInputsAreInItsOrder) {
   EXPECT_THAT(netlist.inputs, ElementsAre("c", "u", "a", "b"));
   EXPECT_THAT(NamesOf(netlist.outputs), ElementsAre("y"));
   EXPECT_THAT(Tables(netlist), ElementsAre("0101111101010101"));
+}
+
+TEST(DddmpTest, RootsNamesAndUnusedVariablesNumbersComeBackFromShortComments) {
+  const Diagram diagram{{{1, 0, 1}}, {2, 3, 0}, {3, 1, 0, 2}};
+  const DiagramNames names{.roots = {" a \"b\"\n", "x.nodes", std::string(1000, '\xff')}};
+  const std::string text = Must(ToDddmp(diagram, names));
+  const NamedDiagram named = Must(FromDddmp(text));
+  EXPECT_TRUE(named.diagram == diagram);
+  EXPECT_EQ(named.names.roots, names.roots);
+  EXPECT_EQ(text.find(".nodes"), text.find("\n.nodes\n") + 1);
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) EXPECT_LT(line.size(), 499);
 }
 
 using DddmpExchangeTest = ConnectedTest;
@@ -70,6 +82,8 @@ TEST(DddmpTest, AMistakeIsReportedWithItsLineAndCause) {
                    {Edited(".ids 0 1 3", ".ids 0 1 1"), "9: .ids repeats a variable"},
                    {Edited(".rootids 4", ".rootids 5"), "12: .rootids takes -4 to 4"},
                    {Edited(".rootids 4", ".rootids 0"), "12: .rootids has 0"},
+                   {Edited(".nodes", "# hearth-root y\n.nodes"), "13: the comment"},
+                   {Edited(".nodes", "# hearth-unused 3\n.nodes"), "9: .ids does not match"},
                    {Edited("T 1", "T 7"), "14: a terminal other than 1 is not supported"},
                    {Edited("b 2 1", "b 3 1"), "15: the support has no variable at place 3"},
                    {Edited("a 1 2", "a 1 3"), "16: the child 3 is not before and below"},

@@ -23,7 +23,7 @@ struct NamedDiagram {
   DiagramNames names;
 };
 
-// DDDMP 2.0 in text mode. The format cannot hold a name with white space, so that is refused.
+// DDDMP 2.0 in text mode. A variable's name with white space, which it cannot hold, is refused.
 absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& names = {});
 
 // Variables keep the numbers that they had in the manager that wrote the file.
