@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -31,10 +29,12 @@ absl::Status CheckSources(const CircuitArguments& arguments, size_t count) {
   return absl::OkStatus();
 }
 
-absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments) {
-  // On a large card a manager runs out of numbers for its nodes first.
+absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments,
+                        bool has_manager) {
+  // On a large card a manager runs out of numbers for its nodes first. The limit on variables is
+  // met before there is a manager, and that on a message by no instruction.
   const bool too_many_nodes =
-      ReasonOf(status) == Reason::kLimitExceeded && absl::StrContains(status.message(), "nodes");
+      ReasonOf(status) == Reason::kLimitExceeded && has_manager && InstructionOf(status);
   if (ReasonOf(status) != Reason::kOutOfMemory && !too_many_nodes) return status;
   std::vector<absl::string_view> flags;
   if (arguments.order != "auto") flags.emplace_back("--order auto");
@@ -92,9 +92,14 @@ absl::StatusOr<JobSummary> RunJob(
   HEARTH_CLIENT_LET(client, invocation.ConnectOrStart(arguments.daemon));
   HEARTH_CLIENT_LET(info, client.Info());
   ProgressLine progress;  // It has a thread, which must come after a private daemon's fork.
-  const logic::Job job(invocation.call(), std::bind_front(&ProgressLine::Watch, &progress));
+  bool has_manager = false;
+  const logic::Job job(invocation.call(), [&](const auto&... report) {
+    has_manager = true;
+    progress.Watch(report...);
+  });
   const auto start = std::chrono::steady_clock::now();
-  HEARTH_CLIENT_TRY(WithAdvice(work(client, job), arguments.circuit));
+  const absl::Status status = work(client, job);
+  HEARTH_CLIENT_TRY(WithAdvice(status, arguments.circuit, has_manager));
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return JobSummary{elapsed.count(), info.backend};
 }
