@@ -30,8 +30,9 @@ class Runner {
     // Of the last manager, which would otherwise be freed on this one's time.
     HEARTH_CLIENT_TRY(client_.FlushReleases());
     if (workload_.kind == Workload::Kind::kReach) return Reach();
-    const Stopwatch stopwatch;
+    // As for the peers. This manager has no tables yet, so they are made on the clock.
     HEARTH_CLIENT_LET(manager, BddManager::Create(client_, source_.circuit.input_count(), call_));
+    const Stopwatch stopwatch;
     HEARTH_CLIENT_LET(outputs, source_.cubes ? manager.Build(*source_.cubes, call_)
                                              : manager.Build(source_.circuit, call_));
     if (workload_.kind == Workload::Kind::kSift) return Sift(manager, outputs);
