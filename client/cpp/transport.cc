@@ -29,9 +29,10 @@ constexpr size_t kMaxWireBytes = kMaxMessageBytes + (size_t{2} << 20);
 constexpr int kKeepaliveMillis = 20'000;
 // More streams spare concurrent callers the cost of opening one, and each is a call in the daemon.
 constexpr size_t kMaxIdleStreams = 16;
-// Waking a thread takes a third of a quick call's time, so a stream whose last call was this quick
-// polls for as long before it sleeps. With few cores, the daemon needs them more.
-constexpr auto kQuickCall = std::chrono::microseconds(200);
+// Waking a thread takes a third of the quickest call's time, and a tenth of a small build's. So a
+// stream whose last call was this quick polls for as long before it sleeps. With few cores, the
+// daemon needs them more.
+constexpr auto kQuickCall = std::chrono::milliseconds(3);
 constexpr unsigned kCoresToPoll = 4;
 
 std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {

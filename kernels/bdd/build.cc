@@ -1,7 +1,7 @@
 // Builds a whole plan: its cubes directly, then a batch for each layer of gates.
 #include "kernels/bdd/batch.h"
+#include "kernels/bdd/layer_pairs.h"
 #include "kernels/bdd/order.h"
-#include "kernels/bdd/plan.h"
 #include "kernels/combinators/search.h"
 
 namespace hearth::kernels::bdd::build {
@@ -25,46 +25,9 @@ struct State {
   Batch batch;
   uint32_t literals_done;
   uint32_t layers_done;
+  // Two layers at once have proved too large.
+  bool unpaired;
 };
-
-// The plan, as plan.h lays it out.
-class Plan {
- public:
-  HEARTH_FN explicit Plan(Frame frame) : words_(frame.operand<uint32_t>(1).values()) {}
-
-  HEARTH_FN const PlanHeader& header() const {
-    return *reinterpret_cast<const PlanHeader*>(words_.data());
-  }
-  HEARTH_FN Index first_cube() const { return Index{1} + header().inputs; }
-  HEARTH_FN Index first_gate() const { return first_cube() + header().cubes; }
-  HEARTH_FN Index signals() const { return first_gate() + header().gates; }
-
-  HEARTH_FN Span<const uint32_t> cube_ends() const {
-    return words_.Slice(sizeof(PlanHeader) / sizeof(uint32_t), header().cubes);
-  }
-  HEARTH_FN Span<const uint32_t> literals() const { return After(cube_ends(), header().literals); }
-  HEARTH_FN Span<const uint32_t> gates() const {
-    return After(literals(), Index{3} * header().gates);
-  }
-  HEARTH_FN Span<const uint32_t> layer_ends() const { return After(gates(), header().layers); }
-  HEARTH_FN Span<const uint32_t> last_layers() const { return After(layer_ends(), signals()); }
-  HEARTH_FN Span<const uint32_t> outputs() const { return After(last_layers(), header().outputs); }
-
-  HEARTH_FN Index GatesIn(uint32_t layers) const {
-    return layers == 0 ? 0 : layer_ends()[layers - 1];
-  }
-
- private:
-  HEARTH_FN Span<const uint32_t> After(Span<const uint32_t> part, Index size) const {
-    return words_.Slice(part.data() + part.size() - words_.data(), size);
-  }
-
-  Span<const uint32_t> words_;
-};
-
-HEARTH_FN Edge ValueOf(Span<Edge> values, uint32_t literal) {
-  return values[literal / 2] ^ (literal % 2 != 0);
-}
 
 HEARTH_FN Step LoadInputs(Team team, Frame frame, const Plan& plan) {
   HEARTH_TRY(members::ReserveHandles(team, frame, plan.header().outputs));
@@ -142,6 +105,16 @@ HEARTH_FN Step ExtendCubes(Team team, Frame frame, const Plan& plan) {
   });
 }
 
+// In a Once.
+HEARTH_FN void EndLayers(Team team, Frame frame, const Plan& plan, uint32_t count) {
+  auto& state = frame.state<State>();
+  const uint32_t done = state.layers_done += count;
+  frame.progress().report.done = plan.GatesIn(done);
+  frame.progress().report.nodes = frame.header<Header>().nodes;
+  if (done == plan.header().layers) return;
+  BeginPart(team, frame, state.batch, plan.GatesIn(done + 1) - plan.GatesIn(done));
+}
+
 HEARTH_FN Step BuildLayer(Team team, Frame frame, const Plan& plan) {
   auto& state = frame.state<State>();
   const Span<Edge> values = frame.region<Edge>(kValueRegion);
@@ -155,12 +128,20 @@ HEARTH_FN Step BuildLayer(Team team, Frame frame, const Plan& plan) {
   return IteBatchPass(
       team, frame, state.batch,
       values.Slice(plan.first_gate() + first, plan.GatesIn(state.layers_done + 1) - first), request,
+      [&] { EndLayers(team, frame, plan, 1); });
+}
+
+HEARTH_FN Step BuildTwoLayers(Team team, Frame frame, const Plan& plan) {
+  auto& state = frame.state<State>();
+  Ites& ites = state.batch.ites;
+  HEARTH_TRY(AnswerLayerPair(team, frame, ites, state.layers_done, state.unpaired));
+  if (state.unpaired) return Step::kMore;
+  const Span<Edge> results = LayerPairValues(frame, plan, state.layers_done);
+  return GatherFlow(
+      team, frame, ites.flow, results.size(), [&](Index i) -> Edge& { return results[i]; },
       [&] {
-        const uint32_t done = ++state.layers_done;
-        frame.progress().report.done = plan.GatesIn(done);
-        frame.progress().report.nodes = frame.header<Header>().nodes;
-        if (done == plan.header().layers) return;
-        BeginPart(team, frame, state.batch, plan.GatesIn(done + 1) - plan.GatesIn(done));
+        EndFlow(frame, ites);
+        EndLayers(team, frame, plan, 2);
       });
 }
 
@@ -177,6 +158,9 @@ HEARTH_FN Step Compute(Team team, Frame frame, const Plan& plan) {
                             plan.header().literals, [&] { phase = kCubes; }));
   } else if (phase == kCubes) {
     HEARTH_TRY(ExtendCubes(team, frame, plan));
+  } else if (state.layers_done < plan.header().paired_layers && !state.unpaired &&
+             !state.batch.lean) {
+    HEARTH_TRY(BuildTwoLayers(team, frame, plan));
   } else if (state.layers_done < plan.header().layers) {
     HEARTH_TRY(BuildLayer(team, frame, plan));
   } else {

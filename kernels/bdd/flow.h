@@ -6,6 +6,7 @@
 // largest batches, for which a sweep makes better use of the cache.
 //
 // A rule says what is computed:
+//   Split                            as the one in request.h, or for four operands
 //   Children(split)                  returns a Cofactors
 //   Join(table, task, level, l, h)   returns the answer, and makes one node at most
 #pragma once
@@ -16,9 +17,19 @@
 
 namespace hearth::kernels::bdd {
 
+// A simplified request, with the rest of its task's key.
+struct Asked : Simplified {
+  Asked() = default;
+  // NOLINTNEXTLINE(google-explicit-constructor): most rules have no fourth operand.
+  HEARTH_FN Asked(const Simplified& simple, Edge fourth_operand = Edge::False())
+      : Simplified(simple), fourth(fourth_operand) {}
+
+  Edge fourth;
+};
+
 struct Cofactors {
-  Simplified low;
-  Simplified high;
+  Asked low;
+  Asked high;
   // Only `low` is given, and stands for both.
   bool same;
 };
@@ -56,10 +67,10 @@ HEARTH_FN inline Span<uint32_t> LevelEnds(Frame frame, const Flow& flow) {
 namespace flow_internal {
 
 // Appends a request as this task, unless it is answered.
-HEARTH_FN inline Edge Ask(const Tasks& tasks, NodeId first_promise, const Simplified& simple,
+HEARTH_FN inline Edge Ask(const Tasks& tasks, NodeId first_promise, const Asked& simple,
                           uint32_t task) {
   if (simple.answered) return simple.request.f;
-  StoreWhole(tasks[task].key, {simple.request, 0});
+  StoreWhole(tasks[task].key, {simple.request, simple.fourth});
   return Edge::To(first_promise + task) ^ simple.negate;
 }
 
@@ -67,25 +78,25 @@ HEARTH_FN inline Edge Ask(const Tasks& tasks, NodeId first_promise, const Simpli
 template <typename Rule>
 struct Expander {
   struct Item {
-    Request request;
+    Task::Key key;
     uint32_t leader;
     Level level;
     Cofactors children;
   };
 
   HEARTH_FN Listed Poll(uint32_t task, Item& item) const {
-    item.request = LoadWhole(tasks[task].key).request;
+    item.key = LoadWhole(tasks[task].key);
     if (resumed && LoadWhole(tasks[task].links).state != Task::State::kNew)
       return Listed::kFinished;
-    return item.request.f.constant() ? Listed::kNotYet : Listed::kReady;
+    return item.key.f.constant() ? Listed::kNotYet : Listed::kReady;
   }
 
   HEARTH_FN uint32_t Decide(uint32_t task, Item& item) const {
     // The nodes are on their way while the table is probed.
-    const Split::Operands operands = Split::Read(nodes, item.request);
-    item.leader = tasks.Leader(task, item.request);
+    const auto operands = Rule::Split::Read(nodes, item.key);
+    item.leader = tasks.Leader(task, item.key);
     if (item.leader != task) return 0;
-    const Split split(operands, item.request);
+    const typename Rule::Split split(operands, item.key);
     item.level = split.level;
     item.children = rule.Children(split);
     return (item.children.low.answered ? 0 : 1) +
@@ -206,7 +217,7 @@ HEARTH_FN Step SeedFlow(Team team, Frame frame, TaskLog& log, Flow& flow, Index 
   return MapPass(
       team, frame, rows,
       [&](Index i) {
-        const Simplified simple = seed(i);
+        const Asked simple = seed(i);
         const uint32_t task = simple.answered ? 0 : Claim(log.list.appended);
         result(i) = flow_internal::Ask(tasks, first_promise, simple, task);
       },

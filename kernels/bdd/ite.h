@@ -24,6 +24,35 @@ HEARTH_FN inline bool SuitsSweep(Team team, Frame frame, Index requests) {
   return requests > per_level * Min(VariableCount(frame), 256) + team.tuning().block_items;
 }
 
+// For a rule whose tasks are each a node over their cofactors' answers.
+struct MakesNodes {
+  HEARTH_FN static Edge Join(const UniqueTable& table, Task& /*task*/, Level level, Edge low,
+                             Edge high) {
+    return table.Make(level, low, high);
+  }
+};
+
+// Done when the tasks of such a rule, which are all expanded, have answers.
+HEARTH_OUTLINED_FN Step MakeNodes(Team team, Frame frame, Ites& ites);
+
+// Of the flow at hand. While its log is growing it cannot be abandoned, and this is 0.
+HEARTH_FN inline uint32_t TasksSoFar(const Ites& ites) {
+  return ites.log.next_span != 0 ? 0 : ites.flow.end_task - ites.flow.first_task;
+}
+
+// These two are for a Once.
+
+HEARTH_FN inline void AbandonFlow(Ites& ites) {
+  ites.log.Forget();
+  ites.log.tallies_cleared = false;
+  ites.flow = {};
+}
+
+HEARTH_FN inline void EndFlow(Frame frame, Ites& ites) {
+  frame.header<Header>().recent_requests = TasksSoFar(ites);
+  if (ites.log.list.size - ites.log.floor > ites.log.span / 2) ites.log.Forget();
+}
+
 // Done when the flow's tasks have answers, or it has been given up for a sweep.
 HEARTH_OUTLINED_FN Step AnswerTasks(Team team, Frame frame, Ites& ites);
 
@@ -50,8 +79,7 @@ HEARTH_FN Step ItePass(Team team, Frame frame, Ites& ites, bool lean, Index rows
     });
   }
   return GatherFlow(team, frame, ites.flow, rows, result, [&] {
-    header.recent_requests = ites.flow.end_task - ites.flow.first_task;
-    if (ites.log.list.size - ites.log.floor > ites.log.span / 2) ites.log.Forget();
+    EndFlow(frame, ites);
     then();
   });
 }

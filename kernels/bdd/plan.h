@@ -26,6 +26,9 @@ struct PlanHeader {
   uint32_t layers;
   uint32_t outputs;
   uint32_t longest_cube;
+  // An even number of the first layers, which can be built two at a time: their gates are all
+  // {a, b, false}, and none in the second of two negates one in the first.
+  uint32_t paired_layers;
 };
 
 // 64-bit limbs that hold twice 2^variables: the sum of two counts, before it is halved.

@@ -81,7 +81,7 @@ HEARTH_FN Step AnswerPosts(Team team, Frame frame, State& state, Then then) {
   };
   return ItePass(
       team, frame, state.batch.ites, state.batch.lean, outer.segment_end - begin,
-      [&](Index i) { return task(i).key.request; },
+      [&](Index i) -> Request { return task(i).key; },
       [&](Index i) -> Edge& { return task(i).links.answer; }, then);
 }
 

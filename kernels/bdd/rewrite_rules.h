@@ -12,7 +12,7 @@ namespace hearth::kernels::bdd::rewrite {
 
 // Leaves a task a request for the inner batch, and returns its answer if that is plain.
 HEARTH_FN inline Edge Post(Task& task, const Request& request, uint32_t& posted) {
-  task.key.request = request;
+  task.key = {request, Edge::False()};
   const Simplified simple = Simplify(request);
   if (!simple.answered && AtomicLoad(posted) == 0) AtomicStore(posted, 1);
   return simple.request.f;
@@ -21,6 +21,8 @@ HEARTH_FN inline Edge Post(Task& task, const Request& request, uint32_t& posted)
 // A task is the conjunction of its f and g, for some value of the variables in the set.
 class Quantification {
  public:
+  using Split = bdd::Split;
+
   HEARTH_FN Quantification(Frame frame, const Binding& binding, uint32_t& posted)
       : set_(frame), end_(binding.end), posted_(&posted) {}
 
@@ -72,6 +74,8 @@ class Quantification {
 // A task is its f, with each variable in the set replaced by what operand 2 gives for it.
 class Substitution {
  public:
+  using Split = bdd::Split;
+
   HEARTH_FN Substitution(Frame frame, const Binding& binding, uint32_t& posted)
       : frame_(frame),
         opcode_(frame.instruction().opcode),

@@ -55,7 +55,7 @@ HEARTH_FN Step GrowLog(Team team, Frame frame, TaskLog& log, Index more, Index g
       team, frame, kept,
       [&](Index i) {
         const Task& task = tasks[floor + i];
-        if (task.links.state == Task::State::kExpanded) tasks.Leader(floor + i, task.key.request);
+        if (task.links.state == Task::State::kExpanded) tasks.Leader(floor + i, task.key);
       },
       end);
 }

@@ -13,9 +13,9 @@ inline constexpr uint32_t kUnanswered = UINT32_MAX;
 
 // All zeros until it is appended.
 struct alignas(32) Task {
-  struct alignas(16) Key {
-    Request request;
-    uint32_t unused;
+  struct alignas(16) Key : Request {
+    // False, unless the task's rule has a use for it.
+    Edge fourth;
   };
   enum class State : uint16_t { kNew, kExpanded, kDuplicate };
   struct alignas(16) Links {
@@ -66,8 +66,8 @@ class Tasks {
 
   // The task that stands for all with this one's request. An entry of the table is one more than a
   // task's distance from the floor, with bits of the hash above it.
-  HEARTH_FN uint32_t Leader(uint32_t task, const Request& request) const {
-    const uint64_t hash = request.hash();
+  HEARTH_FN uint32_t Leader(uint32_t task, const Task::Key& key) const {
+    const uint64_t hash = Hash(key.f.bits, key.g.bits, key.h.bits + 0x9e3779b9 * key.fourth.bits);
     const uint32_t entry = (static_cast<uint32_t>(hash) & ~mask_) | (task - floor_ + 1);
     for (auto slot = static_cast<uint32_t>(hash >> 32);; ++slot) {
       const uint32_t found = CompareAndSwap(slots_[slot & mask_], 0, entry);
@@ -75,7 +75,8 @@ class Tasks {
       if ((found ^ entry) > mask_) continue;
       // If the other's request is not yet seen here, the work is done twice, to the same end.
       const uint32_t other = floor_ + (found & mask_) - 1;
-      if (LoadWhole(tasks_[other].key).request == request) return other;
+      const Task::Key theirs = LoadWhole(tasks_[other].key);
+      if (theirs == key && theirs.fourth == key.fourth) return other;
     }
   }
 

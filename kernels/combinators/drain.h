@@ -54,10 +54,10 @@ HEARTH_FN void DrainByPolling(Team team, Worklist& list, uint32_t limit, const V
   const uint32_t earlier = (1U << lane) - 1;
   uint32_t first = list.begin + (team.thread() / 32 * team.blocks() + team.block()) * 32;
   bool open = first + lane < limit;
-  while (first < limit) {
-    typename Visitor::Item item;
+  for (uint32_t round = 1; first < limit; ++round) {
+    typename Visitor::Item item{};
+    const uint64_t signalled = AtomicLoad(signal);
     const Listed listed = open ? visitor.Poll(first + lane, item) : Listed::kFinished;
-    const bool ends = AtomicLoad(signal) == over;
     const bool ready = listed == Listed::kReady;
     open = listed == Listed::kNotYet;
     if (const uint32_t readies = __ballot_sync(kWholeWarp, ready); readies != 0) {
@@ -84,8 +84,8 @@ HEARTH_FN void DrainByPolling(Team team, Worklist& list, uint32_t limit, const V
       first += team.blocks() * Team::kBlockThreads;
       open = first + lane < limit;
     }
-    if (__any_sync(kWholeWarp, ends)) return;
-    if (__any_sync(kWholeWarp, ClockNanos() > deadline)) {
+    if (__any_sync(kWholeWarp, signalled == over)) return;
+    if (round % 4 == 0 && __any_sync(kWholeWarp, ClockNanos() > deadline)) {
       if (lane == 0) AtomicMax(list.left_at, ~first);
       return;
     }
@@ -95,7 +95,7 @@ HEARTH_FN void DrainByPolling(Team team, Worklist& list, uint32_t limit, const V
 template <typename Visitor>
 void DrainInWaves(Team team, Worklist& list, uint32_t limit, const Visitor& visitor) {
   const auto visit = [&](uint32_t place) {
-    typename Visitor::Item item;
+    typename Visitor::Item item{};
     visitor.Poll(place, item);
     const uint32_t appends = visitor.Decide(place, item);
     visitor.Finish(place, item, ClaimTogether(list.appended, appends));

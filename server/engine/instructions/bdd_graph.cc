@@ -141,6 +141,7 @@ Value BddGraph::Finish(std::span<const Literal> outputs) && {
     signals_[output / 2].last_layer = UINT32_MAX;
     header.layers = std::max(header.layers, Layer(output));
   }
+  header.paired_layers = header.layers / 2 * 2;
   // For each layer, and the cubes before them: how many are needed, and then the next one's place.
   std::vector<uint32_t> places(1 + header.layers);
   for (size_t id = signals_.size() - 1; id > inputs_; --id) {
@@ -153,10 +154,13 @@ Value BddGraph::Finish(std::span<const Literal> outputs) && {
       continue;
     }
     ++header.gates;
+    bool pairs = signal.operands[2] == kFalse;
     for (const Literal operand : signal.operands) {
       uint32_t& last_layer = signals_[operand / 2].last_layer;
       last_layer = std::max(last_layer, signal.layer);
+      pairs &= signal.layer % 2 != 0 || operand % 2 == 0 || Layer(operand) + 1 != signal.layer;
     }
+    if (!pairs) header.paired_layers = std::min(header.paired_layers, (signal.layer - 1) / 2 * 2);
   }
   header.cubes = places.front();
   std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
