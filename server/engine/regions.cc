@@ -16,6 +16,11 @@ Regions::Regions(Memory& memory, MemoryUse use, Block header, bool poison)
       held_bytes_(header.bytes()),
       working_bytes_(header.bytes()) {
   blocks_[kHeaderRegion] = std::move(header);
+  // Even a small build uses several regions, and asking for each costs a round trip.
+  constexpr uint64_t kFirstGuess = 128 * 1024;
+  if (use == MemoryUse::kBdd && memory.limit() / kFirstGuess > 1024) {
+    std::fill(bytes_.begin() + kFirstScratch, bytes_.end(), kFirstGuess);
+  }
 }
 
 void Regions::Begin(kernels::Job& job, bool lengthy) {
