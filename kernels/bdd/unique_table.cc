@@ -16,6 +16,10 @@ HEARTH_FN Step ReserveTable(Team team, Frame frame, bool& cleared, Index more) {
 
   Index slots = BitCeil(Max<Index>(2 * nodes, 4));
   if (slots < kSmallTable && !team.tuning().tiny) slots = Min(4 * slots, kSmallTable);
+  // So is memory that a collection has left it, which the nodes are about to grow into again.
+  const Index held = frame.region<uint32_t>(kUniqueRegion).size();
+  for (int doublings = 0; doublings < 2 && 2 * slots <= Min<Index>(held, UINT32_MAX); ++doublings)
+    slots *= 2;
   const uint32_t bits = BitWidth(slots - 1);
   slots = UniqueTable::Slots(bits);
   HEARTH_TRY(Reserve<uint32_t>(team, frame, kUniqueRegion, slots));

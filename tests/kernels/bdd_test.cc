@@ -1,5 +1,6 @@
 // Decision diagrams against truth tables, and against published counts.
 #include <bitset>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <set>
@@ -434,6 +435,25 @@ TEST_F(BddTestLarge, TenMillionHandlesSurviveACollection) {
   EXPECT_EQ(Must(manager.Collect()), 1000U);
   EXPECT_THAT(Must(manager.Equal(many.Slice(9'999'000, 1000), Must(manager.Variables(Iota(1000))))),
               ::testing::Each(1));
+}
+
+TEST_F(BddTestLarge, AManagerHoldsOverTwoToTheThirtyNodes) {
+  if (std::getenv("HEARTH_TEST_HUGE") == nullptr) {
+    GTEST_SKIP() << "it needs 64 GiB: set HEARTH_TEST_HUGE to run it";
+  }
+  Start({.memory_bytes = uint64_t{64} << 30});
+  const BddManager manager = Manager(58);
+  const Functions sum = Must(manager.Build(SumOfPairs(29)));
+  EXPECT_EQ(Must(manager.NodeCount(sum)), (uint64_t{1} << 30) - 2);
+  // The sum is false where each pair has one of its three other values.
+  uint64_t falsifying = 1;
+  for (int pair = 0; pair < 29; ++pair) falsifying *= 3;
+  EXPECT_THAT(Must(manager.ModelCount(sum)),
+              ElementsAre(std::to_string((uint64_t{1} << 58) - falsifying)));
+
+  const Functions other = Must(manager.Build(SumOfPairs(24)));
+  EXPECT_GT(LiveNodes(manager), uint64_t{1} << 30);
+  EXPECT_TRUE(Same(manager, other, Must(manager.Build(SumOfPairs(24)))));
 }
 
 }  // namespace
