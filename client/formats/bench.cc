@@ -115,6 +115,7 @@ class BenchReader {
     const size_t line = lines_.number();
     HEARTH_CLIENT_LET(name, Name(left));
     HEARTH_CLIENT_TRY(ParseCall(right));
+    if (absl::EqualsIgnoreCase(word_, "DFFRSE")) HEARTH_CLIENT_TRY(ReduceToFlipFlop());
     fanins_.clear();
     for (const absl::string_view fanin : names_) fanins_.push_back(wiring_.Use(fanin, line));
     if (absl::StartsWithIgnoreCase(word_, "LUT")) {
@@ -131,6 +132,16 @@ class BenchReader {
     }
     if (type->name == "DFF") return wiring_.AddLatch({std::string(name), fanins_[0]}, line);
     return wiring_.Drive(name, NegateIf(type->negated, wiring_.Gate(type->gate, fanins_)), line);
+  }
+
+  // ABC writes a plain flip-flop as one whose four controls are tied off.
+  absl::Status ReduceToFlipFlop() {
+    if (names_.size() != 5 || std::count(names_.begin() + 1, names_.end(), "gnd") != 4) {
+      return lines_.Error("DFFRSE is supported only as DFFRSE(name, gnd, gnd, gnd, gnd)");
+    }
+    word_ = "DFF";
+    names_.resize(1);
+    return absl::OkStatus();
   }
 
   // As ABC writes it: bit m of the number is the value where each fan-in i has bit i of m.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -24,7 +25,10 @@ bool IsAnnotation(absl::string_view keyword) {
                            "output_required", "param", "wire", "wire_load_slope"});
 }
 
-absl::string_view AdviceFor(absl::string_view keyword) {
+absl::string_view AdviceFor(absl::string_view keyword, Words operands) {
+  if (keyword == ".subckt" && !operands.empty() && absl::StartsWith(operands[0], "$")) {
+    return ": in Yosys, run techmap, async2sync and dffunmap before write_blif";
+  }
   if (IsOneOf(keyword, {".subckt", ".search", ".blackbox"})) return ": flatten the design";
   if (IsOneOf(keyword, {".gate", ".mlatch"})) return ": write the design unmapped, with .names";
   if (keyword == ".exdc") return ": delete the don't-care network";
@@ -47,6 +51,10 @@ class BlifReader {
     if (wiring_.pins().outputs.empty() && wiring_.pins().latches.empty()) {
       return Error("there are no .outputs and no .latch");
     }
+    if (clock_ && wiring_.IsComputed(clock_->signal)) {
+      return file_.Error(clock_->line, absl::StrCat("a gated or divided clock is not supported: ",
+                                                    Quote(clock_->signal), " is not an input"));
+    }
     return std::move(wiring_).Finish();
   }
 
@@ -58,6 +66,13 @@ class BlifReader {
     std::vector<Signal> fanins;
     std::vector<Signal> cubes;
     bool on_set = true;
+  };
+
+  // Of the first latch that names one.
+  struct Clock {
+    absl::string_view signal;
+    std::string with_type;
+    size_t line;
   };
 
   absl::Status Error(absl::string_view cause) const { return file_.Error(line_, cause); }
@@ -106,8 +121,8 @@ class BlifReader {
     } else if (keyword == ".end") {
       end_line_ = line_;
     } else if (keyword != ".model" && !IsAnnotation(keyword)) {
-      return Error(
-          absl::StrCat("the keyword ", Quote(words[0]), " is not supported", AdviceFor(keyword)));
+      return Error(absl::StrCat("the keyword ", Quote(words[0]), " is not supported",
+                                AdviceFor(keyword, names)));
     }
     return absl::OkStatus();
   }
@@ -180,10 +195,14 @@ class BlifReader {
     }
     if (control == "NIL") return absl::OkStatus();
     const std::string clock = absl::StrCat(kind, " ", control);
-    if (clock_.empty()) clock_ = clock;
-    if (clock == clock_) return absl::OkStatus();
+    if (IsOneOf(kind, {"ah", "al"})) {
+      return Error(
+          absl::StrCat("a level-sensitive latch is not supported: this one has ", Quote(clock)));
+    }
+    if (!clock_) clock_ = Clock{control, clock, line_};
+    if (clock == clock_->with_type) return absl::OkStatus();
     return Error(absl::StrCat("a second clock is not supported: this latch has ", Quote(clock),
-                              ", and an earlier one ", Quote(clock_)));
+                              ", and an earlier one ", Quote(clock_->with_type)));
   }
 
   const TextFile& file_;
@@ -193,7 +212,7 @@ class BlifReader {
   std::vector<absl::string_view> words_;
   std::vector<Signal> literals_;
   std::optional<Cover> cover_;
-  std::string clock_;
+  std::optional<Clock> clock_;
   bool begun_ = false;
   size_t end_line_ = 0;
 };

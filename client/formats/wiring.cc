@@ -70,22 +70,37 @@ absl::Status Wiring::AddOutput(absl::string_view name, size_t line) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Netlist> Wiring::Finish() && {
-  const auto undriven = std::ranges::find(nets_, Kind::kUndriven, &Net::kind);
-  if (undriven != nets_.end()) {
-    return Blame(undriven - nets_.begin(), " is used, but nothing drives it");
+bool Wiring::IsComputed(absl::string_view name) const {
+  const auto named = names_.find(name);
+  if (named == names_.end()) return false;
+  uint32_t net = NodeOf(named->second);
+  // Names may form a cycle, which `Finish` refuses.
+  for (size_t steps = 0; steps < nets_.size() && nets_[net].kind == Kind::kName; ++steps) {
+    net = NodeOf(nets_[net].value);
   }
+  return nets_[net].kind == Kind::kGate && std::ranges::count(input_nets_, net) == 0;
+}
+
+absl::StatusOr<Netlist> Wiring::Finish() && {
   images_.resize(nets_.size());
   uint32_t variables = 0;
   for (const uint32_t net : input_nets_) images_[net] = Circuit::Input(variables++);
   for (const uint32_t net : latch_nets_) images_[net] = Circuit::Input(variables++);
   netlist_.logic = Circuit(variables);
   HEARTH_CLIENT_TRY(PlaceGates());
-  for (Netlist::Latch& latch : netlist_.latches) latch.next = Translate(latch.next, images_);
+  for (Netlist::Latch& latch : netlist_.latches) HEARTH_CLIENT_TRY(Renumber(latch.next));
   for (auto* outputs : {&netlist_.outputs, &netlist_.bad_states, &netlist_.constraints}) {
-    for (Netlist::Output& output : *outputs) output.signal = Translate(output.signal, images_);
+    for (Netlist::Output& output : *outputs) HEARTH_CLIENT_TRY(Renumber(output.signal));
   }
   return std::move(netlist_);
+}
+
+absl::Status Wiring::Renumber(Signal& signal) const {
+  if (const uint32_t undriven = nets_[NodeOf(signal)].undriven; undriven != 0) {
+    return Blame(undriven, " is used, but nothing drives it");
+  }
+  signal = Translate(signal, images_);
+  return absl::OkStatus();
 }
 
 absl::Span<const Signal> Wiring::Sources(uint32_t net) const {
@@ -114,10 +129,16 @@ absl::Status Wiring::PlaceGates() {
         while (nets_[path.back().net].kind != Kind::kName) path.pop_back();
         return Blame(path.back().net, " depends on itself, with no latch in the cycle");
       }
-      operands.clear();
-      for (const Signal source : sources) operands.push_back(Translate(source, images_));
-      images_[visit.net] =
-          net.kind == Kind::kName ? operands[0] : AddGate(netlist_.logic, net.gate, operands);
+      if (net.kind == Kind::kUndriven) {
+        net.undriven = visit.net;
+      } else if (net.kind == Kind::kName) {
+        net.undriven = nets_[NodeOf(net.value)].undriven;
+        images_[visit.net] = Translate(net.value, images_);
+      } else {
+        operands.assign(sources.begin(), sources.end());
+        for (Signal& operand : operands) HEARTH_CLIENT_TRY(Renumber(operand));
+        images_[visit.net] = AddGate(netlist_.logic, net.gate, operands);
+      }
       net.progress = Progress::kPlaced;
       path.pop_back();
     }

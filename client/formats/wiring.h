@@ -37,7 +37,11 @@ class Wiring {
   // For the pins that are more than a name.
   Netlist& pins() { return netlist_; }
 
-  // Refuses a signal that nothing drives, and a cycle of gates.
+  // Whether a gate, latch or constant drives the name, perhaps through buffers and inverters.
+  bool IsComputed(absl::string_view name) const;
+
+  // Refuses a cycle of gates, and an undriven signal that a gate or a pin reads. Other names for
+  // one may dangle, as Yosys leaves them.
   absl::StatusOr<Netlist> Finish() &&;
 
  private:
@@ -50,12 +54,15 @@ class Wiring {
     Circuit::Gate gate;  // Of a gate.
     Signal value;        // Of a name.
     uint32_t line;       // Of a name: where it is driven, or until then where it is first used.
+    uint32_t undriven;   // Once it is placed: the undriven net that it stands for, or 0.
   };
 
   Signal AddNet(Net net, absl::Span<const Signal> fanins);
   absl::Status AddVariable(absl::string_view name, size_t line, std::vector<uint32_t>& nets);
   absl::Span<const Signal> Sources(uint32_t net) const;
   absl::Status PlaceGates();
+  // From a placed net to the netlist's logic.
+  absl::Status Renumber(Signal& signal) const;
   absl::Status Blame(uint32_t net, absl::string_view fault) const;
 
   std::string file_name_;

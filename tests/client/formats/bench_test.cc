@@ -37,6 +37,15 @@ TEST(BenchFormatTest, AFlipFlopIsALatchThatStartsAtZero) {
   EXPECT_THAT(Tables(netlist), ElementsAre("0011", "0110"));
 }
 
+TEST(BenchFormatTest, AFlipFlopWithItsControlsTiedOffIsAPlainOne) {
+  const std::string pins = "INPUT(a)\nOUTPUT(q)\n";
+  const formats::Netlist netlist = Decode("f.bench", pins + "q = DFFRSE( a, gnd, gnd, gnd, gnd )");
+  EXPECT_EQ(InitialValues(netlist), "0");
+  EXPECT_THAT(Tables(netlist), ElementsAre("0011", "0101"));
+  ExpectErrors("f.bench",
+               {{pins + "q = DFFRSE(a, gnd, a, gnd, gnd)", "3: DFFRSE is supported only"}});
+}
+
 TEST(BenchFormatTest, AMistakeIsReportedWithItsLineAndCause) {
   const std::string pins = kPins;
   ExpectErrors("f.bench", {

@@ -49,6 +49,25 @@ TEST(BlifTest, LatchesFollowTheInputsAndMayCloseALoop) {
               ElementsAre("0100"));
 }
 
+TEST(BlifTest, ANameForAnUndrivenSignalMayDangle) {
+  const std::string dangling = ".names u v\n1 1\n.conn v w\n.names a b y\n10 1\n";
+  EXPECT_THAT(Tables(Decode("f.blif", kPins + dangling)), ElementsAre("0100"));
+  ExpectErrors("f.blif", {{kPins + dangling + ".outputs w\n", "4: \"u\" is used, but nothing"},
+                          {kPins + dangling + ".latch w q\n", "4: \"u\" is used, but nothing"},
+                          {kPins + dangling + ".names a w z\n11 1\n", "4: \"u\" is used"}});
+}
+
+TEST(BlifTest, LatchesThatDoNotStepWithAnInputsEdgeAreRefused) {
+  const std::string pins = kPins;
+  EXPECT_EQ(InitialValues(Decode("f.blif", pins + ".latch a y re c 1\n.conn b c\n")), "1");
+  ExpectErrors("f.blif", {{pins + ".latch a y ah b\n", "4: a level-sensitive latch is not"},
+                          {pins + ".latch a y re g\n.names a b g\n11 1\n", "4: a gated or"},
+                          {pins + ".latch a q\n.latch a y re q\n", "5: a gated or divided"},
+                          {pins + ".latch a y re c\n.conn c c\n", "5: \"c\" depends on itself"},
+                          {pins + ".subckt $_DFFE_PP_ D=a\n",
+                           "4: the keyword \".subckt\" is not supported: in Yosys"}});
+}
+
 TEST(BlifTest, AChainOfAnyDepthIsReadBackwards) {
   constexpr int kInverters = 200001;
   std::string text = ".outputs n0\n";
