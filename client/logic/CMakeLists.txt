@@ -4,6 +4,7 @@ add_library(
   cluster.cc
   equivalence.cc
   miter.cc
+  random_search.cc
   reach.cc
   relation.cc
   schedule.cc

@@ -4,9 +4,16 @@
 
 #include "client/formats/cone.h"
 #include "client/logic/build.h"
+#include "client/logic/random_search.h"
 #include "client/status_macros.h"
 
 namespace hearth::logic {
+namespace {
+
+// Up to here any diagram is small, and gives the first output that differs and the least input.
+constexpr uint32_t kMaxInputsWithoutSimulation = 16;
+
+}  // namespace
 
 absl::StatusOr<std::optional<Trace>> FindDifference(const Client& client, const Miter& miter,
                                                     const Job& job) {
@@ -18,6 +25,10 @@ absl::StatusOr<std::optional<Trace>> FindDifference(const Client& client, const 
   }
 
   const Circuit cone = formats::Cone(netlist.logic, SignalsOf(netlist.bad_states));
+  if (cone.input_count() > kMaxInputsWithoutSimulation) {
+    HEARTH_CLIENT_LET(found, SearchAtRandom(cone, job));
+    if (found) return found;
+  }
   HEARTH_CLIENT_LET(manager, CreateManager(client, netlist.variable_count(), ordering, job));
   HEARTH_CLIENT_LET(never, manager.Constant(false, job.call()));
   HEARTH_CLIENT_LET(differences, manager.Build(cone, job.call()));

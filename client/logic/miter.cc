@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -79,6 +80,13 @@ absl::StatusOr<std::vector<uint32_t>> MatchInputs(const Netlist& a, const Netlis
   for (uint32_t i = 0; i < partners.size(); ++i) declared_in_b[declared_at(b, i)] = i;
   for (uint32_t i = 0; i < partners.size(); ++i) partners[i] = declared_in_b[declared_at(a, i)];
   return partners;
+}
+
+// ABC writes a circuit's outputs as bad states whenever a latch does not start at 0.
+std::vector<Netlist::Output> OutputsAndBadStates(const Netlist& netlist) {
+  std::vector<Netlist::Output> pins = netlist.outputs;
+  pins.insert(pins.end(), netlist.bad_states.begin(), netlist.bad_states.end());
+  return pins;
 }
 
 // Where each signal of a circuit went in a copy.
@@ -181,13 +189,13 @@ absl::StatusOr<Miter> MakeMiter(const Netlist& a, const Netlist& b, Matching mat
   for (const Netlist::Latch& latch : b.latches) {
     joined.latches.push_back({"B:" + latch.name, from_b(latch.next), latch.initial});
   }
-  for (const auto& [kind, pins] :
-       {std::pair{"output", &Netlist::outputs}, std::pair{"bad state", &Netlist::bad_states},
-        std::pair{"constraint", &Netlist::constraints}}) {
-    HEARTH_CLIENT_LET(partners, Match(kind, NamesOf(a.*pins), NamesOf(b.*pins), matching));
+  for (const auto& [kind, of_a, of_b] :
+       {std::tuple{"output", OutputsAndBadStates(a), OutputsAndBadStates(b)},
+        std::tuple{"constraint", a.constraints, b.constraints}}) {
+    HEARTH_CLIENT_LET(partners, Match(kind, NamesOf(of_a), NamesOf(of_b), matching));
     for (size_t i = 0; i < partners.size(); ++i) {
-      const Netlist::Output& in_a = (a.*pins)[i];
-      const Netlist::Output& in_b = (b.*pins)[partners[i]];
+      const Netlist::Output& in_a = of_a[i];
+      const Netlist::Output& in_b = of_b[partners[i]];
       const Signal f = from_a(in_a.signal);
       const Signal g = from_b(in_b.signal);
       joined.bad_states.push_back(

@@ -74,6 +74,27 @@ TEST_F(EquivalenceTest, TheOnlyInputThatDiffersIsFound) {
   EXPECT_THAT(trace.value().steps, ElementsAre(Bits{1, 0, 1}));
 }
 
+TEST_F(EquivalenceTest, ADifferenceTooRareForSimulationIsFound) {
+  std::string all = "x0";
+  for (int i = 1; i < 40; ++i) all += " & x" + std::to_string(i);
+  const std::string none = all + " & 0";
+  EXPECT_THAT(ByName(Formula(all.c_str()), Formula(none.c_str())).value().steps,
+              ElementsAre(Bits(40, 1)));
+}
+
+TEST_F(EquivalenceTest, WideCircuitsAreToldApartOnlyByInputsOnWhichTheyDiffer) {
+  int different = 0;
+  for (uint32_t seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const Netlist a = RandomCircuit(random, 20, 0);
+    const Netlist b = WithChangedGate(a, random() % a.logic.gates().size());
+    EXPECT_FALSE(ConfirmedStepsToDiffer(client, a, WithDualGates(a)));
+    different += ConfirmedStepsToDiffer(client, a, WithDualGates(b)).has_value();
+  }
+  EXPECT_GE(different, 5);
+}
+
 TEST_F(EquivalenceTest, RandomCircuitsDifferExactlyWhenAndAsSoonAsAnExplicitSearchSays) {
   int equivalent = 0;
   int late = 0;
@@ -130,6 +151,7 @@ TEST_F(PublishedEquivalenceTest, EachEpflCircuitIsItsOptimisedTwin) {
 TEST_F(PublishedEquivalenceTest, OneChangedGateIsCaughtWithAnInputThatSimulationConfirms) {
   for (const auto& [original, twin] : {std::pair{"iscas85/c499.bench", "iscas85/c1355.bench"},
                                        std::pair{"epfl/adder.aig", "epfl/adder_size_2022.blif"},
+                                       std::pair{"iscas85/c6288.bench", "iscas85/c6288.bench"},
                                        std::pair{"iscas89/s298.bench", "iscas89/s298.blif"}}) {
     const Netlist correct = Read(twin);
     const Netlist changed = WithChangedGate(correct, correct.logic.gates().size() / 2);
