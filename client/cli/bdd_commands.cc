@@ -91,6 +91,17 @@ absl::Status KeepOnly(const std::vector<std::string>& names, Netlist& netlist) {
   return absl::OkStatus();
 }
 
+// Otherwise DOT would be written under a picture's name.
+absl::Status CheckDrawingName(const std::string& path) {
+  for (const char* extension : {".png", ".pdf", ".jpg", ".jpeg", ".gif", ".ps", ".eps"}) {
+    if (!absl::EndsWithIgnoreCase(path, extension)) continue;
+    return absl::InvalidArgumentError(absl::StrCat("only DOT and SVG are written. For ", extension,
+                                                   ", pipe the DOT into `dot -T", extension + 1,
+                                                   "`"));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckDrawable(uint64_t nodes, bool svg) {
   if (nodes <= (svg ? kMaxSvgNodes : kMaxDotNodes)) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
@@ -148,6 +159,7 @@ absl::StatusOr<Answer> BddStats(Invocation& invocation, const Arguments& argumen
 
 absl::StatusOr<Answer> BddDraw(Invocation& invocation, const Arguments& arguments) {
   const CircuitArguments& asked = arguments.circuit;
+  if (asked.drawing_file) HEARTH_CLIENT_TRY(CheckDrawingName(*asked.drawing_file));
   HEARTH_CLIENT_LET(file,
                     PrepareIfNamed(asked.drawing_file == "-" ? std::nullopt : asked.drawing_file));
   const bool svg = asked.svg || (file && absl::EndsWithIgnoreCase(*asked.drawing_file, ".svg"));

@@ -49,9 +49,11 @@ absl::Status BorrowPins(const std::string& formula, const Netlist& other, Netlis
     if (!own.contains(input)) typed.inputs.push_back(input);
   }
   typed.logic = Circuit(typed.inputs.size());
-  HEARTH_CLIENT_LET(signal, formats::AddFormula(formula, typed));
-  typed.outputs.front().signal = signal;
-  if (other.outputs.size() == 1) typed.outputs.front().name = other.outputs.front().name;
+  std::string name = (other.outputs.size() == 1 ? other : typed).outputs.front().name;
+  typed.outputs.clear();
+  // With the space, the constant 1 cannot be taken for the whole name of a pin.
+  HEARTH_CLIENT_LET(signal, formats::AddFormula(formula + " ", typed));
+  typed.outputs.push_back({std::move(name), signal});
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -29,8 +30,22 @@ absl::Status CheckSources(const CircuitArguments& arguments, size_t count) {
   return absl::OkStatus();
 }
 
+bool IsAbsent(const std::string& path) {
+  std::error_code error;
+  return path != "-" && !std::filesystem::exists(path, error);
+}
+
+absl::Status CheckNotFormula(const std::string& file) {
+  if (file.find_first_of("&|^!()") == std::string::npos || !IsAbsent(file)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(file, ": no such file. If it is a formula, put --formula before it"));
+}
+
 absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments,
                         bool has_manager) {
+  if (absl::IsDeadlineExceeded(status)) {
+    return absl::DeadlineExceededError(absl::StrCat("stopped at --timeout: ", status.message()));
+  }
   // On a large card a manager runs out of numbers for its nodes first. The limit on variables is
   // met before there is a manager, and that on a message by no instruction.
   const bool too_many_nodes =
@@ -57,6 +72,7 @@ absl::StatusOr<std::vector<formats::Netlist>> ReadCircuits(const Invocation& inv
   const LocalWork reading(invocation);
   std::vector<formats::Netlist> circuits;
   for (const std::string& file : arguments.files) {
+    HEARTH_CLIENT_TRY(CheckNotFormula(file));
     HEARTH_CLIENT_LET(netlist, formats::ReadNetlist(file, format));
     circuits.push_back(std::move(netlist));
   }
@@ -75,6 +91,11 @@ absl::StatusOr<logic::Ordering> ChooseOrdering(const Invocation& invocation,
   if (arguments.order == "auto") {
     ordering.variables = formats::StructuralOrder(netlist);
   } else if (arguments.order != "declared") {
+    if (IsAbsent(arguments.order)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--order takes declared, auto or a file, and there is no file \"",
+                       arguments.order, "\""));
+    }
     HEARTH_CLIENT_LET(variables, formats::ReadOrder(arguments.order, netlist));
     ordering.variables = std::move(variables);
   }

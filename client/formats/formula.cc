@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/formats/formula_tokens.h"
 #include "client/status_macros.h"
 
@@ -113,6 +114,28 @@ Signal AddGates(const std::vector<Step>& steps, const Names& names, Circuit& log
   return stack.back();
 }
 
+Names PinNames(const Netlist& netlist) {
+  Names names;
+  for (const Netlist::Output& pin : netlist.outputs) names.emplace(pin.name, pin.signal);
+  for (uint32_t v = 0; v < netlist.variable_count(); ++v) {
+    names.emplace(netlist.variable_name(v), Circuit::Input(v));
+  }
+  for (const Netlist::Output& pin : netlist.bad_states) names.emplace(pin.name, pin.signal);
+
+  // Yosys calls a latch by all its names at once, with spaces between.
+  absl::flat_hash_map<absl::string_view, std::vector<Signal>> holders;
+  for (size_t i = 0; i < netlist.latches.size(); ++i) {
+    for (const absl::string_view word :
+         absl::StrSplit(netlist.latches[i].name, ' ', absl::SkipEmpty())) {
+      holders[word].push_back(Circuit::Input(netlist.inputs.size() + i));
+    }
+  }
+  for (const auto& [word, latches] : holders) {
+    if (latches.size() == 1 && !absl::ascii_isdigit(word[0])) names.emplace(word, latches[0]);
+  }
+  return names;
+}
+
 absl::StatusOr<TextFile> Typed(absl::string_view formula) {
   return TextFile::Decode("formula", std::string(formula));
 }
@@ -148,13 +171,7 @@ absl::StatusOr<Netlist> ParseFormula(absl::string_view formula) {
 }
 
 absl::StatusOr<Signal> AddFormula(absl::string_view formula, Netlist& netlist) {
-  Names names;
-  for (uint32_t v = 0; v < netlist.variable_count(); ++v) {
-    names.emplace(netlist.variable_name(v), Circuit::Input(v));
-  }
-  for (const auto* outputs : {&netlist.outputs, &netlist.bad_states}) {
-    for (const Netlist::Output& output : *outputs) names.emplace(output.name, output.signal);
-  }
+  const Names names = PinNames(netlist);
   if (const auto whole = names.find(formula); whole != names.end()) return whole->second;
 
   HEARTH_CLIENT_LET(file, Typed(formula));

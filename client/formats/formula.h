@@ -14,9 +14,10 @@ namespace hearth::formats {
 absl::StatusOr<Netlist> ParseFormula(absl::string_view formula);
 absl::StatusOr<Netlist> ReadFormula(const TextFile& file);
 
-// Adds the gates of a formula over the names of `netlist`'s variables, outputs and bad states,
-// which are tried in that order. A formula that is exactly one such name needs no quotes, whatever
-// characters it has. Adds no pin, and on failure changes nothing.
+// Adds the gates of a formula over the names of `netlist`'s outputs, variables and bad states,
+// and words that only one latch's name has, which are tried in that order. A formula that is
+// exactly one such name needs no quotes, whatever characters it has. Adds no pin, and on failure
+// changes nothing.
 absl::StatusOr<Signal> AddFormula(absl::string_view formula, Netlist& netlist);
 
 }  // namespace hearth::formats

@@ -97,6 +97,36 @@ TEST_F(BddCheckingTest, AnAigerFileBringsItsBadStatesConstraintsAndInitialValues
   EXPECT_EQ(Answer(0, {"reach", "-"}, "aag 4 1 2 0 1 1 1\n" + body + "3\n8 4 6\n")["states"], "2");
 }
 
+TEST_F(BddCheckingTest, ABadOutputIsNotTakenForALatchOfItsName) {
+  const char* negated = "aag 1 0 1 1 0\n2 2\n3\nl0 q\no0 q\n";
+  EXPECT_EQ(Answer(1, {"reach", "-", "--bad", "q"}, negated)["depth"], 0);
+}
+
+TEST_F(BddCheckingTest, ALatchAnswersToEachNameThatItAloneHas) {
+  const char* shift = "aag 2 0 2 0 0\n2 1\n4 2\nl0 r[0] both\nl1 both r[1] top.out\n";
+  EXPECT_EQ(Answer(1, {"reach", "-", "--bad", "r[0] & top.out"}, shift)["depth"], 2);
+  EXPECT_THAT(Refusal({"reach", "-", "--bad", "both"}, shift), HasSubstr("is called"));
+}
+
+TEST_F(BddCheckingTest, AConstantFormulaIsNotTakenForAPin) {
+  const char* wire = "INPUT(1)\nOUTPUT(2)\n2 = BUFF(1)\n";
+  EXPECT_THAT(Refusal({"equiv", "-", "--formula", "1"}, wire), HasSubstr("a constant and a pin"));
+  EXPECT_EQ(Answer(1, {"equiv", "-", "--formula", "true"}, wire)["equivalent"], false);
+  EXPECT_EQ(Answer(0, {"equiv", "-", "--formula", "\"1\""}, wire)["equivalent"], true);
+  EXPECT_EQ(Answer(0, {"equiv", "--formula", "g & f", "--formula", "f & g"})["equivalent"], true);
+}
+
+TEST_F(BddCheckingTest, ABadStatePairsWithAnOutput) {
+  const char* written_by_abc = "aag 1 1 0 0 0 1\n2\n3\ni0 a\nb0 f\n";
+  EXPECT_EQ(Answer(0, {"equiv", "-", "--formula", "!a"}, written_by_abc)["equivalent"], true);
+  EXPECT_EQ(Answer(1, {"equiv", "-", "--formula", "a"}, written_by_abc)["output"], "f");
+}
+
+TEST_F(BddCheckingTest, AMessageNamesTheOptionThatMatters) {
+  EXPECT_THAT(Refusal({"equiv", "a & b", "b & a"}), HasSubstr("--formula"));
+  EXPECT_THAT(Refusal({"reach", counter, "--order", "atuo"}), HasSubstr("--order takes"));
+}
+
 TEST_F(BddCheckingTest, ErrorsAreNeverStatusOne) {
   EXPECT_THAT(Refusal({"equiv", counter}), HasSubstr("two circuits are needed"));
   EXPECT_THAT(Refusal({"equiv", "-", "-"}), HasSubstr("only once"));

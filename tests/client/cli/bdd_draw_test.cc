@@ -41,6 +41,12 @@ TEST_F(BddDrawTest, OnlyTheChosenFunctionsAreDrawn) {
   EXPECT_THAT(Refusal({"draw", counter, "--only", "warp"}), HasSubstr("warp"));
 }
 
+TEST_F(BddDrawTest, DotIsNotWrittenUnderAPicturesName) {
+  EXPECT_THAT(Refusal({"draw", "--formula", "a", "-o", folder.path() / "f.png"}),
+              HasSubstr("dot -Tpng"));
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
 TEST_F(BddDrawTest, GraphvizMakesTheSvg) {
   if (Process("/bin/sh", {"-c", "command -v dot"}).Wait().status != 0) {
     GTEST_SKIP() << "Graphviz's dot is not on PATH";

@@ -74,6 +74,7 @@ TEST_F(LongJobTest, ATimeoutIsStatusThreeAndOffATerminalNothingElseIsShown) {
     const Outcome outcome = Bdd(job.words, job.input);
     EXPECT_EQ(outcome.status, 3) << job.words[0] << ": " << outcome.err;
     EXPECT_THAT(outcome.err, ::testing::MatchesRegex("hearth: [^\r\n]*\n"));
+    EXPECT_THAT(outcome.err, HasSubstr("time"));
     EXPECT_TRUE(Eventually([&] { return BddBytes() == 0; }));
   }
   EXPECT_THAT(Bdd({"stats", "-"}, kXor).out, HasSubstr("nodes     2\n"));
