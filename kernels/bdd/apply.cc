@@ -16,6 +16,7 @@ HEARTH_OUTLINED_FN Step Compute(Team team, Frame frame) {
   }
   if (phase != kCompute) return Step::kDone;
   const Index rows = frame.rows();
+  if (rows > members::kMaxHandles) return Fail(team, frame, Error::kTooLarge);
   auto& batch = frame.state<Batch>();
   const Span<Edge> values = frame.region<Edge>(kValueRegion);
   const auto request = [&](Index row) {

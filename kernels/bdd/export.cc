@@ -47,7 +47,7 @@ HEARTH_FN Step ExportLevel(Team team, Frame frame, const Listing& listing, uint3
   }
   const Span<uint32_t> words = frame.output<uint32_t>(0).Slice(3 * Index{count - end}, 3 * width);
   const auto write = [&](Index i) {
-    listed.Put(keys[i].id, end - 1 - i);
+    listed.Renumber(keys[i].id, end - 1 - i);
     words[3 * i] = Order(frame).VariableAt(listed.LevelOf(Edge::To(keys[i].id)));
     words[3 * i + 1] = keys[i].edges >> 32;
     words[3 * i + 2] = static_cast<uint32_t>(keys[i].edges);

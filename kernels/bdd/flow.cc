@@ -18,6 +18,7 @@ HEARTH_FN void ScanTallies(Team team, Frame frame, Flow& flow) {
           ends[last - i] = first + before;
           tallies[last - i] = 0;
         });
+    // No thread reads this before the Once.
     if (block.thread() == 0) flow.end_turn = first + total;
   }
   team.Once([&] { flow.stage = Flow::Stage::kSchedule; });

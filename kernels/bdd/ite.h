@@ -15,13 +15,21 @@ struct Ites {
   bool sweeps;
 };
 
+// A sweep's buckets take memory for each variable, used or not: whether that is little beside what
+// this many requests take.
+HEARTH_FN inline bool AffordsBuckets(Frame frame, Index requests) {
+  constexpr Index kFewWords = Index{1} << 19;
+  return Buckets::Words(VariableCount(frame)) <= Max(kFewWords, 8 * requests);
+}
+
 // Whether a sweep would be the quicker way to answer this many requests: it pays for barriers at
 // each level, and a flow for misses of the cache at each request.
 HEARTH_FN inline bool SuitsSweep(Team team, Frame frame, Index requests) {
   // A CPU's barrier is cheap beside its atomics, of which a flow has several for each request.
   const Index per_level =
       Team::kBlockThreads == 1 ? team.tuning().block_items / 8 : team.tuning().step_items / 64;
-  return requests > per_level * Min(VariableCount(frame), 256) + team.tuning().block_items;
+  return requests > per_level * Min(VariableCount(frame), 256) + team.tuning().block_items &&
+         AffordsBuckets(frame, requests);
 }
 
 // For a rule whose tasks are each a node over their cofactors' answers.
@@ -63,7 +71,8 @@ HEARTH_FN Step ItePass(Team team, Frame frame, Ites& ites, bool lean, Index rows
                        MakeRequest request, Result result, Then then) {
   Header& header = frame.header<Header>();
   if (!ites.sweeps && ites.flow.stage == Flow::Stage::kSeed &&
-      (lean || SuitsSweep(team, frame, Max<Index>(rows, header.recent_requests)))) {
+      ((lean && AffordsBuckets(frame, rows)) ||
+       SuitsSweep(team, frame, Max<Index>(rows, header.recent_requests)))) {
     team.Once([&] { ites.sweeps = true; });
   }
   if (!ites.sweeps) {

@@ -8,13 +8,13 @@
 //
 // Invariants:
 //  - A node's low edge is never negated, its two edges differ, and both lead to deeper levels. So
-//    two functions are equal exactly when their edges are. The exception is an id that was taken
-//    and not needed: its node is all zeros, and nothing refers to it. So are all past the last.
-//  - If `table_bits` is not 0, the unique table holds every other node. If it is 0, the table is
+//    two functions are equal exactly when their edges are. The exception is an id that is no longer
+//    needed: its node is all zeros, and nothing refers to it. So are all past the last.
+//  - If `table_bits` is not 0, the unique table holds all but those. If it is 0, the table is
 //    garbage, and is built again before the next node is made. Its region always has a word for
 //    each node, which is the only memory that a collection needs.
-//  - Only a collection moves or frees nodes, and only a reordering changes them. Neither happens
-//    while requests are open.
+//  - Only a collection moves or frees nodes, and only a reordering changes their shape. Neither
+//    happens while requests are open.
 #pragma once
 
 #include "kernels/members/handle_table.h"

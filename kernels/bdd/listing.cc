@@ -56,12 +56,13 @@ HEARTH_FN Step ListNodes(Team team, Frame frame, Listing& listing) {
         [&](Index level, Index before, Index /*own*/) { starts[level] = before; },
         [&](Index /*total*/) { stage = Stage::kSort; }));
   }
-  const ListedNodes listed(frame, listing);
+  const Span<NodeId> by_level = frame.region<NodeId>(kByLevelRegion);
   return MapPass(
       team, frame, count,
       [&](Index i) {
-        const Node& node = nodes[reached[i]];
-        listed.Put(reached[i], starts[node.level] + (node.visit - stamp));
+        Node& node = nodes[reached[i]];
+        node.visit += starts[node.level];
+        by_level[node.visit - stamp] = reached[i];
       },
       [&] {
         listing.unfolded = count;

@@ -34,7 +34,7 @@ class ListedNodes {
  public:
   HEARTH_FN ListedNodes(Frame frame, const Listing& listing)
       : nodes_(frame.region<Node>(kNodeRegion)),
-        ids_(frame.region<NodeId>(kByLevelRegion)),
+        ids_(frame.region<const NodeId>(kByLevelRegion)),
         starts_(frame.region<const uint32_t>(kLevelStartRegion)),
         stamp_(listing.marking.stamp) {}
 
@@ -45,15 +45,13 @@ class ListedNodes {
   HEARTH_FN Level LevelOf(Edge edge) const { return nodes_[edge.node()].level; }
   // The level may be one past the last.
   HEARTH_FN uint32_t Start(Level level) const { return starts_[level]; }
-  // Moves a node within its level.
-  HEARTH_FN void Put(NodeId id, Index position) const {
-    ids_[position] = id;
-    nodes_[id].visit = stamp_ + position;
-  }
+  HEARTH_FN Level LevelAt(Index position) const { return nodes_[ids_[position]].level; }
+  // Changes what PositionOf says of a node.
+  HEARTH_FN void Renumber(NodeId id, Index position) const { nodes_[id].visit = stamp_ + position; }
 
  private:
   Span<Node> nodes_;
-  Span<NodeId> ids_;
+  Span<const NodeId> ids_;
   Span<const uint32_t> starts_;
   uint32_t stamp_;
 };
@@ -65,7 +63,7 @@ HEARTH_FN Step EachLevelPass(Team team, Frame frame, Listing& listing, LevelPass
   const uint64_t started = team.now();
   while (listing.unfolded != 0) {
     const uint32_t end = listing.unfolded;
-    const uint32_t begin = listed.Start(listed.node(end - 1).level);
+    const uint32_t begin = listed.Start(listed.LevelAt(end - 1));
     HEARTH_TRY(level_pass(begin, end, [&] { listing.unfolded = begin; }));
     if (StepIsOver(team, started)) return Step::kMore;
   }

@@ -13,7 +13,7 @@ namespace hearth::kernels::bdd {
 //
 // 32-bit words follow the header:
 //   cube_ends[cubes]       where each cube's literals end
-//   literals[literals]     twice a variable, plus one if negated; lowest in the diagram first
+//   literals[literals]     twice a variable, plus one if negated; by falling variable
 //   gates[gates][3]        if, then, else
 //   layer_ends[layers]     where each layer's gates end
 //   last_layers[signals]   the last layer that reads each signal: 0 if none, all ones for an output

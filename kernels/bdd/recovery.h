@@ -7,8 +7,8 @@
 namespace hearth::kernels::bdd {
 
 struct Recovery {
-  // Whether the next step is a collection's or a reordering's. They overwrite all the scratch but
-  // kValueRegion and kSetRegion.
+  // Whether the next step is a collection's or a reordering's. Of the scratch, only
+  // kValueRegion holds good after them.
   HEARTH_FN bool pending() const {
     return collection.stage != Collection::Stage::kIdle ||
            reordering.stage != Reordering::Stage::kIdle;
@@ -16,6 +16,8 @@ struct Recovery {
 
   Collection collection;
   Reordering reordering;
+  // The instruction only reads, so it leaves the order alone.
+  bool keeps_order;
   // The error with which the instruction ends, once its garbage is gone.
   Error failure;
 };
@@ -65,7 +67,7 @@ HEARTH_FN Step RecoveringStep(Team team, Frame frame, Recovery& recovery, const 
     header.recent_requests = header.recent_rewrites = 0;
     if (!retry()) {
       recovery.failure = error;
-    } else if (header.sifts_itself) {
+    } else if (header.sifts_itself && !recovery.keeps_order) {
       RequestSifting(recovery.reordering, Index{header.reordered_nodes} * 9 / 8 + 1, false);
     }
   });
@@ -88,7 +90,7 @@ HEARTH_FN Step RestartableStep(Team team, Frame frame, Body body) {
       team, frame, state.recovery, {}, [&] { return body(state.work); },
       [&] {
         const bool again = !state.retried;
-        state.retried = true;
+        state.retried = state.recovery.keeps_order = true;
         state.work = {};
         frame.progress().phase = 0;
         return again;

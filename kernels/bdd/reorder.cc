@@ -163,25 +163,40 @@ HEARTH_FN void Exchange(const Sequence& sequence, uint32_t position) {
   sequence[position + 1].label = upper;
 }
 
+// Whether there is a cancel, and the work at hand can be dropped. Only relinking changes nodes.
+HEARTH_FN bool ShouldStop(Frame frame, const Reordering& reordering) {
+  const Stage stage = reordering.stage;
+  if (!frame.job().cancelled || stage <= Stage::kConsider || stage > Stage::kSwap) return false;
+  if (stage == Stage::kSwap && reordering.swapper.stage == Swapper::Stage::kRelink) return false;
+  return stage < Stage::kPlan || reordering.goal == Goal::kGivenOrder ||
+         !reordering.sifter.IsNearlyPast(/*pending=*/stage == Stage::kSwap);
+}
+
+// In a Once. The dead nodes are left for a later collection.
+HEARTH_FN void Stop(Frame frame, Reordering& reordering) {
+  const bool begun = reordering.stage > Stage::kLineUp;
+  frame.progress().cursor = frame.progress().carry = 0;
+  frame.progress().committed = begun;
+  reordering.failure = Error::kCancelled;
+  reordering.stage = begun ? Stage::kSettle : Stage::kIdle;
+}
+
 // In a Once: goes on to the next swap that needs a pass, or to another stage.
 HEARTH_OUTLINED_FN void Plan(Frame frame, Reordering& reordering) {
   const Sequence sequence(frame);
   const bool sifts = reordering.goal != Goal::kGivenOrder;
-  const bool cancelled = frame.job().cancelled;
+
   reordering.stage = Stage::kPlan;
   for (int planned = 0; planned < kMostPlannedAtOnce && reordering.stage == Stage::kPlan;
        ++planned) {
+    if (ShouldStop(frame, reordering)) return Stop(frame, reordering);
+    const uint32_t budget = kMostSwaps - Min(reordering.swaps, kMostSwaps);
     const uint32_t position =
-        sifts       ? reordering.sifter.Next(sequence, reordering.length, reordering.swapper.live,
-                                             reordering.swaps >= kMostSwaps, cancelled)
-        : cancelled ? kNoSwap
-                    : NextToSort(sequence, reordering);
+        sifts ? reordering.sifter.Next(sequence, reordering.length, reordering.swapper.live, budget)
+              : NextToSort(sequence, reordering);
     if (position == kNoSwap) {
       if (sifts) reordering.stage = Stage::kChoose;
-      if (!cancelled) continue;
-      reordering.failure = Error::kCancelled;
-      reordering.stage = Stage::kTidy;
-      return;
+      continue;
     }
     reordering.position = position;
     ++reordering.swaps;
@@ -226,10 +241,13 @@ HEARTH_FN Step Relabel(Team team, Frame frame, Reordering& reordering) {
   Header& header = frame.header<Header>();
   return MapPass(
       team, frame, header.nodes,
-      [&](Index i) { nodes[1 + i].level = layers[nodes[1 + i].level].target; },
+      [&](Index i) {
+        Node& node = nodes[1 + i];
+        if (node.low != node.high) node.level = layers[node.level].target;
+      },
       [&] {
         header.order_changes += reordering.changed;
-        header.reordered_nodes = header.nodes;
+        header.reordered_nodes = reordering.swapper.live;
         header.recent_requests = header.recent_rewrites = 0;
         frame.progress().committed = false;
         reordering.stage = Stage::kIdle;
@@ -300,6 +318,13 @@ namespace hearth::kernels::bdd {
 
 HEARTH_FN Step Reorder(Team team, Frame frame, Reordering& reordering, Collection& collection,
                        const LiveValues& values) {
+  // A collection may be dropped too, until it moves nodes.
+  if (collection.stage <= Collection::Stage::kFindGaps && reorder::ShouldStop(frame, reordering)) {
+    team.Once([&] {
+      collection.stage = Collection::Stage::kIdle;
+      reorder::Stop(frame, reordering);
+    });
+  }
   HEARTH_TRY(Collect(team, frame, collection, values));
   const uint64_t started = team.now();
   while (reordering.stage != Reordering::Stage::kIdle) {

@@ -2,7 +2,7 @@
 // sifting. It follows a collection.
 //
 // The nodes are unusable until it ends, so it commits the instruction meanwhile. On a cancel, or if
-// it runs out of room, it ends early, with the order that it has got to.
+// it runs out of room, it ends early, with the order that it has got to, which may split a group.
 #pragma once
 
 #include "kernels/bdd/sifter.h"

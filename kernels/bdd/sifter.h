@@ -52,13 +52,21 @@ class Sifter {
     down_ = length - (top + size) < top;
   }
 
+  // Whether the unit is part of the way past another, and so nearly there that it should go on
+  // after a cancel rather than split a group. `pending` says that the last swap given is not done.
+  HEARTH_FN bool IsNearlyPast(bool pending) const {
+    constexpr uint32_t kFewSwaps = 64;
+    const uint32_t done = step_ - (pending ? 1 : 0);
+    return done != 0 && done != size_ * neighbour_ && size_ * neighbour_ - done <= kFewSwaps;
+  }
+
   // The position of the upper of the next two layers to swap, or kNoSwap when the unit has its
-  // place. It goes there at once if `hurried`, and stays where it is if `stopped`.
-  HEARTH_FN uint32_t Next(const Sequence& sequence, uint32_t length, uint32_t live, bool hurried,
-                          bool stopped) {
+  // place. It tries no position that is more than `budget` swaps on.
+  HEARTH_FN uint32_t Next(const Sequence& sequence, uint32_t length, uint32_t live,
+                          uint32_t budget) {
     if (step_ == size_ * neighbour_) {
       if (neighbour_ != 0) Arrive(sequence, live);
-      if (stopped || !Depart(sequence, length, live, hurried)) return kNoSwap;
+      if (!Depart(sequence, length, live, budget)) return kNoSwap;
     }
     // Each layer of the lower unit in turn rises through the upper one.
     const uint32_t upper = down_ ? size_ : neighbour_;
@@ -77,21 +85,27 @@ class Sifter {
     best_ = Min(best_, live);
   }
 
-  HEARTH_FN bool Depart(const Sequence& sequence, uint32_t length, uint32_t live, bool hurried) {
-    while (leg_ != kBack && (hurried || !IsWorthGoingOn(sequence, length, live))) {
+  HEARTH_FN bool Depart(const Sequence& sequence, uint32_t length, uint32_t live, uint32_t budget) {
+    while (leg_ != kBack && !IsWorthGoingOn(sequence, length, live, budget)) {
       leg_ = leg_ == kNearer ? kFarther : kBack;
       down_ = leg_ == kBack ? best_top_ > top_ : !down_;
       least_ = live;
     }
     if (leg_ == kBack && top_ == best_top_) return false;
-    neighbour_ = sequence.layer(down_ ? top_ + size_ : top_ - 1).unit_size;
+    neighbour_ = NextUnitSize(sequence);
     if (!down_) above_ -= sequence.NodesIn(top_ - neighbour_, neighbour_);
     step_ = 0;
     return true;
   }
 
-  HEARTH_FN bool IsWorthGoingOn(const Sequence& sequence, uint32_t length, uint32_t live) const {
+  HEARTH_FN uint32_t NextUnitSize(const Sequence& sequence) const {
+    return sequence.layer(down_ ? top_ + size_ : top_ - 1).unit_size;
+  }
+
+  HEARTH_FN bool IsWorthGoingOn(const Sequence& sequence, uint32_t length, uint32_t live,
+                                uint32_t budget) const {
     if (top_ == (down_ ? length - size_ : 0) || live - least_ > least_ / 5) return false;
+    if (size_ * NextUnitSize(sequence) > budget) return false;
     return (down_ ? above_ : live - above_ - sequence.NodesIn(top_, size_)) < best_;
   }
 

@@ -108,6 +108,7 @@ class SwapView {
     }
     Count(node.low, -1);
     Count(node.high, -1);
+    nodes_[id] = {};
   }
 
  private:

@@ -75,7 +75,8 @@ HEARTH_FN void RunSwapItems(Team team, Frame frame, Swapper& swapper, Index begi
 // In a Once, after a pass: says whether the swap is complete.
 HEARTH_FN bool EndSwapPass(Frame frame, Swapper& swapper);
 
-// Takes a swap that is prepared a chunk further. If that completes it, calls `then` in a Once.
+// Takes a swap that is prepared one chunk further, and is done when that chunk is. If it completes
+// the swap, calls `then` in a Once.
 template <typename Then>
 HEARTH_FN Step AdvanceSwap(Team team, Frame frame, Swapper& swapper, Then then) {
   // Both passes are for the team that suits the first, since most swaps are brief.

@@ -118,7 +118,7 @@ void DrainInWaves(Team team, Worklist& list, uint32_t limit, const Visitor& visi
 
 }  // namespace drain_internal
 
-// Finishes some of the items before `limit`, and at least one, and then calls `then` in a Once.
+// Finishes some of the items before `limit`, and then calls `then` in a Once.
 // `limit` is above `list.done`. An earlier call's may still hold, if it is higher. The visitor has:
 //   Item                        what a thread keeps between the three calls
 //   Poll(place, item)           says whether the place has been written, or even finished

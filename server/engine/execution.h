@@ -85,7 +85,7 @@ class Execution {
   const Services& services() const { return services_; }
   const std::string& space() const { return space_; }
   Lease& lease() const { return lease_; }
-  Waiter& waiter() const { return stopper_; }
+  Stopper& waiter() const { return stopper_; }
   v1::Delivery delivery() const { return steps_.back().delivery; }
 
   // STRUCTURE_KIND_UNSPECIFIED accepts any kind.

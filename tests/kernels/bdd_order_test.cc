@@ -191,6 +191,27 @@ TEST_F(BddOrderTest, SettingTheOrderStoppedAtAnyPointLeavesEveryFunctionIntact) 
   }
 }
 
+TEST_F(BddOrderTest, GroupsTooLargeToPassEachOtherStayWhereTheyAre) {
+  Start();
+  constexpr uint32_t kHalf = 20'000;
+  const BddManager manager = Manager(2 * kHalf);
+  Variables groups(2 * kHalf, 1);
+  std::fill(groups.begin() + kHalf, groups.end(), 2);
+  ASSERT_TRUE(manager.Group(Iota(2 * kHalf), groups).ok());
+  const Functions ends = Join(manager, Circuit::Gate::kAnd, {0, 2 * kHalf - 1});
+  EXPECT_EQ(Must(manager.Sift()), 2U);
+  EXPECT_EQ(Must(manager.Order()), Iota(2 * kHalf));
+}
+
+TEST_F(BddOrderTest, AQueryThatIsRefusedRoomLeavesTheOrderAlone) {
+  Start({.memory_bytes = 64 << 20});
+  const BddManager manager = Manager(16);
+  const Functions sum = Must(manager.Build(SumOfPairs(8)));
+  ASSERT_TRUE(manager.AutoSift(true).ok());
+  EXPECT_EQ(ReasonFor(manager.Sample(sum, Domain::All(), 10'000'000, /*seed=*/1)), "OUT_OF_MEMORY");
+  EXPECT_EQ(Must(manager.Order()), Iota(16));
+}
+
 TEST_F(BddOrderTest, AnOrderTooLargeForMemoryIsRefusedPartWayAndCanBeUndone) {
   Start({.memory_bytes = 128 << 20});
   constexpr uint32_t kPairs = 24;

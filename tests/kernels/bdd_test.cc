@@ -424,6 +424,12 @@ TEST_F(BddTest, ABuildStoppedAtAnyPointLeavesTheManagerWhole) {
   EXPECT_THAT(Must(manager.Equal(board, Must(manager.Build(bench::Queens(6))))), ElementsAre(1));
 }
 
+TEST_F(BddTestLarge, VariablesThatAreNotUsedTakeLittleMemory) {
+  Start({.memory_bytes = 32 << 20});
+  const BddManager manager = Manager(BddManager::kMaxVariables);
+  EXPECT_EQ(Must(manager.NodeCount(Must(manager.Build(SumOfPairs(15))))), 65534U);
+}
+
 TEST_F(BddTestLarge, TenMillionHandlesSurviveACollection) {
   Start();
   const BddManager manager = Manager(1000);

@@ -126,8 +126,8 @@ absl::Status Issue(Execution& execution, const v1::BddBuild& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
   const Services& services = execution.services();
   Charge charge(services.host_memory);
-  HEARTH_ASSIGN_OR_RETURN(
-      BddPlan plan, PlanBuild(op, ManagerOf(*manager).variable_count(), services.limits, charge));
+  HEARTH_ASSIGN_OR_RETURN(BddPlan plan, PlanBuild(op, ManagerOf(*manager).variable_count(),
+                                                  services.limits, charge, execution.waiter()));
   OperandSpec inputs{"inputs", kU64, &op.circuit().inputs()};
   if (!op.circuit().has_inputs()) inputs.value = execution.Hold({.type = kU64});
   HEARTH_ASSIGN_OR_RETURN(inputs.value, execution.ReadNow(inputs));

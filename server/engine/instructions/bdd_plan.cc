@@ -32,7 +32,25 @@ absl::Status CheckVariables(uint64_t needed, uint64_t variables) {
                " variables, but the manager has ", variables);
 }
 
-absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t variables) {
+// Asks now and then whether to go on, since a large build takes tenths of a second to plan.
+class Pacer {
+ public:
+  explicit Pacer(Stopper& stopper) : stopper_(stopper) {}
+
+  absl::Status Count(uint64_t items) {
+    constexpr uint64_t kItemsBetweenPolls = 1 << 16;
+    items_ += 1 + items;
+    if (items_ < kItemsBetweenPolls) return absl::OkStatus();
+    items_ = 0;
+    return stopper_.Poll() ? stopper_.Why() : absl::OkStatus();
+  }
+
+ private:
+  Stopper& stopper_;
+  uint64_t items_ = 0;
+};
+
+absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t variables, Pacer pacer) {
   HEARTH_RETURN_IF_ERROR(
       CheckCounts(list.literal_counts(), "literal_counts", list.literals(), "literals"));
   HEARTH_RETURN_IF_ERROR(CheckCounts(list.cube_counts(), "cube_counts", list.cubes(), "cubes"));
@@ -45,6 +63,7 @@ absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t varia
   for (const uint32_t count : list.literal_counts()) {
     cubes.push_back(graph.Cube({literal, count}));
     literal += count;
+    HEARTH_RETURN_IF_ERROR(pacer.Count(count));
   }
   HEARTH_RETURN_IF_ERROR(CheckVariables(graph.variables(), variables));
   auto cube = list.cubes().begin();
@@ -58,6 +77,7 @@ absl::StatusOr<BddPlan> PlanCubeList(const v1::BddCubeList& list, uint64_t varia
       operands.push_back(cubes[*cube]);
     }
     outputs.push_back(graph.Or(operands));
+    HEARTH_RETURN_IF_ERROR(pacer.Count(count));
   }
   return BddPlan{std::move(graph).Finish(outputs), 0, outputs.size()};
 }
@@ -75,7 +95,8 @@ Literal AddGate(BddGraph& graph, v1::BddGate gate, std::span<Literal> operands) 
   }
 }
 
-absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t variables) {
+absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t variables,
+                                    Pacer pacer) {
   if (circuit.gates_size() != circuit.fanin_counts_size()) {
     return Error(v1::REASON_UNEQUAL_LENGTHS, "there are ", circuit.gates_size(), " gates, but ",
                  circuit.fanin_counts_size(), " fanin_counts");
@@ -114,6 +135,7 @@ absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t vari
       operand = translate(*fanin++);
     }
     signals.push_back(AddGate(graph, gate, operands));
+    HEARTH_RETURN_IF_ERROR(pacer.Count(operands.size()));
   }
 
   operands.clear();
@@ -130,7 +152,7 @@ absl::StatusOr<BddPlan> PlanCircuit(const v1::BddCircuit& circuit, uint64_t vari
 }  // namespace
 
 absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
-                                  const Limits& limits, Charge& charge) {
+                                  const Limits& limits, Charge& charge, Stopper& stopper) {
   if (build.source_case() == v1::BddBuild::SOURCE_NOT_SET) {
     return Error(v1::REASON_INVALID_ARGUMENT, "neither a circuit nor a cube list is given");
   }
@@ -145,7 +167,8 @@ absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
                  " inputs, gates, fan-ins, literals and outputs in all (limit bdd_build_items)");
   }
   if (!charge.Add(items * kBytesPerItem)) return HostMemoryError(charge.budget());
-  return build.has_circuit() ? PlanCircuit(circuit, variables) : PlanCubeList(list, variables);
+  return build.has_circuit() ? PlanCircuit(circuit, variables, Pacer(stopper))
+                             : PlanCubeList(list, variables, Pacer(stopper));
 }
 
 }  // namespace hearth::server

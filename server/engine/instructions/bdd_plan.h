@@ -3,6 +3,7 @@
 
 #include "hearth/v1/bdd.pb.h"
 #include "server/engine/budget.h"
+#include "server/engine/execution.h"
 #include "server/engine/limits.h"
 #include "server/engine/value.h"
 
@@ -18,6 +19,6 @@ struct BddPlan {
 
 // `charge`, on the host's memory, pays for the planning and the plan.
 absl::StatusOr<BddPlan> PlanBuild(const v1::BddBuild& build, uint64_t variables,
-                                  const Limits& limits, Charge& charge);
+                                  const Limits& limits, Charge& charge, Stopper& stopper);
 
 }  // namespace hearth::server
