@@ -23,10 +23,9 @@ constexpr uint64_t kLeastMemoryBytes = 4 * kGranule;
 constexpr int kKeptHeapBytes = 8 << 20;
 
 void KeepFreedMemory() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): there are no other threads yet.
+  // Safe only because there are no other threads yet.
   mallopt(M_MMAP_THRESHOLD, kKeptHeapBytes / 2);
   mallopt(M_TRIM_THRESHOLD, kKeptHeapBytes);
-  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 // Returns an exit status if the process is to end here.

@@ -50,8 +50,10 @@ absl::StatusOr<Relation> Relation::Create(Workspace& workspace, const StateVaria
   HEARTH_CLIENT_LET(supports, SupportsOf(workspace, parts, variable_count));
   HEARTH_CLIENT_LET(schedule, Schedule(supports, input_count, variable_count, workspace.job()));
   std::vector<Cluster> scheduled;
-  for (const uint32_t part : schedule)
+  scheduled.reserve(schedule.size());
+  for (const uint32_t part : schedule) {
     scheduled.push_back({parts[part], std::move(supports[part])});
+  }
   HEARTH_CLIENT_LET(clusters, JoinParts(workspace, scheduled, input_count, cluster_nodes));
 
   // A latch that no cluster reads is still in the set of states, and goes with the first.
