@@ -20,7 +20,8 @@ absl::StatusOr<std::optional<Trace>> FindDifference(const Client& client, const 
   const formats::Netlist& netlist = miter.netlist;
   const Ordering ordering{.variables = miter.order, .sift = true};
   if (!netlist.latches.empty()) {
-    HEARTH_CLIENT_LET(reached, Reach(client, netlist, {.ordering = ordering}, job));
+    const ReachOptions options{.ordering = ordering, .equal_at_start = miter.equal_at_start};
+    HEARTH_CLIENT_LET(reached, Reach(client, netlist, options, job));
     return std::move(reached.trace);
   }
 

@@ -13,8 +13,7 @@
 namespace hearth::logic {
 
 // A shortest trace of `miter.netlist` that tells its circuits apart, or none if they are
-// equivalent. Without latches it has one step. Undetermined latches start independently of each
-// other, so circuits are equivalent only if those values do not matter.
+// equivalent. Without latches it has one step.
 absl::StatusOr<std::optional<Trace>> FindDifference(const Client& client, const Miter& miter,
                                                     const Job& job = Job());
 

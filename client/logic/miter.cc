@@ -135,19 +135,39 @@ class GateSharing {
   absl::flat_hash_map<std::vector<uint32_t>, Signal> gates_;
 };
 
-// Latches that look like twins probably hold equal values, which takes few nodes to say only if
-// they are neighbours. A wrong guess costs time, and cannot change the answer.
+LatchPairs EqualAtStart(const Netlist& a, const Netlist& b, Matching matching) {
+  const std::vector<uint32_t> partners =
+      matching == Matching::kByPosition && a.latches.size() == b.latches.size()
+          ? Positions(a.latches.size())
+          : Namesakes(NamesOf(a.latches), NamesOf(b.latches));
+  LatchPairs pairs;
+  for (uint32_t latch = 0; latch < partners.size(); ++latch) {
+    if (partners[latch] != kNoPartner &&
+        a.latches[latch].initial == Netlist::Initial::kUndetermined &&
+        b.latches[partners[latch]].initial == Netlist::Initial::kUndetermined) {
+      pairs.emplace_back(latch, a.latches.size() + partners[latch]);
+    }
+  }
+  return pairs;
+}
+
+// Latches that start equal, or look like twins, probably hold equal values, which takes few nodes
+// to say only if they are neighbours. A wrong guess costs time, and cannot change the answer.
 std::vector<uint32_t> WithTwinsAdjacent(const std::vector<uint32_t>& order, const Netlist& a,
-                                        const Netlist& b) {
+                                        const Netlist& b, const LatchPairs& equal_at_start) {
   std::vector<uint32_t> twins = Namesakes(NamesOf(a.latches), NamesOf(b.latches));
   if (a.latches.size() == b.latches.size() && std::ranges::count(twins, kNoPartner) != 0) {
     twins = Positions(twins.size());
   }
+  LatchPairs pairs = equal_at_start;  // These are no guess, so they have the first choice.
+  for (uint32_t latch = 0; latch < twins.size(); ++latch) {
+    if (twins[latch] != kNoPartner) pairs.emplace_back(latch, a.latches.size() + twins[latch]);
+  }
   std::vector<uint32_t> partner(order.size(), kNoPartner);
-  for (size_t latch = 0; latch < twins.size(); ++latch) {
-    if (twins[latch] == kNoPartner) continue;
-    const uint32_t in_a = a.inputs.size() + latch;
-    const uint32_t in_b = a.variable_count() + twins[latch];
+  for (const auto& [of_a, of_b] : pairs) {
+    const uint32_t in_a = a.inputs.size() + of_a;
+    const uint32_t in_b = a.inputs.size() + of_b;
+    if (partner[in_a] != kNoPartner || partner[in_b] != kNoPartner) continue;
     partner[in_a] = in_b;
     partner[in_b] = in_a;
   }
@@ -203,7 +223,8 @@ absl::StatusOr<Miter> MakeMiter(const Netlist& a, const Netlist& b, Matching mat
       miter.names_in_b.push_back(in_b.name);
     }
   }
-  miter.order = WithTwinsAdjacent(formats::StructuralOrder(joined), a, b);
+  miter.equal_at_start = EqualAtStart(a, b, matching);
+  miter.order = WithTwinsAdjacent(formats::StructuralOrder(joined), a, b, miter.equal_at_start);
   return miter;
 }
 

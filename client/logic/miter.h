@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/formats/netlist.h"
+#include "client/logic/reach.h"
 
 namespace hearth::logic {
 
@@ -18,6 +19,10 @@ struct Miter {
   formats::Netlist netlist;
   // B's name for each of those pairs.
   std::vector<std::string> names_in_b;
+  // Each undetermined latch of A's with the one of B's that corresponds to it, if that is
+  // undetermined too. Latches correspond by position if pins do and the circuits have as many, and
+  // otherwise by name.
+  LatchPairs equal_at_start;
   // A variable order that suits both circuits.
   std::vector<uint32_t> order;
 };

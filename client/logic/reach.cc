@@ -141,7 +141,7 @@ class Search {
 
 absl::StatusOr<Reachability> Reach(const Client& client, const formats::Netlist& netlist,
                                    const ReachOptions& options, const Job& job) {
-  HEARTH_CLIENT_LET(machine, BuildStateMachine(client, netlist, options.ordering, job));
+  HEARTH_CLIENT_LET(machine, BuildStateMachine(client, netlist, options, job));
   HEARTH_CLIENT_LET(relation, Relation::Create(machine.workspace, machine.variables, machine.parts,
                                                options.cluster_nodes));
   if (machine.bad_states.empty()) machine.workspace.Retire(machine.parts);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -29,12 +30,17 @@ struct Reachability {
   std::optional<Trace> trace;
 };
 
+// By their positions in a netlist.
+using LatchPairs = std::vector<std::pair<uint32_t, uint32_t>>;
+
 struct ReachOptions {
   // Of the netlist's variables. Each latch's next value gets a variable just below the latch's own.
   Ordering ordering = {};
   // The most nodes in a cluster of the transition relation, unless one latch alone needs more.
   // Larger clusters make for fewer operations in each step, and more work in each.
   uint64_t cluster_nodes = 30'000;
+  // Only states in which both latches of each pair have one value are initial.
+  LatchPairs equal_at_start = {};
 };
 
 // Searches breadth first from the latches' initial values, of which an undetermined one can be

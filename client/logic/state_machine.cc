@@ -41,14 +41,15 @@ absl::StatusOr<std::vector<uint32_t>> Interleave(const Netlist& netlist,
 }
 
 // Its outputs are false, true, the initial states, and each bad state within the constraints.
-Circuit Conditions(const Netlist& netlist) {
+Circuit Conditions(const Netlist& netlist, const LatchPairs& equal_at_start) {
   Circuit logic = netlist.logic;
+  const auto value = [&](uint32_t latch) { return Circuit::Input(netlist.inputs.size() + latch); };
   std::vector<Signal> start;
   for (uint32_t i = 0; i < netlist.latches.size(); ++i) {
-    const Signal latch = Circuit::Input(netlist.inputs.size() + i);
-    if (netlist.latches[i].initial == Netlist::Initial::kZero) start.push_back(!latch);
-    if (netlist.latches[i].initial == Netlist::Initial::kOne) start.push_back(latch);
+    if (netlist.latches[i].initial == Netlist::Initial::kZero) start.push_back(!value(i));
+    if (netlist.latches[i].initial == Netlist::Initial::kOne) start.push_back(value(i));
   }
+  for (const auto& [p, q] : equal_at_start) start.push_back(!logic.Xor({value(p), value(q)}));
   const Signal allowed = logic.And(SignalsOf(netlist.constraints));
   std::vector<Signal> roots = {Circuit::Constant(false), Circuit::Constant(true), logic.And(start)};
   for (const Netlist::Output& bad : netlist.bad_states) {
@@ -57,10 +58,10 @@ Circuit Conditions(const Netlist& netlist) {
   return formats::Cone(logic, roots);
 }
 
-absl::Status BuildConditions(const Netlist& netlist, StateMachine& machine) {
+absl::Status BuildConditions(const Circuit& conditions, StateMachine& machine) {
   Workspace& workspace = machine.workspace;
   Program build = workspace.NewProgram();
-  const ResultRef built = build.BddBuild(workspace.manager(), Conditions(netlist));
+  const ResultRef built = build.BddBuild(workspace.manager(), conditions);
   HEARTH_CLIENT_LET(functions, workspace.Run(build).Get<Handle>(built));
   machine.never = functions[0];
   machine.always = functions[1];
@@ -105,7 +106,8 @@ absl::Status BuildParts(const Netlist& netlist, const std::vector<uint32_t>& ord
 }  // namespace
 
 absl::StatusOr<StateMachine> BuildStateMachine(const Client& client, const Netlist& netlist,
-                                               const Ordering& ordering, const Job& job) {
+                                               const ReachOptions& options, const Job& job) {
+  const Ordering& ordering = options.ordering;
   HEARTH_CLIENT_LET(order, Interleave(netlist, ordering.variables));
   if (order.size() > BddManager::kMaxVariables) {
     return absl::InvalidArgumentError(
@@ -124,7 +126,7 @@ absl::StatusOr<StateMachine> BuildStateMachine(const Client& client, const Netli
     HEARTH_CLIENT_TRY(manager.Group(machine.variables.next_latches, groups, job.call()));
   }
   HEARTH_CLIENT_TRY(BuildParts(netlist, order, machine));
-  HEARTH_CLIENT_TRY(BuildConditions(netlist, machine));
+  HEARTH_CLIENT_TRY(BuildConditions(Conditions(netlist, options.equal_at_start), machine));
   return machine;
 }
 

@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/formats/netlist.h"
-#include "client/logic/build.h"
+#include "client/logic/reach.h"
 #include "client/logic/workspace.h"
 
 namespace hearth::logic {
@@ -35,6 +35,6 @@ struct StateMachine {
 // In a new manager. The job must outlive the result.
 absl::StatusOr<StateMachine> BuildStateMachine(const Client& client,
                                                const formats::Netlist& netlist,
-                                               const Ordering& ordering, const Job& job);
+                                               const ReachOptions& options, const Job& job);
 
 }  // namespace hearth::logic

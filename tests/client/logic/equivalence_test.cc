@@ -1,6 +1,7 @@
 #include "client/logic/equivalence.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "client/formats/formula.h"
@@ -16,20 +17,35 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-// With pins paired by position. A trace is confirmed by running each circuit on its own.
+// Pins must pair up by position. A trace is confirmed by running each circuit on its own.
 std::optional<uint64_t> ConfirmedStepsToDiffer(const Client& client, const Netlist& a,
-                                               const Netlist& b) {
-  const logic::Miter miter = Must(logic::MakeMiter(a, b, Matching::kByPosition));
+                                               const Netlist& b,
+                                               Matching matching = Matching::kByPosition) {
+  const logic::Miter miter = Must(logic::MakeMiter(a, b, matching));
   const std::optional<logic::Trace> trace = Must(logic::FindDifference(client, miter));
   if (!trace) return std::nullopt;
   const auto middle = trace->initial.begin() + a.latches.size();
-  const Tick of_a = Replay(a, {trace->initial.begin(), middle}, trace->steps).value();
-  const Tick of_b = Replay(b, {middle, trace->initial.end()}, trace->steps).value();
+  const Bits in_a(trace->initial.begin(), middle);
+  const Bits in_b(middle, trace->initial.end());
+  EXPECT_TRUE(StartTogether(a, in_a, b, in_b));
+  const Tick of_a = Replay(a, in_a, trace->steps).value();
+  const Tick of_b = Replay(b, in_b, trace->steps).value();
   EXPECT_NE(of_a.outputs.at(trace->bad_state), of_b.outputs.at(trace->bad_state));
   return trace->steps.size();
 }
 
 Netlist Formula(const char* text) { return Must(formats::ParseFormula(text)); }
+
+// Its undetermined latches keep their values, and its output is the first of them.
+Netlist Holding(const std::vector<std::string>& names) {
+  Netlist netlist;
+  netlist.logic = Circuit(names.size());
+  for (uint32_t i = 0; i < names.size(); ++i) {
+    netlist.latches.push_back({names[i], Circuit::Input(i), Netlist::Initial::kUndetermined});
+  }
+  netlist.outputs = {{"f", Circuit::Input(0)}};
+  return netlist;
+}
 
 std::string Mismatch(const Netlist& a, const Netlist& b, Matching matching) {
   const absl::Status status = logic::MakeMiter(a, b, matching).status();
@@ -50,6 +66,15 @@ TEST(MiterTest, APinWithoutAPartnerIsNamed) {
   more = Formula("a");
   more.constraints = more.outputs;
   EXPECT_THAT(Mismatch(more, Formula("a"), Matching::kByPosition), HasSubstr("constraints"));
+}
+
+TEST(MiterTest, LatchesThatStartEqualAreNeighboursInTheOrder) {
+  const logic::Miter miter =
+      Must(logic::MakeMiter(Holding({"p", "q", "r"}), Holding({"r", "s", "p"}), Matching::kByName));
+  EXPECT_EQ(miter.equal_at_start, (logic::LatchPairs{{0, 5}, {2, 3}}));
+  for (const auto& [p, q] : miter.equal_at_start) {
+    EXPECT_EQ(std::abs(std::ranges::find(miter.order, p) - std::ranges::find(miter.order, q)), 1);
+  }
 }
 
 class EquivalenceTest : public ConnectedTest {
@@ -112,6 +137,40 @@ TEST_F(EquivalenceTest, RandomCircuitsDifferExactlyWhenAndAsSoonAsAnExplicitSear
   }
   EXPECT_GE(equivalent, 5);
   EXPECT_GE(late, 5);
+}
+
+TEST_F(EquivalenceTest, UndeterminedLatchesStartTogetherAsInAnExplicitSearch) {
+  int told_apart_by_names = 0;
+  for (uint32_t seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    Netlist a = RandomCircuit(random, 2, 4);
+    for (Netlist::Latch& latch : a.latches) {
+      if (random() % 3 != 0) latch.initial = Netlist::Initial::kUndetermined;
+    }
+    Netlist b = WithDualGates(a);
+    EXPECT_FALSE(ConfirmedStepsToDiffer(client, a, b, Matching::kByName));
+    b.latches[random() % 4].name = "renamed";
+    EXPECT_FALSE(ConfirmedStepsToDiffer(client, a, b, Matching::kByPosition));
+    EXPECT_EQ(ConfirmedStepsToDiffer(client, a, b, Matching::kByName), StepsToDiffer(a, b));
+    told_apart_by_names += StepsToDiffer(a, b).has_value();
+    b = WithChangedGate(a, random() % a.logic.gates().size());
+    EXPECT_EQ(ConfirmedStepsToDiffer(client, a, b, Matching::kByName), StepsToDiffer(a, b));
+  }
+  EXPECT_GE(told_apart_by_names, 5);
+}
+
+TEST_F(EquivalenceTest, LatchesPairByPositionOnlyIfThereAreAsMany) {
+  EXPECT_FALSE(ConfirmedStepsToDiffer(client, Holding({"p", "q"}), Holding({"q", "p"})));
+  EXPECT_EQ(ConfirmedStepsToDiffer(client, Holding({"p"}), Holding({"q", "p"})), 1);
+  EXPECT_FALSE(ConfirmedStepsToDiffer(client, Holding({"p"}), Holding({"p", "q"})));
+}
+
+TEST_F(EquivalenceTest, AnUndeterminedLatchIsNotHeldToItsPartnersInitialValue) {
+  Netlist reset = Holding({"p"});
+  reset.latches[0].initial = Netlist::Initial::kZero;
+  EXPECT_EQ(ConfirmedStepsToDiffer(client, reset, Holding({"p"})), 1);
+  EXPECT_EQ(ConfirmedStepsToDiffer(client, Holding({"p"}), reset), 1);
 }
 
 TEST_F(EquivalenceTest, CircuitsMayDifferInTheirLatches) {

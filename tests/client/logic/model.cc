@@ -115,10 +115,25 @@ Exploration Explore(const Netlist& netlist) {
   }
 }
 
+bool StartTogether(const Netlist& a, const Bits& in_a, const Netlist& b, const Bits& in_b) {
+  for (size_t i = 0; i < a.latches.size(); ++i) {
+    for (size_t j = 0; j < b.latches.size(); ++j) {
+      if (a.latches[i].name == b.latches[j].name && in_a[i] != in_b[j] &&
+          a.latches[i].initial == Netlist::Initial::kUndetermined &&
+          b.latches[j].initial == Netlist::Initial::kUndetermined) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 std::optional<uint64_t> StepsToDiffer(const Netlist& a, const Netlist& b) {
   std::set<std::pair<Bits, Bits>> seen;
   for (const Bits& in_a : InitialStates(a)) {
-    for (const Bits& in_b : InitialStates(b)) seen.emplace(in_a, in_b);
+    for (const Bits& in_b : InitialStates(b)) {
+      if (StartTogether(a, in_a, b, in_b)) seen.emplace(in_a, in_b);
+    }
   }
   auto ring = seen;
   for (uint64_t steps = 1; !ring.empty(); ++steps) {

@@ -38,8 +38,11 @@ struct Exploration {
 // Breadth first, state by state.
 Exploration Explore(const formats::Netlist& netlist);
 
-// The fewest steps that show an output to differ, with pins paired by position.
+// The fewest steps that show an output to differ, with pins paired by position. Undetermined
+// latches of one name start at one value.
 std::optional<uint64_t> StepsToDiffer(const formats::Netlist& a, const formats::Netlist& b);
+bool StartTogether(const formats::Netlist& a, const Bits& in_a, const formats::Netlist& b,
+                   const Bits& in_b);
 
 // It has two outputs, each true for few values of the latches, and no latch is undetermined.
 formats::Netlist RandomCircuit(std::mt19937& random, uint32_t inputs, uint32_t latches);
