@@ -4,7 +4,6 @@
 #include <hearth/diagram_text.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -55,15 +54,6 @@ absl::StatusOr<std::string> DddmpText(const Invocation& invocation, const Netlis
                                       const Diagram& diagram) {
   const LocalWork formatting(invocation);
   return ToDddmp(diagram, NamesOf(netlist));
-}
-
-// The format refuses some names, which is better learnt before the build.
-absl::Status CheckDddmpNames(const Invocation& invocation, const Netlist& netlist) {
-  Diagram empty;
-  empty.roots.resize(logic::Roots(netlist).size());
-  empty.order.resize(netlist.variable_count());
-  std::iota(empty.order.begin(), empty.order.end(), 0);
-  return DddmpText(invocation, netlist, empty).status();
 }
 
 std::string OrderText(const Netlist& netlist, const std::vector<uint32_t>& order) {
@@ -122,7 +112,6 @@ absl::StatusOr<Answer> BddStats(Invocation& invocation, const Arguments& argumen
   HEARTH_CLIENT_LET(order_file, PrepareIfNamed(arguments.circuit.order_file));
   HEARTH_CLIENT_LET(circuits, ReadCircuits(invocation, arguments.circuit, 1));
   const Netlist& netlist = circuits.front();
-  if (diagram_file) HEARTH_CLIENT_TRY(CheckDddmpNames(invocation, netlist));
   HEARTH_CLIENT_LET(ordering, ChooseOrdering(invocation, arguments.circuit, netlist));
 
   Fields fields;

@@ -32,6 +32,12 @@ class DddmpReader {
     HEARTH_CLIENT_TRY(ReadHeader());
     HEARTH_CLIENT_LET(notes, ReadDddmpNotes(file_));
     HEARTH_CLIENT_TRY(ReadVariables(notes.unused_variables));
+    for (auto& [variable, name] : notes.variable_names) {
+      if (variable >= result_.names.variables.size()) {
+        return Blame(".nvars", " does not match the hearth-variable comments");
+      }
+      result_.names.variables[variable] = std::move(name);
+    }
     HEARTH_CLIENT_LET(info, Count(".varinfo", kNoExtraInfo));
     HEARTH_CLIENT_LET(nodes, Count(".nnodes", INT32_MAX));
     HEARTH_CLIENT_LET(root_count, Count(".nroots", Netlist::kMaxOutputs));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,12 @@
 
 namespace hearth::formats {
 
-// Either list is empty if the file does not say.
+// Each is empty if the file does not say.
 struct DddmpNotes {
   // The format has .rootnames, but the Python reader in `dd` refuses it.
   std::vector<std::string> root_names;
+  // By variable, the names that are not one word, and have a stand-in in the format's own fields.
+  std::map<uint32_t, std::string> variable_names;
   // Those outside the support, which the format does not number, from the top down. They go without
   // saying if they rise.
   std::vector<uint32_t> unused_variables;

@@ -14,17 +14,25 @@
 namespace hearth {
 namespace {
 
-absl::Status CheckNames(const std::vector<std::string>& names) {
-  const auto parts_words = [](char c) { return absl::ascii_isspace(c) || absl::ascii_iscntrl(c); };
-  absl::flat_hash_set<absl::string_view> seen;
+// The names as single words, all different. Those that had to change go in the notes.
+absl::StatusOr<std::vector<std::string>> AsWords(const std::vector<std::string>& names,
+                                                 formats::DddmpNotes& notes) {
+  absl::flat_hash_set<std::string> taken;
   for (const std::string& name : names) {
-    const bool repeated = !seen.insert(name).second;
-    if (!repeated && std::ranges::none_of(name, parts_words)) continue;
+    if (taken.insert(name).second) continue;
     return absl::InvalidArgumentError(
-        absl::StrCat("DDDMP cannot hold the name ", formats::Quote(name),
-                     repeated ? " twice" : ", which has a space or a control character"));
+        absl::StrCat("DDDMP cannot hold the name ", formats::Quote(name), " twice"));
   }
-  return absl::OkStatus();
+  const auto parts_words = [](char c) { return absl::ascii_isspace(c) || absl::ascii_iscntrl(c); };
+  std::vector<std::string> words = names;
+  for (uint32_t variable = 0; variable < words.size(); ++variable) {
+    std::string& word = words[variable];
+    std::ranges::replace_if(word, parts_words, '_');
+    if (word == names[variable]) continue;
+    while (!taken.insert(word).second) absl::StrAppend(&word, "@", variable);
+    notes.variable_names[variable] = names[variable];
+  }
+  return words;
 }
 
 }  // namespace
@@ -32,10 +40,8 @@ absl::Status CheckNames(const std::vector<std::string>& names) {
 // In the file, node 1 is true, a negated edge is a negative number, and a true edge is never one.
 absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& names) {
   HEARTH_CLIENT_LET(layout, formats::LayOut(diagram, names));
-  const std::vector<std::string>& variable_names = layout.names.variables;
-  HEARTH_CLIENT_TRY(CheckNames(variable_names));
-
   formats::DddmpNotes notes;
+  HEARTH_CLIENT_LET(variable_names, AsWords(layout.names.variables, notes));
   if (!names.roots.empty()) notes.root_names = layout.names.roots;
   std::string ordered_names;
   std::vector<std::pair<uint32_t, size_t>> support;  // Variables, with their levels.

@@ -84,6 +84,9 @@ TEST(DddmpTest, AMistakeIsReportedWithItsLineAndCause) {
                    {Edited(".rootids 4", ".rootids 0"), "12: .rootids has 0"},
                    {Edited(".nodes", "# hearth-root y\n.nodes"), "13: the comment"},
                    {Edited(".nodes", "# hearth-unused 3\n.nodes"), "9: .ids does not match"},
+                   {Edited(".nodes", "# hearth-more \"y\"\n.nodes"), "13: the comment"},
+                   {Edited(".nodes", "# hearth-variable 1\n.nodes"), "13: the comment"},
+                   {Edited(".nodes", "# hearth-variable 4 \"y\"\n.nodes"), "5: .nvars does not"},
                    {Edited("T 1", "T 7"), "14: a terminal other than 1 is not supported"},
                    {Edited("b 2 1", "b 3 1"), "15: the support has no variable at place 3"},
                    {Edited("a 1 2", "a 1 3"), "16: the child 3 is not before and below"},
@@ -93,8 +96,17 @@ TEST(DddmpTest, AMistakeIsReportedWithItsLineAndCause) {
                });
 }
 
-TEST(DddmpTest, ANameThatTheFormatCannotHoldIsRefused) {
-  EXPECT_THAT(MessageOf(ToDddmp(Sample(), {{"a b"}})), HasSubstr("\"a b\", which has a space"));
+TEST(DddmpTest, ANameThatIsNotOneWordHasAStandInAndComesBack) {
+  const DiagramNames names{{"a b", "a_b", "a\nb", std::string(300, ' ')}, {"y"}};
+  const std::string text = Must(ToDddmp(Sample(), names));
+  EXPECT_THAT(text, HasSubstr(" a_b@2 a_b@0 a_b\n.ids"));
+  const NamedDiagram named = Must(FromDddmp(text));
+  EXPECT_TRUE(named.diagram == Sample());
+  EXPECT_EQ(named.names.variables, names.variables);
+  EXPECT_EQ(named.names.roots, names.roots);
+}
+
+TEST(DddmpTest, ARepeatedNameIsRefused) {
   EXPECT_THAT(MessageOf(ToDddmp(Sample(), {{"x1"}})), HasSubstr("\"x1\" twice"));
 }
 

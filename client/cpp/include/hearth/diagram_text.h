@@ -23,7 +23,8 @@ struct NamedDiagram {
   DiagramNames names;
 };
 
-// DDDMP 2.0 in text mode. A variable's name with white space, which it cannot hold, is refused.
+// DDDMP 2.0 in text mode. Other readers see _ for white space in a variable's name. Two variables
+// of one name are refused.
 absl::StatusOr<std::string> ToDddmp(const Diagram& diagram, const DiagramNames& names = {});
 
 // Variables keep the numbers that they had in the manager that wrote the file.
