@@ -23,6 +23,11 @@ HEARTH_FN inline SharedMemory& Shared() {
   return *reinterpret_cast<SharedMemory*>(hearth_shared_memory);
 }
 
+// Unlike __syncthreads, this does not trust a warp to arrive in one piece. After deeply nested
+// branches, nvcc 13.0's code can bring it there in two, and the block's warps then fall out of
+// step.
+HEARTH_FN inline void Barrier() { __barrier_sync(0); }
+
 class Team {
  public:
   static constexpr uint32_t kBlockThreads = kCudaBlockThreads;
@@ -34,7 +39,7 @@ class Team {
       Shared().tuning = tuning;
       Shared().grid_opened_at = AtomicLoad(grid.opened_at);
     }
-    __syncthreads();
+    Barrier();
     return Team(true);
   }
   HEARTH_FN Team Block() const { return Team(false); }
@@ -50,7 +55,7 @@ class Team {
 
   template <typename F>
   HEARTH_FN void Once(F f) const {
-    __syncthreads();
+    Barrier();
     if (thread() == 0 && (!is_grid() || ArriveOrAwaitOpening())) {
       f();
       if (is_grid()) {
@@ -59,12 +64,12 @@ class Team {
         Shared().block_opened_at = ClockNanos();
       }
     }
-    __syncthreads();
+    Barrier();
   }
   HEARTH_FN void Sync() const {
     Once([] {});
   }
-  HEARTH_FN void SyncBlock() const { __syncthreads(); }
+  HEARTH_FN void SyncBlock() const { Barrier(); }
 
   template <typename T>
   HEARTH_FN T* arena() const {
