@@ -131,6 +131,12 @@ HEARTH_FN Step BuildLayer(Team team, Frame frame, const Plan& plan) {
       [&] { EndLayers(team, frame, plan, 1); });
 }
 
+// Whether a pair is given up depends on the team, and when to sift must not.
+HEARTH_FN bool MayPair(Frame frame) {
+  const auto& state = frame.state<State>();
+  return !state.unpaired && !state.batch.lean && !frame.header<Header>().sifts_itself;
+}
+
 HEARTH_FN Step BuildTwoLayers(Team team, Frame frame, const Plan& plan) {
   auto& state = frame.state<State>();
   Ites& ites = state.batch.ites;
@@ -158,8 +164,7 @@ HEARTH_FN Step Compute(Team team, Frame frame, const Plan& plan) {
                             plan.header().literals, [&] { phase = kCubes; }));
   } else if (phase == kCubes) {
     HEARTH_TRY(ExtendCubes(team, frame, plan));
-  } else if (state.layers_done < plan.header().paired_layers && !state.unpaired &&
-             !state.batch.lean) {
+  } else if (state.layers_done < plan.header().paired_layers && MayPair(frame)) {
     HEARTH_TRY(BuildTwoLayers(team, frame, plan));
   } else if (state.layers_done < plan.header().layers) {
     HEARTH_TRY(BuildLayer(team, frame, plan));

@@ -119,6 +119,7 @@ HEARTH_FN Step Mend(Team team, Frame frame, Collection& collection, const LiveVa
   const Index freed = header.nodes - survivors;
   return ClearPass(team, frame, freed == 0 ? Span<Node>() : nodes.Slice(1 + survivors, freed), [&] {
     header.nodes = header.survivors = survivors;
+    header.wasted = 0;
     if (collection.trims) {
       frame.Trim(kNodeRegion, survivors == 0 ? 0 : (Index{1} + survivors) * sizeof(Node));
       frame.Trim(kUniqueRegion, Index{survivors} * sizeof(NodeId));

@@ -95,6 +95,8 @@ struct Header {
   members::Header handles;
   // Items claim nodes from this, so a pass that makes nodes must not be sized by it.
   uint32_t nodes;
+  // Of those, the ids that lost a race to be inserted. Only these differ from run to run.
+  uint32_t wasted;
   uint32_t table_bits;
   // Nodes left by the last collection.
   uint32_t survivors;

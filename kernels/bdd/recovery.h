@@ -36,7 +36,7 @@ HEARTH_FN inline void RequestUpkeepIfDue(Team team, Frame frame, Recovery& recov
   const Index threshold = SiftThreshold(team, header);
   const Index due = header.sifts_itself ? Max(threshold, Index{3} * header.survivors / 2)
                                         : Max(least, Index{3} * header.survivors);
-  if (header.nodes <= due) return;
+  if (header.nodes - header.wasted <= due) return;
   RequestCollection(frame, recovery.collection, /*trims=*/false);
   if (header.sifts_itself) RequestSifting(recovery.reordering, threshold, /*converges=*/false);
 }

@@ -34,7 +34,7 @@ class UniqueTable {
   HEARTH_FN UniqueTable(Frame frame, uint32_t bits)
       : nodes_(frame.region<Node>(kNodeRegion)),
         slots_(frame.region<uint32_t>(kUniqueRegion)),
-        count_(&frame.header<Header>().nodes),
+        header_(&frame.header<Header>()),
         size_(Slots(bits)),
         id_mask_(static_cast<uint32_t>((uint64_t{1} << Min(bits, 31)) - 1)) {}
   HEARTH_FN explicit UniqueTable(Frame frame)
@@ -45,7 +45,7 @@ class UniqueTable {
     Probe probe = Begin(level, low, high, 0);
     Search(level, probe);
     if (probe.missing()) {
-      const NodeId id = 1 + Claim(*count_);
+      const NodeId id = 1 + Claim(header_->nodes);
       Confirm(level, probe, id, Offer(level, probe, id));
     }
     return probe.edge();
@@ -87,7 +87,9 @@ class UniqueTable {
   }
 
   // Takes ids for Offer, for all the lanes of a warp, and returns this one's first.
-  HEARTH_FN NodeId TakeIds(uint32_t count) const { return 1 + ClaimTogether(*count_, count); }
+  HEARTH_FN NodeId TakeIds(uint32_t count) const {
+    return 1 + ClaimTogether(header_->nodes, count);
+  }
 
   // Makes a node that is missing, and returns what Confirm needs. Only that waits for memory.
   HEARTH_FN uint32_t Offer(Level level, const Probe& probe, NodeId id) const {
@@ -100,7 +102,11 @@ class UniqueTable {
     while (displaced != 0) {
       probe.state = Probe::State::kLook;
       Search(level, probe);
-      if (!probe.missing()) return StoreWhole(nodes_[id], {});
+      if (!probe.missing()) {
+        StoreWhole(nodes_[id], {});
+        AtomicAdd(header_->wasted, 1);
+        return;
+      }
       displaced = Publish(slots_[probe.slot], 0, probe.tag | id);
     }
     probe.id = id;
@@ -187,7 +193,7 @@ class UniqueTable {
 
   Span<Node> nodes_;
   Span<uint32_t> slots_;
-  uint32_t* count_;
+  Header* header_;
   uint32_t size_;
   uint32_t id_mask_;
 };

@@ -35,6 +35,7 @@ HEARTH_FN Scanned<T> BlockScan([[maybe_unused]] Team team, T value, T identity,
 #ifdef __CUDACC__
   using Scanner = cub::BlockScan<T, Team::kBlockThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   Scanned<T> scanned;
+  team.SyncBlock();  // Gathers each warp, as CUB's own barriers need.
   Scanner(*team.arena<typename Scanner::TempStorage>())
       .ExclusiveScan(value, scanned.before, identity, op, scanned.total);
   team.SyncBlock();  // Frees the arena.

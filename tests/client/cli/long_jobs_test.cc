@@ -1,4 +1,4 @@
-// Progress, the timeout and Ctrl-C, on jobs that would never end.
+// Progress, the timeout and Ctrl-C, on jobs that would take far too long.
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <random>
 
 #include "absl/strings/str_format.h"
 #include "tests/client/cli/bdd_fixture.h"
@@ -22,6 +23,23 @@ std::string EndlessCounter() {
   for (int i = 0; i < 60; ++i) {
     absl::StrAppendFormat(&text, "q%1$d = DFF(n%1$d)\nn%1$d = XOR(q%1$d, c%1$d)\n", i);
     absl::StrAppendFormat(&text, "c%2$d = AND(q%1$d, c%1$d)\n", i, i + 1);
+  }
+  return text;
+}
+
+// Many gates that each wait for the last, and stay small: a GPU would soon run out of memory on a
+// circuit that was slow for its size.
+std::string LongChain() {
+  constexpr int kInputs = 18;
+  constexpr int kLinks = 40'000;
+  std::string text = absl::StrFormat("OUTPUT(f%d)\nf0 = NOT(x0)\n", kLinks);
+  for (int i = 0; i < kInputs; ++i) absl::StrAppendFormat(&text, "INPUT(x%d)\n", i);
+  std::mt19937 random(1);
+  for (int i = 0; i < kLinks; ++i) {
+    absl::StrAppendFormat(&text, "t%d = AND(x%d", i, kInputs - 1 - random() % 2);
+    for (int fanin = 0; fanin < 5; ++fanin)
+      absl::StrAppendFormat(&text, ", x%d", random() % kInputs);
+    absl::StrAppendFormat(&text, ")\nf%2$d = XOR(f%1$d, t%1$d)\n", i, i + 1);
   }
   return text;
 }
@@ -59,8 +77,8 @@ class LongJobTest : public BddCommandTest {
   };
 
   std::vector<Job> Jobs() const {
-    return {{{"stats", "-"}, HopelessPla()},
-            {{"draw", "-"}, HopelessPla()},
+    return {{{"stats", "-"}, LongChain()},
+            {{"draw", "-"}, LongChain()},
             {{"reach", "-"}, EndlessCounter()},
             {{"equiv", "-", "--formula", "0"}, EndlessCounter()}};
   }
@@ -105,7 +123,7 @@ TEST_F(LongJobTest, TheTimeoutCoversAFileThatNeverArrivesOrNeverLeaves) {
 
 TEST_F(LongJobTest, ATerminalShowsGatesNodesAndMemoryAndIsClearedForTheError) {
   Terminal terminal;
-  Process stats = Start({"stats", "-"}, HopelessPla(), terminal.path());
+  Process stats = Start({"stats", "-"}, LongChain(), terminal.path());
   EXPECT_TRUE(terminal.Shows("\rbuilding [0-9]+/[0-9]+ gates, [0-9]+ nodes, [0-9.]+ [KMG]iB"));
   stats.Signal(SIGINT);
   EXPECT_EQ(stats.Wait().out, "");
