@@ -32,7 +32,7 @@ target_link_libraries(
   hearth_bench PRIVATE hearth_client hearth_echo_proto hearth_formats hearth_logic hearth_proto
                        absl::str_format absl::synchronization CLI11::CLI11 PkgConfig::gmp
                        ${CMAKE_DL_LIBS})
-configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/" COPYONLY)
+configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/oxidd_peer.py" COPYONLY)
 # Nothing in it is timed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 
