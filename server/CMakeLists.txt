@@ -1,3 +1,4 @@
+file(GLOB host_halves CONFIGURE_DEPENDS engine/instructions/*.cc)
 add_library(
   hearth_server STATIC
   byte_size.cc
@@ -12,17 +13,7 @@ add_library(
   engine/error.cc
   engine/execution.cc
   engine/instructions.cc
-  engine/instructions/array.cc
-  engine/instructions/bdd.cc
-  engine/instructions/bdd_graph.cc
-  engine/instructions/bdd_models.cc
-  engine/instructions/bdd_operands.cc
-  engine/instructions/bdd_plan.cc
-  engine/instructions/bdd_rewrite.cc
-  engine/instructions/bdd_variables.cc
-  engine/instructions/catalog.cc
-  engine/instructions/queue.cc
-  engine/instructions/vector.cc
+  ${host_halves}
   engine/job.cc
   engine/lease.cc
   engine/lease_table.cc

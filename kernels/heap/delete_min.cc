@@ -4,7 +4,7 @@
 #include "kernels/heap/insert.h"
 #include "kernels/heap/reorder.h"
 
-namespace hearth::kernels::heap::take {
+namespace hearth::kernels::heap {
 namespace {
 
 // The nodes are sorted to save sifting one in this many of their entries. It is about how much
@@ -16,7 +16,7 @@ constexpr Index kTinySortAdvantage = 4;
 // that a queue whose size swings does not keep asking the host.
 constexpr Index kTrimRatio = 4;
 
-enum Phase : uint32_t { kSort, kReverse, kTake };
+enum TakePhase : uint32_t { kSort, kReverse, kTake };
 
 struct Extraction {
   Index count;
@@ -210,4 +210,4 @@ HEARTH_FN Step SizeStep(Team team, Frame frame) {
   return Step::kDone;
 }
 
-}  // namespace hearth::kernels::heap::take
+}  // namespace hearth::kernels::heap

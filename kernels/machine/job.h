@@ -21,8 +21,8 @@ inline constexpr int kFirstScratch = 8;
 inline constexpr int kRegions = 16;
 inline constexpr Index kHeaderBytes = 256;
 
-inline constexpr int kMaxOperands = 4;
-inline constexpr int kMaxOutputs = 3;
+inline constexpr int kMaxOperands = 5;
+inline constexpr int kMaxOutputs = 4;
 inline constexpr int kMaxImmediates = 4;
 
 struct Region {
@@ -44,6 +44,7 @@ enum class Error : uint8_t {
   kNotFinite,  // A weight.
   kNoModel,    // The row's function is false.
   kOrderChanged,
+  kOverflow,  // A sum of the operand's values.
 };
 
 struct Output {
@@ -132,7 +133,7 @@ struct Progress {
 struct Parameters {
   // Scrambles member handles, so that those of other structures and boots mean nothing here.
   uint64_t handle_key;
-  // A queue's heap::KeyType, or a manager's number of variables.
+  // A manager's number of variables, or what the structure's layout says.
   uint64_t shape;
 };
 

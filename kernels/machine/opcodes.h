@@ -13,13 +13,42 @@
   X(kMemberCopy, members, CopyStep)              /* (handles; new owner) -> handles */             \
   X(kMemberRelease, members, ReleaseStep)        /* (handles; pass stale ones) */                  \
   X(kOwnerRelease, members, ReleaseOwnerStep)    /* () */                                          \
-  X(kHeapInsert, heap, InsertStep)               /* (keys, payloads) -> size */                    \
-  X(kHeapDeleteMin, heap::take, DeleteMinStep)   /* (; count) -> keys, payloads */                 \
-  X(kHeapPeek, heap::take, PeekStep)             /* (; count) -> keys, payloads */                 \
-  X(kHeapSize, heap::take, SizeStep)             /* () -> size */                                  \
+  X(kMemberRetain, members, RetainStep)          /* (handles) */                                   \
+  X(kHeapInsert, heap, InsertStep)               /* (keys, payloads; claimed that end) -> size */  \
+  X(kHeapDeleteMin, heap, DeleteMinStep)         /* (up to?; count, claims) */                     \
+                                                 /*   -> keys, payloads, drained? */               \
+  X(kHeapPeek, heap, PeekStep)                   /* (; count) -> keys, payloads */                 \
+  X(kHeapSize, heap, SizeStep)                   /* () -> queued, claimed */                       \
+  X(kHeapDiscard, heap, DiscardStep)             /* (key) -> count */                              \
+  X(kHeapList, heap, ListStep)                   /* () -> keys, payloads, in any order */          \
   X(kEsfaEmpty, esfa::update, EmptyStep)         /* () -> version */                               \
-  X(kEsfaUpdate, esfa::update, UpdateStep)       /* (versions, indices, values) -> versions */     \
+  X(kEsfaUpdate, esfa::update, UpdateStep)       /* (versions, indices, values, follows; */        \
+                                                 /*   removes) -> versions */                      \
   X(kEsfaLookup, esfa, LookupStep)               /* (versions, indices) -> values, found */        \
+  X(kEsfaWrite, esfa::update, WriteStep)         /* (version, indices, values, present) -> one */   \
+  X(kEsfaSize, esfa, SizeStep)                   /* (versions) -> counts */                        \
+  X(kEsfaSeek, esfa, SeekStep)                   /* (versions, indices; backward, inclusive) */    \
+                                                 /*   -> indices, values, found */                 \
+  X(kEsfaRange, esfa, RangeStep)                 /* (versions, first, last; limit) */              \
+                                                 /*   -> counts, indices, values */                \
+  X(kEsfaFind, esfa, FindStep)                   /* (versions, values) -> counts, indices */       \
+  X(kEsfaDiff, esfa, DiffStep)                   /* (before, after) */                             \
+                                                 /*   -> counts, indices, values, present */       \
+  X(kSelectionLoad, selection, LoadStep)         /* (keys) */                                      \
+  X(kSelectionImprove, selection, ImproveStep)   /* (ranks) -> lows, highs */                      \
+  X(kSelectionSelect, selection, SelectStep)     /* (ranks or fractions; fractions) -> keys */     \
+  X(kSelectionRank, selection, RankStep)         /* (keys) -> lesser, equal */                     \
+  X(kSelectionIntervals, selection, BoundsStep)  /* (cells?) -> lows, highs */                     \
+  X(kGraphLoad, graph, LoadStep)                 /* (tails, heads, weights) */                     \
+  X(kGraphSummary, graph, SummaryStep)           /* (source) -> reached, limbs of sum, greatest */ \
+  X(kGraphDistances, graph, DistancesStep)       /* (source) -> distances, parents */              \
+  X(kGraphPaths, graph, PathsStep)               /* (sources, targets) */                          \
+                                                 /*   -> distances, counts, vertices */            \
+  X(kGridLoad, grid, LoadStep)                   /* (terrain) */                                   \
+  X(kGridRoutes, grid, RoutesStep)               /* (starts, goals; lengths only) */               \
+                                                 /*   -> lengths, counts, cells */                 \
+  X(kGridExplored, grid, ExploredStep)           /* (start, goal) -> cells */                      \
+  X(kKnapsackSolve, knapsack, SolveStep)         /* (profits, weights; capacity) -> best, rows */  \
   X(kBddConstants, bdd::basic, ConstantsStep)    /* (values) -> functions */                       \
   X(kBddVariables, bdd::basic, VariablesStep)    /* (variables) -> functions */                    \
   X(kBddApply, bdd::apply, ApplyStep)            /* (f, g; truth table) -> functions */            \

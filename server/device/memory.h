@@ -17,8 +17,18 @@
 namespace hearth::server {
 
 // What memory is for, as the metrics report it.
-enum class MemoryUse : uint8_t { kQueue, kArray, kBdd, kVector, kScratch };
-inline constexpr std::array kMemoryUseNames = {"queue", "array", "bdd", "vector", "scratch"};
+enum class MemoryUse : uint8_t {
+  kQueue,
+  kArray,
+  kBdd,
+  kVector,
+  kSelection,
+  kGraph,
+  kGrid,
+  kScratch
+};
+inline constexpr std::array kMemoryUseNames = {"queue",     "array", "bdd",  "vector",
+                                               "selection", "graph", "grid", "scratch"};
 
 class Memory;
 

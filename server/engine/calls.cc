@@ -208,6 +208,8 @@ absl::Status Execution::Explain(const Call& call) const {
     case kernels::Error::kOrderChanged:
       return Error(v1::REASON_ORDER_CHANGED,
                    "the manager's order is not at the revision given, so it has other cubes");
+    case kernels::Error::kOverflow:
+      return Error(v1::REASON_OUT_OF_RANGE, "overflow: a sum of weights or profits is too great");
     case kernels::Error::kTooLarge:
       return Error(v1::REASON_LIMIT_EXCEEDED,
                    "the structure would pass the most cells, nodes or handles that one can hold");

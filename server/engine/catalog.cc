@@ -117,7 +117,7 @@ v1::NameInfo Catalog::Describe(const std::string& name, const Binding& binding) 
   info.set_revision(binding.revision);
   info.set_element_type(structure.element_type());
   info.set_memory_bytes(structure.memory_bytes());
-  info.set_length(structure.length());
+  structure.Describe(info);
   return info;
 }
 

@@ -20,6 +20,7 @@ absl::StatusCode NearestCode(v1::Reason reason) {
       return absl::StatusCode::kNotFound;
     case v1::REASON_NAME_CONFLICT:
     case v1::REASON_ORDER_CHANGED:
+    case v1::REASON_CLAIM_LOST:
       return absl::StatusCode::kAborted;
     case v1::REASON_OUT_OF_MEMORY:
     case v1::REASON_LIMIT_EXCEEDED:

@@ -5,7 +5,6 @@
 
 #include "server/engine/instructions.h"
 #include "server/engine/job.h"
-#include "server/engine/manager.h"
 #include "server/engine/vector.h"
 
 namespace hearth::server {
@@ -92,19 +91,13 @@ void Execution::Fail(uint32_t instruction, const absl::Status& status) {
   if (!failure_) failure_ = ToFailure(status, instruction);
 }
 
-absl::StatusOr<std::shared_ptr<Structure>> Execution::Create(v1::StructureKind kind, uint64_t shape,
-                                                             v1::ElementType element_type) {
+absl::StatusOr<Block> Execution::NewHeader(v1::StructureKind kind) {
   HEARTH_RETURN_IF_ERROR(Flush());
   HEARTH_RETURN_IF_ERROR(ReserveHandle());
   Memory& memory = services_.device.memory();
   Block header = memory.Allocate(kernels::kHeaderBytes, MachineStructure::UseOf(kind));
   if (!header) return OutOfMemoryError(memory, kernels::kHeaderBytes);
-  if (kind == v1::STRUCTURE_KIND_BDD) {
-    return std::make_shared<Manager>(services_.device, services_.metrics, services_.host_memory,
-                                     shape, std::move(header));
-  }
-  return std::make_shared<MachineStructure>(services_.device, services_.metrics, kind, element_type,
-                                            shape, std::move(header));
+  return header;
 }
 
 absl::Status Execution::ReserveHandle() {

@@ -90,8 +90,13 @@ class Execution {
 
   // STRUCTURE_KIND_UNSPECIFIED accepts any kind.
   absl::StatusOr<std::shared_ptr<Access>> Find(const v1::StructureRef& ref, v1::StructureKind kind);
-  absl::StatusOr<std::shared_ptr<Structure>> Create(v1::StructureKind kind, uint64_t shape,
-                                                    v1::ElementType element_type = {});
+  // Makes a T(device, metrics, arguments..., header), and reserves its handle.
+  template <typename T, typename... Arguments>
+  absl::StatusOr<std::shared_ptr<T>> Create(v1::StructureKind kind, Arguments&&... arguments) {
+    HEARTH_ASSIGN_OR_RETURN(Block header, NewHeader(kind));
+    return std::make_shared<T>(services_.device, services_.metrics,
+                               std::forward<Arguments>(arguments)..., std::move(header));
+  }
 
   // These values last until the instruction has run.
   absl::StatusOr<const Value*> Read(const OperandSpec& operand);
@@ -139,6 +144,7 @@ class Execution {
 
   // execution.cc
   absl::Status Begin(const v1::Instruction& instruction);
+  absl::StatusOr<Block> NewHeader(v1::StructureKind kind);
   void ForgetSpentOperands();
   void Fail(uint32_t instruction, const absl::Status& status);
   Value& NewColumn(Value column);

@@ -24,8 +24,22 @@ MachineStructure::MachineStructure(Device& device, Metrics& metrics, v1::Structu
       regions_(device.memory(), UseOf(kind), std::move(header), device.traits().tuning.tiny) {}
 
 MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
-  if (kind == v1::STRUCTURE_KIND_QUEUE) return MemoryUse::kQueue;
-  return kind == v1::STRUCTURE_KIND_ARRAY ? MemoryUse::kArray : MemoryUse::kBdd;
+  switch (kind) {
+    case v1::STRUCTURE_KIND_QUEUE:
+      return MemoryUse::kQueue;
+    case v1::STRUCTURE_KIND_ARRAY:
+      return MemoryUse::kArray;
+    case v1::STRUCTURE_KIND_BDD:
+      return MemoryUse::kBdd;
+    case v1::STRUCTURE_KIND_SELECTION:
+      return MemoryUse::kSelection;
+    case v1::STRUCTURE_KIND_GRAPH:
+      return MemoryUse::kGraph;
+    case v1::STRUCTURE_KIND_GRID:
+      return MemoryUse::kGrid;
+    default:
+      return MemoryUse::kScratch;
+  }
 }
 
 bool MachineStructure::Execute(Run& run, Waiter& waiter) {

@@ -13,6 +13,12 @@ const char* KindName(v1::StructureKind kind) {
       return "an array";
     case v1::STRUCTURE_KIND_BDD:
       return "a BDD manager";
+    case v1::STRUCTURE_KIND_SELECTION:
+      return "a selection";
+    case v1::STRUCTURE_KIND_GRAPH:
+      return "a graph";
+    case v1::STRUCTURE_KIND_GRID:
+      return "a grid";
     default:
       return "a vector";
   }

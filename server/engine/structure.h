@@ -14,14 +14,14 @@ class Structure {
   virtual ~Structure() = default;
 
   v1::StructureKind kind() const { return kind_; }
-  // A queue's key type or a vector's element type.
+  // The type of its keys, or of a vector's elements.
   v1::ElementType element_type() const { return element_type_; }
   bool has_members() const {
     return kind_ == v1::STRUCTURE_KIND_ARRAY || kind_ == v1::STRUCTURE_KIND_BDD;
   }
   virtual uint64_t memory_bytes() const = 0;
-  // Of a vector.
-  virtual uint64_t length() const { return 0; }
+  // Sets the fields that only some kinds have.
+  virtual void Describe(v1::NameInfo& /*info*/) const {}
 
  private:
   v1::StructureKind kind_;

@@ -20,7 +20,8 @@ class Vector final : public Structure {
   static absl::StatusOr<std::shared_ptr<Vector>> Zeros(Device& device, v1::ElementType type,
                                                        uint64_t length, Waiter& waiter);
 
-  uint64_t length() const override { return length_; }
+  uint64_t length() const { return length_; }
+  void Describe(v1::NameInfo& info) const override { info.set_length(length_); }
   uint64_t memory_bytes() const override { return length_ * ElementBytes(element_type()); }
 
   // The elements as they are now. With no `length`, to the end.

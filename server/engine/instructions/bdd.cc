@@ -2,6 +2,7 @@
 #include "server/engine/instructions.h"
 #include "server/engine/instructions/bdd_operands.h"
 #include "server/engine/instructions/bdd_plan.h"
+#include "server/engine/manager.h"
 
 namespace hearth::server {
 namespace {
@@ -16,8 +17,9 @@ constexpr uint64_t kLargePlanBytes = 64 * 1024;
 absl::Status Issue(Execution& execution, const v1::BddCreate& op) {
   const Limits& limits = execution.services().limits;
   if (op.variable_count() > limits.bdd_variables) return VariableLimitError(limits);
-  HEARTH_ASSIGN_OR_RETURN(auto manager,
-                          execution.Create(v1::STRUCTURE_KIND_BDD, op.variable_count()));
+  HEARTH_ASSIGN_OR_RETURN(auto manager, execution.Create<Manager>(v1::STRUCTURE_KIND_BDD,
+                                                                  execution.services().host_memory,
+                                                                  op.variable_count()));
   execution.AddHandleResult(execution.lease().AccessTo(std::move(manager)));
   return absl::OkStatus();
 }

@@ -1,33 +1,14 @@
 // The host half of the instructions on priority queues.
-#include "kernels/heap/key_type.h"
 #include "server/engine/instructions.h"
+#include "server/engine/key_type.h"
 
 namespace hearth::server {
 namespace {
 
+using kernels::KeyType;
 using kernels::Opcode;
-using kernels::heap::KeyType;
 
 constexpr v1::StructureKind kQueue = v1::STRUCTURE_KIND_QUEUE;
-
-absl::StatusOr<KeyType> ToKeyType(v1::ElementType type) {
-  switch (type) {
-    case v1::ELEMENT_TYPE_U64:
-      return KeyType::kU64;
-    case v1::ELEMENT_TYPE_I64:
-      return KeyType::kI64;
-    case v1::ELEMENT_TYPE_F64:
-      return KeyType::kF64;
-    case v1::ELEMENT_TYPE_U32:
-      return KeyType::kU32;
-    case v1::ELEMENT_TYPE_I32:
-      return KeyType::kI32;
-    case v1::ELEMENT_TYPE_F32:
-      return KeyType::kF32;
-    default:
-      return Error(v1::REASON_WRONG_TYPE, "a queue's keys cannot be ", TypeName(type));
-  }
-}
 
 v1::ElementType PayloadType(v1::ElementType key_type) {
   return ElementBytes(key_type) == sizeof(uint64_t) ? kU64 : kU32;
@@ -47,8 +28,8 @@ absl::Status IssueLeast(Execution& execution, Opcode opcode, const v1::Structure
 absl::Status Issue(Execution& execution, const v1::QueueCreate& op) {
   const v1::ElementType type = op.key_type() == v1::ELEMENT_TYPE_UNSPECIFIED ? kU64 : op.key_type();
   HEARTH_ASSIGN_OR_RETURN(const KeyType key_type, ToKeyType(type));
-  HEARTH_ASSIGN_OR_RETURN(auto queue,
-                          execution.Create(kQueue, static_cast<uint64_t>(key_type), type));
+  HEARTH_ASSIGN_OR_RETURN(auto queue, execution.Create<MachineStructure>(
+                                          kQueue, kQueue, type, static_cast<uint64_t>(key_type)));
   execution.AddHandleResult(execution.lease().AccessTo(std::move(queue)));
   return absl::OkStatus();
 }
@@ -78,6 +59,19 @@ absl::Status Issue(Execution& execution, const v1::QueuePeek& op) {
 absl::Status Issue(Execution& execution, const v1::QueueSize& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto queue, execution.Find(op.queue(), kQueue));
   return execution.Emit(queue, {.opcode = Opcode::kHeapSize, .outputs = {kOneNumber}});
+}
+
+absl::Status Issue(Execution&, const v1::QueueAcknowledge&) {
+  return Error(v1::REASON_UNSUPPORTED, "not built");
+}
+absl::Status Issue(Execution&, const v1::QueueReturn&) {
+  return Error(v1::REASON_UNSUPPORTED, "not built");
+}
+absl::Status Issue(Execution&, const v1::QueueDiscard&) {
+  return Error(v1::REASON_UNSUPPORTED, "not built");
+}
+absl::Status Issue(Execution&, const v1::QueueMerge&) {
+  return Error(v1::REASON_UNSUPPORTED, "not built");
 }
 
 }  // namespace hearth::server
