@@ -1,0 +1,156 @@
+// Moves about so many of the least entries out of a queue's unsorted leaves, in no order, and
+// closes the gaps that they leave. It reads the leaves once, and writes only what moves.
+//
+// The pivot is a sample. Equal entries are told apart by their places, so any input divides as a
+// random one does. If too many come before the pivot, nothing has changed yet, and another is
+// tried.
+#pragma once
+
+#include "kernels/combinators/map.h"
+#include "kernels/combinators/move.h"
+#include "kernels/combinators/nth.h"
+
+namespace hearth::kernels::heap {
+
+// The leaves hold at most this many times the room for what is taken, or no sample would do.
+inline constexpr Index kLeavesPerRoom = 16;
+// Counters have 32 bits, and may pass the room by a chunk.
+inline constexpr Index kMostRoom = Index{1} << 30;
+
+// What a refill has done so far. It starts as zeros.
+template <typename T>
+struct RefillState {
+  T pivot;  // The greatest entry taken.
+  Index pivot_place;
+  Index cursor;
+  // The leaves are a body and a tail, which has as many entries as the root has room. Items count
+  // the entries taken from each, and those that the tail keeps, which will fill the body's gaps.
+  uint32_t from_body;
+  uint32_t from_tail;
+  uint32_t kept;
+  // Once the leaves have been divided, how many entries are taken.
+  uint32_t taken;
+};
+
+// The last three have the same size, which is less than that of `leaves`.
+template <typename T>
+struct RefillMemory {
+  Span<T> leaves;
+  Span<T> root;
+  Span<T> tail;
+  Span<Index> gaps;
+};
+
+namespace refill_internal {
+
+// Samples before the pivot. With 16, about one try in a thousand takes twice what it wants.
+inline constexpr Index kPivotRank = 16;
+
+// The place of a pivot that about `wanted` entries precede. Every block finds the same.
+template <typename T, typename Order>
+HEARTH_FN Index ChoosePivot(Team team, Span<T> leaves, Index wanted, Order less) {
+  const Index n = leaves.size();
+  const Index samples = Min(Min(n, kMostForNth), DivideUp(kPivotRank * n, wanted));
+  const Index gap = n / samples;
+  const Index longer = n % samples;
+  // Seeded by the clock, so that no input is bad twice. No result depends on the choice.
+  const uint64_t seed = team.now();
+  const auto place = [&](uint32_t i) {
+    uint64_t bits = (seed + i) * 0x9e37'79b9'7f4a'7c15;
+    bits = (bits ^ bits >> 32) * 0xd6e8'feb8'6659'fd93;
+    return i * gap + Min<Index>(i, longer) + ((bits >> 32) * (gap + (i < longer ? 1 : 0)) >> 32);
+  };
+  const auto rank = static_cast<uint32_t>(Max(samples * wanted / n, 1) - 1);
+  return place(NthInBlock(
+      team, static_cast<uint32_t>(samples), rank, [&](uint32_t i) -> T { return leaves[place(i)]; },
+      less));
+}
+
+template <typename T, typename Order>
+HEARTH_FN void Divide(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index begin,
+                      Index end, Index pivot_place, Order less) {
+  using Entries = Burst<128 / sizeof(T)>;
+  const Index room = memory.root.size();
+  const Index body = memory.leaves.size() - room;
+  const T pivot = memory.leaves[pivot_place];
+  ForEachBurst<Entries>(team, 0, static_cast<uint32_t>(end - begin), [&](Entries burst) {
+    T entries[Entries::kItems];
+    burst.Each([&](uint32_t k) { entries[k] = memory.leaves[begin + burst[k]]; });
+    uint64_t taken = 0;
+    uint64_t in_tail = 0;
+    burst.Each([&](uint32_t k) {
+      const Index place = begin + burst[k];
+      const bool takes = place <= pivot_place ? !less(pivot, entries[k]) : less(entries[k], pivot);
+      taken |= uint64_t{burst.Has(k) && takes} << k;
+      in_tail |= uint64_t{burst.Has(k) && place >= body} << k;
+    });
+    uint32_t gap = ClaimTogether(state.from_body, BitCount(taken & ~in_tail));
+    uint32_t from_tail = 0;
+    uint32_t kept = 0;
+    if (end > body) {
+      from_tail = ClaimTogether(state.from_tail, BitCount(taken & in_tail));
+      kept = ClaimTogether(state.kept, BitCount(~taken & in_tail));
+    }
+    burst.Each([&](uint32_t k) {
+      const bool takes = (taken >> k & 1) != 0;
+      if ((in_tail >> k & 1) != 0) {
+        memory.tail[takes ? room - ++from_tail : kept++] = entries[k];
+      } else if (takes && gap < room) {
+        memory.root[gap] = entries[k];
+        memory.gaps[gap++] = begin + burst[k];
+      }
+    });
+  });
+}
+
+}  // namespace refill_internal
+
+// Does one bounded step, which ends with a barrier, and says whether it was the last. That one
+// calls then(taken) in its Once: the first `taken` entries of the root, at least one, are the
+// least, and the leaves are that many fewer. `wanted` is from 1 to half the room.
+template <typename T, typename Order, typename Then>
+HEARTH_FN bool Refill(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index wanted,
+                      Order less, Then then) {
+  const Index n = memory.leaves.size();
+  const Index room = memory.root.size();
+  const Index begin = state.cursor;
+  const Index chunk = StreamChunk(team);
+  if (state.taken == 0) {
+    const Index end = Min(n, begin + chunk);
+    const Index pivot_place = begin == 0
+                                  ? refill_internal::ChoosePivot(team, memory.leaves, wanted, less)
+                                  : state.pivot_place;
+    refill_internal::Divide(team, state, memory, begin, end, pivot_place, less);
+    team.Once([&] {
+      const uint32_t taken = state.from_body + state.from_tail;
+      state.pivot = memory.leaves[pivot_place];
+      state.pivot_place = pivot_place;
+      state.cursor = end == n ? 0 : end;
+      if (end == n) state.taken = taken;
+      if (taken > room) state = {};
+    });
+    return false;
+  }
+
+  const Index end = Min(room, begin + chunk);
+  const Index gaps = state.from_body;
+  const Index kept = state.kept;
+  Move(
+      team, begin, end, [&](Index i) -> T { return memory.tail[i]; },
+      [&](Index i, T entry) {
+        if (i >= kept) {
+          memory.root[gaps + i - kept] = entry;
+        } else {
+          memory.leaves[i < gaps ? memory.gaps[i] : n - room + i - gaps] = entry;
+        }
+      });
+  team.Once([&] {
+    state.cursor = end;
+    if (end != room) return;
+    then(Index{state.taken});
+    state = {};
+  });
+  return end == room;
+}
+
+}  // namespace hearth::kernels::heap
