@@ -9,21 +9,30 @@ add_library(
   dddmp.cc
   dddmp_notes.cc
   dddmp_writer.cc
+  decimal.cc
   diagram_layout.cc
+  dimacs_graph.cc
   dot_writer.cc
+  edge_list.cc
   formula.cc
   formula_tokens.cc
   gates.cc
+  graph_file.cc
+  grid_map.cc
   interleaving.cc
+  knapsack_file.cc
   lines.cc
   netlist.cc
   order_file.cc
   pla.cc
   pla_cubes.cc
   read.cc
+  rows.cc
+  scenario.cc
   source.cc
   structural_order.cc
   text_file.cc
+  vertex_numbers.cc
   wiring.cc)
 target_link_libraries(
   hearth_formats

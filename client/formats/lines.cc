@@ -12,7 +12,7 @@ bool Lines::Next() {
     ++passed_;
     if (comments_ == Comments::kAnywhere) line = line.substr(0, line.find('#'));
     line = absl::StripAsciiWhitespace(line);
-    if (line.empty() || line[0] == '#') continue;
+    if (line.empty() || (line[0] == '#' && comments_ != Comments::kNowhere)) continue;
     text_ = line;
     number_ = passed_;
     return true;

@@ -17,7 +17,7 @@ using Words = absl::Span<const absl::string_view>;
 class Lines {
  public:
   // Where `#` starts a comment.
-  enum class Comments { kAnywhere, kAtLineStart };
+  enum class Comments { kAnywhere, kAtLineStart, kNowhere };
 
   explicit Lines(const TextFile& file, Comments comments = Comments::kAnywhere)
       : file_(file), comments_(comments), rest_(file.text()) {}

@@ -11,13 +11,14 @@
 namespace hearth::formats {
 
 struct Source {
-  // Holds both before and after unpacking.
+  // A limit is a whole number of GiB, and holds both before and after unpacking.
   static constexpr size_t kMaxBytes = size_t{1} << 30;
 
   // The path "-" is standard input.
-  static absl::StatusOr<Source> Read(const std::string& path);
+  static absl::StatusOr<Source> Read(const std::string& path, size_t max_bytes = kMaxBytes);
   // Undoes gzip, if that is what the bytes are.
-  static absl::StatusOr<Source> Unpack(std::string name, std::string bytes);
+  static absl::StatusOr<Source> Unpack(std::string name, std::string bytes,
+                                       size_t max_bytes = kMaxBytes);
 
   std::string name;
   std::string bytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "absl/strings/match.h"
@@ -91,24 +92,30 @@ absl::StatusOr<TextFile> TextFile::Read(const std::string& path) {
   return Decode(std::move(source.name), std::move(source.bytes));
 }
 
-absl::StatusOr<TextFile> TextFile::Decode(std::string name, std::string bytes) {
-  TextFile file(std::move(name));
+absl::StatusOr<TextFile> TextFile::ReadTable(const std::string& path) {
+  HEARTH_CLIENT_LET(source, Source::Read(path, kMaxTableBytes));
+  return Decode(std::move(source.name), std::move(source.bytes), /*max_lines=*/kMaxTableBytes);
+}
+
+absl::StatusOr<TextFile> TextFile::Decode(std::string name, std::string bytes, size_t max_lines) {
   const std::optional<WideEncoding> wide = DetectWideEncoding(bytes);
   const bool cut_short = wide && bytes.size() % wide->unit_bytes != 0;
   if (wide) bytes = ToUtf8(bytes, *wide);
   const size_t zero = bytes.find('\0');
   // DOS editors end a file with Ctrl-Z.
-  file.Normalize(absl::StripSuffix(absl::string_view(bytes).substr(0, zero), "\x1A"));
+  bytes.resize(absl::StripSuffix(absl::string_view(bytes).substr(0, zero), "\x1A").size());
+  TextFile file(std::move(name), std::move(bytes));
+  file.Normalize();
   if (zero != std::string::npos) return file.ErrorAtEnd("a zero byte: this is not a text file");
   if (cut_short) return file.ErrorAtEnd("the file ends in the middle of a character");
-  HEARTH_CLIENT_TRY(file.CheckLines());
+  HEARTH_CLIENT_TRY(file.CheckLines(max_lines));
   return file;
 }
 
-absl::Status TextFile::CheckLines() const {
+absl::Status TextFile::CheckLines(size_t max_lines) const {
   for (size_t start = 0, line = 1; start < text_.size(); ++line) {
     const size_t end = std::min(text_.find('\n', start), text_.size());
-    if (line > kMaxLines) return Error(line, absl::StrCat("the limit is ", kMaxLines, " lines"));
+    if (line > max_lines) return Error(line, absl::StrCat("the limit is ", max_lines, " lines"));
     if (end - start > kMaxLineBytes) return Error(line, "the line is over the limit of 64 MiB");
     start = end + 1;
   }
@@ -119,21 +126,28 @@ absl::Status TextFile::ErrorAtEnd(absl::string_view cause) const {
   return Error(std::ranges::count(text_, '\n') + 1, cause);
 }
 
-void TextFile::Normalize(absl::string_view utf8) {
-  text_.reserve(utf8.size());
+// In place, since no replacement is longer than what it replaces.
+void TextFile::Normalize() {
   const auto is_plain = [](char c) { return c != '\r' && static_cast<uint8_t>(c) < 0x80; };
+  absl::string_view rest = text_;
+  size_t kept = 0;
+  const auto keep = [&](absl::string_view piece) {
+    if (piece.data() != &text_[kept]) std::memmove(&text_[kept], piece.data(), piece.size());
+    kept += piece.size();
+  };
   while (true) {
-    const size_t plain = std::ranges::find_if_not(utf8, is_plain) - utf8.begin();
-    text_.append(utf8.data(), plain);
-    utf8.remove_prefix(plain);
-    if (utf8.empty()) return;
+    const size_t plain = std::ranges::find_if_not(rest, is_plain) - rest.begin();
+    keep(rest.substr(0, plain));
+    rest.remove_prefix(plain);
+    if (rest.empty()) break;
     const auto* match = std::ranges::find_if(
-        kReplacements, [&](const Replacement& each) { return absl::StartsWith(utf8, each.from); });
-    const absl::string_view byte = utf8.substr(0, 1);
+        kReplacements, [&](const Replacement& each) { return absl::StartsWith(rest, each.from); });
+    const absl::string_view byte = rest.substr(0, 1);
     const Replacement replacement = match == kReplacements.end() ? Replacement{byte, byte} : *match;
-    text_.append(replacement.to.data(), replacement.to.size());
-    utf8.remove_prefix(replacement.from.size());
+    keep(replacement.to);
+    rest.remove_prefix(replacement.from.size());
   }
+  text_.resize(kept);
 }
 
 }  // namespace hearth::formats

@@ -18,10 +18,16 @@ class TextFile {
   // These bound what a reader keeps for each line, and for each word of one.
   static constexpr size_t kMaxLines = size_t{1} << 26;
   static constexpr size_t kMaxLineBytes = size_t{1} << 26;
+  // DIMACS's road graph of the whole USA has 1.3 GiB.
+  static constexpr size_t kMaxTableBytes = size_t{4} << 30;
 
   // The path "-" is standard input.
   static absl::StatusOr<TextFile> Read(const std::string& path);
-  static absl::StatusOr<TextFile> Decode(std::string name, std::string bytes);
+  // The same for rows of numbers, which cost their readers little: the file may have
+  // `kMaxTableBytes`, in any number of lines.
+  static absl::StatusOr<TextFile> ReadTable(const std::string& path);
+  static absl::StatusOr<TextFile> Decode(std::string name, std::string bytes,
+                                         size_t max_lines = kMaxLines);
 
   const std::string& name() const { return name_; }
   absl::string_view text() const { return text_; }
@@ -31,11 +37,11 @@ class TextFile {
   }
 
  private:
-  explicit TextFile(std::string name) : name_(std::move(name)) {}
+  TextFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {}
 
   absl::Status ErrorAtEnd(absl::string_view cause) const;
-  absl::Status CheckLines() const;
-  void Normalize(absl::string_view utf8);
+  absl::Status CheckLines(size_t max_lines) const;
+  void Normalize();
 
   std::string name_;
   std::string text_;
