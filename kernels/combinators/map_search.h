@@ -42,6 +42,12 @@ struct Searcher {
   }
 };
 
+// PartitionPoint, where all the lanes of a warp make the same search.
+template <typename Before>
+HEARTH_FN Index SearchTogether(Index n, Before before) {
+  return Searcher{Team::kBlockThreads > 1}(n, before);
+}
+
 // Calls f(i, searcher) for each i in [0, n). All the lanes of a warp may make the same call, so f
 // reads nothing that it writes, and does nothing that matters if repeated. No barrier follows.
 template <typename F>

@@ -5,13 +5,18 @@
 #include <algorithm>
 
 #include "kernels/combinators/block.h"
-#include "kernels/combinators/map.h"
-#include "kernels/combinators/search.h"
+#include "kernels/combinators/map_search.h"
+#include "kernels/combinators/move.h"
 
 namespace hearth::kernels {
 
 // Outputs that a block merges at a time: as many as fit in the arena, to spread the searches.
 inline constexpr Index kMergeTile = 4096;
+
+// The tile for `n` outputs: smaller, down to one for each thread, if that gives every block one.
+HEARTH_FN inline Index MergeTileFor(Team team, Index n) {
+  return Min(kMergeTile, Max(BitCeil(DivideUp(n, team.blocks())), kCudaBlockThreads));
+}
 
 // Where element i of the concatenation of two sorted runs goes when they are merged. `runs` holds
 // `count` elements, of which the first `a_count` are one run.
@@ -29,23 +34,12 @@ HEARTH_FN uint32_t MergedPosition(const T* runs, uint32_t a_count, uint32_t coun
 namespace merge_internal {
 
 // How many of the first `outputs` merged elements come from `a`. On the GPU a warp calls this
-// together, and tries 32 places at once, since each probe waits on memory.
+// together.
 template <typename T, typename Order>
 HEARTH_FN Index Split(Span<const T> a, Span<const T> b, Index outputs, Order less) {
-  Index low = outputs > b.size() ? outputs - b.size() : 0;
-  Index high = Min(outputs, a.size());
-  const auto taken = [&](Index i) { return !less(b[outputs - 1 - i], a[i]); };
-#ifdef __CUDACC__
-  while (low < high) {
-    const Index gap = DivideUp(high - low, 32);
-    const Index probe = low + (threadIdx.x % 32 + 1) * gap - 1;
-    low += gap * __popc(__ballot_sync(~0U, probe < high && taken(probe)));
-    high = Min(high, low + gap - 1);
-  }
-  return low;
-#else
-  return low + PartitionPoint(high - low, [&](Index i) { return taken(low + i); });
-#endif
+  const Index low = outputs > b.size() ? outputs - b.size() : 0;
+  return low + SearchTogether(Min(outputs, a.size()) - low,
+                              [&](Index i) { return !less(b[outputs - 1 - low - i], a[low + i]); });
 }
 
 }  // namespace merge_internal
@@ -67,9 +61,12 @@ HEARTH_FN void MergeTile([[maybe_unused]] Team team, Span<const T> a, Span<const
   const Index a_begin = splits[0];
   const auto a_count = static_cast<uint32_t>(splits[1] - a_begin);
   const auto count = static_cast<uint32_t>(end - begin);
-  for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) {
-    runs[i] = i < a_count ? a[a_begin + i] : b[begin - a_begin + i - a_count];
-  }
+  Move(
+      team.Block(), 0, count,
+      [&](Index i) -> T {
+        return *(i < a_count ? &a[a_begin + i] : &b[begin - a_begin + i - a_count]);
+      },
+      [&](Index i, T element) { runs[i] = element; });
   team.SyncBlock();
   for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) {
     out[begin + MergedPosition(runs, a_count, count, i, less)] = runs[i];
@@ -88,9 +85,10 @@ template <typename T, typename Order = Less>
 HEARTH_FN void Merge(Team team, Span<const std::type_identity_t<T>> a,
                      Span<const std::type_identity_t<T>> b, Span<T> out, Index begin, Index end,
                      Order less = {}) {
-  ForEachTile(team, DivideUp(end - begin, kMergeTile), [&](Index tile) {
-    const Index first = begin + tile * kMergeTile;
-    MergeTile(team, a, b, out, first, Min(end, first + kMergeTile), less);
+  const Index tile = MergeTileFor(team, end - begin);
+  ForEachTile(team, DivideUp(end - begin, tile), [&](Index which) {
+    const Index first = begin + which * tile;
+    MergeTile(team, a, b, out, first, Min(end, first + tile), less);
   });
 }
 

@@ -20,7 +20,9 @@ HEARTH_FN void SortTile([[maybe_unused]] Team team, Span<const std::type_identit
   const auto count = static_cast<uint32_t>(in.size());
   T* from = team.arena<T>();
   T* to = from + kSortTile;
-  for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) from[i] = in[i];
+  Move(
+      team.Block(), 0, count, [&](Index i) -> T { return in[i]; },
+      [&](Index i, T element) { from[i] = element; });
   team.SyncBlock();
   for (uint32_t run = 1; run < count; run *= 2) {
     for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) {

@@ -1,7 +1,6 @@
-// A queue's entries, and the encoding that gives keys of every type the order of unsigned words.
+// A queue's entries, whose keys are encoded to order as unsigned words.
 #pragma once
 
-#include "kernels/keys/codec.h"
 #include "kernels/machine/frame.h"
 
 namespace hearth::kernels::heap {
@@ -20,16 +19,5 @@ struct alignas(2 * sizeof(Word)) Entry {
     }
   }
 };
-
-struct Descending {
-  template <typename Word>
-  HEARTH_FN bool operator()(Entry<Word> a, Entry<Word> b) const {
-    return b < a;
-  }
-};
-
-HEARTH_FN inline KeyType KeyTypeOf(Frame frame) {
-  return static_cast<KeyType>(frame.parameters().shape);
-}
 
 }  // namespace hearth::kernels::heap

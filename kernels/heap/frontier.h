@@ -109,23 +109,13 @@ class Frontier {
   HEARTH_FN void Prepare(Team team) const {
     State& state = *state_;
     if (state.spilled != 0) return Spill(team);
-    const Index wanted = Wanted(held_);
-    const auto fill = [&](Index taken, uint64_t bound) {
-      state.leaves -= taken;
-      state.batch = static_cast<uint32_t>(taken);
-      state.bound_complement = ~bound;
-    };
-    if (held_ <= 2 * wanted) {
-      ForEach(team, held_, [&](Index i) { root_[i] = memory_.leaves[i]; });
-      return team.Once([&] { fill(held_, ~uint64_t{0}); });
-    }
-    const Index room = Min(Min(root_.size(), 3 * wanted), held_ - 1);
-    Refill(team, state.refill,
-           {memory_.leaves.First(held_),
-            root_.First(room),
-            memory_.spare.First(room),
-            {reinterpret_cast<Index*>(next_.data()), room}},
-           wanted, ByKey{}, [&](Index taken) { fill(taken, state.refill.pivot.key); });
+    const Span<Index> gaps(reinterpret_cast<Index*>(next_.data()), next_.size());
+    Refill(team, state.refill, {memory_.leaves.First(held_), root_, memory_.spare, gaps},
+           Wanted(held_), ByKey{}, [&](Index taken) {
+             state.leaves -= taken;
+             state.batch = static_cast<uint32_t>(taken);
+             state.bound_complement = state.leaves == 0 ? 0 : ~state.refill.pivot.key;
+           });
   }
 
  private:

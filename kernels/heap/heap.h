@@ -1,105 +1,104 @@
-// The priority queue's memory: a binary heap whose nodes hold k sorted entries, and a buffer.
+// The priority queue's memory: a batched heap of two levels, and a buffer.
 //
-//   kBufferRegion   | greatest ... least |               fewer than k entries, in descending order
-//   kNodesRegion    | taken : root | node 2 | node 3 | ... | node n |         k slots each,
-//   ascending
-//     if reversed   | greatest ...................... least : taken |
+//   root     | greatest ... least |                       in one of two regions, by turns
+//   buffer   | greatest ... least | not yet sorted |
+//   leaves   | in no order |
 //
-// Between instructions:
-//  - Node i has children 2i and 2i + 1, and none of its entries is greater than any of theirs.
-//  - Every node is full but the root, which has lost its `taken` least entries and is not empty.
-//  - The buffer is in no order with the nodes: an insert leaves them alone until it is full, and a
-//    delete merges it with the root. A queue that has never held k entries is only a buffer.
-//  - A large delete sorts all the nodes and reverses their slots, so that it and later deletes just
-//    cut entries off the end. A sorted array is a heap, so reversing again lets a node be added.
-//  - The regions have room for the queue's entries however they are divided (BufferRoom, NodeRoom),
-//    so entries that were just removed can be put back without asking for memory.
+// The root and the buffer are the front. Between instructions:
+//  - No leaf is less than any entry of the front. While there are leaves, the root's first entry is
+//    the greatest of the front, and so the bound that tells an insert where an entry belongs.
+//  - The front has at most Room(peak) entries. The regions are large enough for `peak` entries
+//    however they are divided, and that counts the claimed ones. So deleting needs no memory, nor
+//    does putting entries back.
 #pragma once
 
-#include "kernels/heap/entry.h"
+#include "kernels/heap/refill.h"
 #include "kernels/machine/pass.h"
 
 namespace hearth::kernels::heap {
 
-inline constexpr int kNodesRegion = 1;
+inline constexpr int kLeafRegion = 1;
 inline constexpr int kBufferRegion = 2;
-inline constexpr int kSortRegion = kFirstScratch;
+inline constexpr int kFirstRootRegion = 3;
+// These two are for wide payloads (format.h).
+inline constexpr int kPayloadRegion = 5;
+inline constexpr int kFreeSlotRegion = 6;
 
-// k: two entries for each thread of a block. More would make sifts rarer, and every insert slower.
-inline constexpr Index kNodeEntries = 1024;
-inline constexpr Index kTinyNodeEntries = 4;
-static_assert(kNodeEntries <= kSortTile && 2 * kNodeEntries <= kMergeTile);
-
-// A batch of this many nodes is large: the grid repays its passes, which cost a few sifts each.
-inline constexpr Index kLargeBatchNodes = 8;
+inline constexpr Index kMostEntries = kMostRoom * kLeavesPerRoom;
 
 struct Header {
-  Index nodes;
-  Index taken;
+  Index leaves;
+  Index root;
   Index buffered;
-  // Entries deleted since a node was last added, which tell whether the queue is being drained.
-  Index drained;
-  bool reversed;
+  // How many of the buffer's entries are in order.
+  Index sorted;
+  Index claimed;
+  Index peak;
+  // Slots for wide payloads that have been used, and those of them that are free.
+  Index slots;
+  Index free_slots;
+  uint32_t side;
+
+  HEARTH_FN Index front() const { return root + buffered; }
+  HEARTH_FN Index size() const { return leaves + front(); }
 };
 
-// Sorted entries, indexed from the least whichever way they lie.
-template <typename Word>
-struct Run {
-  HEARTH_FN Entry<Word> operator[](Index i) const { return slots[descending ? size() - 1 - i : i]; }
-  HEARTH_FN Index size() const { return slots.size(); }
+// The sizes at which a queue changes its ways.
+class Sizes {
+ public:
+  HEARTH_FN explicit Sizes(Team team) : tiny_(team.tuning().tiny) {}
 
-  Span<Entry<Word>> slots;
-  bool descending;
+  // A buffer that one block keeps in order. A queue that has never held more has nothing else.
+  HEARTH_FN Index small_buffer() const { return tiny_ ? 4 : Index{kSortTile}; }
+  // A queue that has never held more has no leaves.
+  HEARTH_FN Index least_room() const { return tiny_ ? 16 : 1 << 14; }
+  // What a refill wants at least: enough to repay its dozen barriers.
+  HEARTH_FN Index least_refill() const { return tiny_ ? 2 : 1 << 14; }
+
+  // The front takes three times its room in memory. A middling queue gives it a greater share,
+  // since short sorts leave the grid waiting.
+  HEARTH_FN Index Room(Index peak) const {
+    const Index middling = tiny_ ? 0 : Min<Index>(peak / 4, 1 << 18);
+    return Min(peak, Max(Max(least_room(), middling), 2 * DivideUp(peak, 2 * kLeavesPerRoom)));
+  }
+
+  // The entries that a region needs room for.
+  HEARTH_FN Index Capacity(int region, Index peak) const {
+    if (region == kLeafRegion) return peak > least_room() ? peak : 0;
+    return region == kBufferRegion || peak > small_buffer() ? Room(peak) : 0;
+  }
+
+ private:
+  bool tiny_;
 };
 
 // A view of a queue, good for one step. It follows the header, which is written only in a Once.
-template <typename Word>
+template <typename Item>
 class Heap {
  public:
-  using Slots = Span<Entry<Word>>;
-
-  HEARTH_FN Heap(Team team, Frame frame)
-      : header_(&frame.header<Header>()),
-        slots_(frame.region<Entry<Word>>(kNodesRegion)),
-        buffer_(frame.region<Entry<Word>>(kBufferRegion)),
-        k_(team.tuning().tiny ? Index{kTinyNodeEntries} : Index{kNodeEntries}) {}
+  HEARTH_FN explicit Heap(Frame frame) : frame_(frame), header_(&frame.header<Header>()) {}
 
   HEARTH_FN Header& header() const { return *header_; }
-  HEARTH_FN Index k() const { return k_; }
-  HEARTH_FN Index size() const { return in_nodes() + header_->buffered; }
-  HEARTH_FN Index in_nodes() const { return header_->nodes * k_ - header_->taken; }
-  HEARTH_FN bool IsLargeBatch(Index entries) const { return entries >= kLargeBatchNodes * k_; }
 
-  // All the room that each region has.
-  HEARTH_FN Slots slots() const { return slots_; }
-  HEARTH_FN Slots buffer() const { return buffer_; }
-
-  // The slots that a queue of this size may come to use.
-  HEARTH_FN Index BufferRoom(Index size) const { return Min(size, k_); }
-  HEARTH_FN Index NodeRoom(Index size) const { return size < k_ ? 0 : DivideUp(size, k_) * k_; }
-
-  // The entries of node i, counted from 1. Not while the nodes are reversed.
-  HEARTH_FN Slots node(Index i) const {
-    const Index gone = i == 1 ? header_->taken : 0;
-    return slots_.Slice((i - 1) * k_ + gone, k_ - gone);
-  }
-
-  // Whether head() is all that the nodes hold.
-  HEARTH_FN bool is_sorted() const { return header_->reversed || header_->nodes <= 1; }
-
-  // The least entries of the nodes, as far as they are known to be in order.
-  HEARTH_FN Run<Word> head() const {
-    if (header_->reversed || header_->nodes == 0) return {slots_.First(in_nodes()), true};
-    return {node(1), false};
-  }
-
-  HEARTH_FN Run<Word> buffered() const { return {buffer_.First(header_->buffered), true}; }
+  // All the room that each part has.
+  HEARTH_FN Span<Item> leaves() const { return frame_.region<Item>(kLeafRegion); }
+  HEARTH_FN Span<Item> buffer() const { return frame_.region<Item>(kBufferRegion); }
+  HEARTH_FN Span<Item> root() const { return Side(header_->side); }
+  HEARTH_FN Span<Item> spare() const { return Side(header_->side ^ 1); }
 
  private:
+  HEARTH_FN Span<Item> Side(uint32_t side) const {
+    return frame_.region<Item>(kFirstRootRegion + static_cast<int>(side));
+  }
+
+  Frame frame_;
   Header* header_;
-  Slots slots_;
-  Slots buffer_;
-  Index k_;
 };
+
+// Done when the team suits moving this many entries.
+HEARTH_FN inline Step FitMove(Team team, Frame frame, Index entries) {
+  constexpr Index kEntriesPerItem = 8;
+  return Fit(team, frame, entries / kEntriesPerItem);
+}
 
 }  // namespace hearth::kernels::heap

@@ -32,7 +32,7 @@ struct RefillState {
   uint32_t taken;
 };
 
-// The last three have the same size, which is less than that of `leaves`.
+// The last three have the same size: the room.
 template <typename T>
 struct RefillMemory {
   Span<T> leaves;
@@ -67,10 +67,9 @@ HEARTH_FN Index ChoosePivot(Team team, Span<T> leaves, Index wanted, Order less)
 }
 
 template <typename T, typename Order>
-HEARTH_FN void Divide(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index begin,
-                      Index end, Index pivot_place, Order less) {
+HEARTH_FN void Divide(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index room,
+                      Index begin, Index end, Index pivot_place, Order less) {
   using Entries = Burst<128 / sizeof(T)>;
-  const Index room = memory.root.size();
   const Index body = memory.leaves.size() - room;
   const T pivot = memory.leaves[pivot_place];
   ForEachBurst<Entries>(team, 0, static_cast<uint32_t>(end - begin), [&](Entries burst) {
@@ -107,20 +106,22 @@ HEARTH_FN void Divide(Team team, RefillState<T>& state, const RefillMemory<T>& m
 
 // Does one bounded step, which ends with a barrier, and says whether it was the last. That one
 // calls then(taken) in its Once: the first `taken` entries of the root, at least one, are the
-// least, and the leaves are that many fewer. `wanted` is from 1 to half the room.
+// least, and the leaves are that many fewer. `wanted` is at most half the room, and at least half
+// of one part in kLeavesPerRoom of the leaves.
 template <typename T, typename Order, typename Then>
 HEARTH_FN bool Refill(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index wanted,
                       Order less, Then then) {
   const Index n = memory.leaves.size();
-  const Index room = memory.root.size();
+  const bool whole = n <= 2 * wanted;
+  const Index room = whole ? n : Min(Min(memory.root.size(), 3 * wanted), n);
   const Index begin = state.cursor;
   const Index chunk = StreamChunk(team);
-  if (state.taken == 0) {
+  if (!whole && state.taken == 0) {
     const Index end = Min(n, begin + chunk);
     const Index pivot_place = begin == 0
                                   ? refill_internal::ChoosePivot(team, memory.leaves, wanted, less)
                                   : state.pivot_place;
-    refill_internal::Divide(team, state, memory, begin, end, pivot_place, less);
+    refill_internal::Divide(team, state, memory, room, begin, end, pivot_place, less);
     team.Once([&] {
       const uint32_t taken = state.from_body + state.from_tail;
       state.pivot = memory.leaves[pivot_place];
@@ -135,8 +136,9 @@ HEARTH_FN bool Refill(Team team, RefillState<T>& state, const RefillMemory<T>& m
   const Index end = Min(room, begin + chunk);
   const Index gaps = state.from_body;
   const Index kept = state.kept;
+  const Span<T> tail = whole ? memory.leaves : memory.tail;
   Move(
-      team, begin, end, [&](Index i) -> T { return memory.tail[i]; },
+      team, begin, end, [&](Index i) -> T { return tail[i]; },
       [&](Index i, T entry) {
         if (i >= kept) {
           memory.root[gaps + i - kept] = entry;
@@ -147,7 +149,7 @@ HEARTH_FN bool Refill(Team team, RefillState<T>& state, const RefillMemory<T>& m
   team.Once([&] {
     state.cursor = end;
     if (end != room) return;
-    then(Index{state.taken});
+    then(whole ? n : state.taken);
     state = {};
   });
   return end == room;

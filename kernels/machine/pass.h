@@ -144,7 +144,8 @@ HEARTH_FN Step SortPass(Team team, Frame frame, Span<T> data, Span<T> spare, Ord
       team, frame, n, 2 * tile,
       [&](Index begin, Index end) {
         if (run != 0) {
-          MergeRuns(team, into_data ? spare.First(n) : data, to, run, 2 * tile, begin, end, less);
+          MergeRuns(team, into_data ? spare.First(n) : data, to, run,
+                    Min(2 * tile, MergeTileFor(team, end - begin)), begin, end, less);
           return;
         }
         ForEachTile(team, DivideUp(end - begin, tile), [&](Index which) {

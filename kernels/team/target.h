@@ -62,6 +62,14 @@ HEARTH_FN inline int BitCount(uint64_t n) {
 #endif
 }
 
+HEARTH_FN inline uint64_t SwapBytes(uint64_t word) {
+#ifdef __CUDACC__
+  return uint64_t{__byte_perm(word, 0, 0x0123)} << 32 | __byte_perm(word >> 32, 0, 0x0123);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
 // The least power of two that is at least n.
 HEARTH_FN inline Index BitCeil(Index n) { return n <= 1 ? 1 : Index{1} << BitWidth(n - 1); }
 
