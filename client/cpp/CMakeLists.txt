@@ -8,12 +8,19 @@ add_library(
   client.cc
   draft.cc
   failure.cc
+  graph.cc
+  grid.cc
+  knapsack.cc
   paging.cc
   program.cc
+  program_array.cc
   program_bdd.cc
+  program_queue.cc
+  program_search.cc
   queue.cc
   release_queue.cc
   results.cc
+  selection.cc
   session.cc
   structure.cc
   transport.cc

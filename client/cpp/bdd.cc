@@ -3,6 +3,7 @@
 #include "client/cpp/call_budget.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/members.h"
+#include "client/cpp/ragged.h"
 
 namespace hearth {
 namespace {
@@ -33,7 +34,8 @@ absl::StatusOr<OpenedBdd> BddManager::Open(const Client& client, std::string_vie
   HEARTH_CLIENT_LET(opened,
                     OpenAs(client, name, StructureKind::kBdd, ElementType::kUnspecified, call));
   return OpenedBdd{BddManager(opened.structure),
-                   Functions::Adopt(opened.structure, std::move(opened.member)), opened.revision};
+                   Functions::Adopt(opened.structure, std::move(opened.member)),
+                   opened.info.revision};
 }
 
 absl::StatusOr<Functions> BddManager::Constant(bool value, const CallOptions& call) const {
@@ -158,17 +160,8 @@ absl::StatusOr<std::vector<std::vector<uint32_t>>> BddManager::Support(
     const Functions& functions, const CallOptions& call) const {
   Program program;
   const Program::SupportRefs support = program.BddSupport(*this, functions);
-  const Results results = client().Run(program, call);
-  HEARTH_CLIENT_LET(counts, results.View<uint32_t>(support.counts));
-  HEARTH_CLIENT_LET(variables, results.View<uint32_t>(support.variables));
-  std::vector<std::vector<uint32_t>> supports;
-  supports.reserve(counts.size());
-  for (const uint32_t count : counts) {
-    const absl::Span<const uint32_t> own = variables.subspan(0, count);
-    supports.emplace_back(own.begin(), own.end());
-    variables.remove_prefix(own.size());
-  }
-  return supports;
+  return internal::Split<uint32_t, uint32_t>(client().Run(program, call), support.counts,
+                                             support.variables);
 }
 
 absl::StatusOr<uint64_t> BddManager::NodeCount(const Functions& functions,

@@ -65,6 +65,7 @@ uint64_t Draft::SetBatch(std::initializer_list<Binding> batch) {
       std::ranges::all_of(batch, [](const Binding& binding) { return binding.operand.repeat(); });
   uint64_t rows = kUnboundedRows;
   for (const auto& [operand, column] : batch) {
+    if (column == nullptr) continue;
     const uint64_t own_rows = single ? SetList(operand, column) : Set(operand, column);
     if (!column->repeat()) rows = std::min(rows, own_rows);
   }
@@ -100,6 +101,12 @@ uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
     column->mutable_double_list()->add_values(std::get<double>(source));
   }
   return 1;
+}
+
+bool IsNumber(const Operand& operand, uint32_t number) {
+  if (const auto* natural = std::get_if<uint64_t>(&operand.source())) return *natural == number;
+  const auto* integer = std::get_if<int64_t>(&operand.source());
+  return integer != nullptr && *integer == number;
 }
 
 }  // namespace hearth::internal

@@ -18,15 +18,18 @@ namespace hearth::internal {
 
 // The most that an element of each kind of result takes.
 inline constexpr uint32_t kFlagBytes = 1;
+inline constexpr uint32_t kNumberBytes = 4;  // An index, variable, edge, vertex or cell.
 inline constexpr uint32_t kWordBytes = 8;
 
-// One of Program's structs of two or three references, to the columns of one result.
+// One of Program's structs of two to four references, to the columns of one result.
 template <typename Refs>
 Refs Columns(ResultRef first) {
   if constexpr (sizeof(Refs) == 2 * sizeof(ResultRef)) {
     return {first, {first.instruction, 1}};
-  } else {
+  } else if constexpr (sizeof(Refs) == 3 * sizeof(ResultRef)) {
     return {first, {first.instruction, 1}, {first.instruction, 2}};
+  } else {
+    return {first, {first.instruction, 1}, {first.instruction, 2}, {first.instruction, 3}};
   }
 }
 
@@ -45,7 +48,7 @@ class Draft {
   };
   struct Binding {
     const Operand& operand;
-    v1::Column* column;
+    v1::Column* column;  // Null: the operand is left out.
   };
 
   v1::Program& wire() { return wire_.get(); }
@@ -59,7 +62,10 @@ class Draft {
   // The first column of the newest instruction, which has this shape.
   ResultRef Result(Shape shape);
   ResultRef SmallResult() { return Result({}); }
+  // Only the daemon knows its length, so it is always fetched in pages.
+  ResultRef UnboundedResult() { return Result({kUnboundedRows, kWordBytes}); }
 
+  void Refuse(const absl::Status& mistake) { status_.Update(mistake); }
   std::string Name(std::string_view name);
   void Set(const StructureRef& structure, v1::StructureRef* wire);
   // These return an upper bound on the number of rows.
@@ -76,5 +82,14 @@ class Draft {
   absl::InlinedVector<Shape, 4> shapes_;
   absl::InlinedVector<v1::Column*, 4> packed_columns_;  // They point into `wire_`.
 };
+
+// Of two bounds on rows.
+inline uint64_t Product(uint64_t a, uint64_t b) {
+  return b != 0 && a > Draft::kUnboundedRows / b ? Draft::kUnboundedRows : a * b;
+}
+
+// Whether the operand is this one number. An absent column that means the same costs the daemon
+// less.
+bool IsNumber(const Operand& operand, uint32_t number);
 
 }  // namespace hearth::internal

@@ -7,10 +7,7 @@ namespace {
 
 using internal::Columns;
 using internal::Draft;
-using internal::kFlagBytes;
 using internal::kWordBytes;
-
-constexpr uint32_t kEntryBytes = 2 * kWordBytes;
 
 v1::Bind& AddBind(Draft& draft, std::string_view name, const StructureRef& structure,
                   Replace replace) {
@@ -74,76 +71,6 @@ void Program::VectorWrite(const StructureRef& vector, uint64_t offset, const Ope
 ResultRef Program::VectorRead(const VectorSlice& slice, Delivery delivery) {
   auto& wire = *draft_->Add(delivery).mutable_vector_read();
   return draft_->Result({draft_->Set(slice, wire.mutable_slice()), kWordBytes});
-}
-
-ResultRef Program::QueueCreate(ElementType key_type, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_queue_create();
-  wire.set_key_type(static_cast<v1::ElementType>(key_type));
-  return draft_->SmallResult();
-}
-
-ResultRef Program::QueueInsert(const StructureRef& queue, const Operand& keys,
-                               const Operand& payloads, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_queue_insert();
-  draft_->Set(queue, wire.mutable_queue());
-  draft_->SetBatch({{keys, wire.mutable_keys()}, {payloads, wire.mutable_payloads()}});
-  return draft_->SmallResult();
-}
-
-Program::EntryRefs Program::QueueDeleteMin(const StructureRef& queue, uint64_t count,
-                                           Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_queue_delete_min();
-  draft_->Set(queue, wire.mutable_queue());
-  wire.set_count(count);
-  return Columns<EntryRefs>(draft_->Result({count, kEntryBytes}));
-}
-
-Program::EntryRefs Program::QueuePeek(const StructureRef& queue, uint64_t count,
-                                      Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_queue_peek();
-  draft_->Set(queue, wire.mutable_queue());
-  wire.set_count(count);
-  return Columns<EntryRefs>(draft_->Result({count, kEntryBytes}));
-}
-
-ResultRef Program::QueueSize(const StructureRef& queue, Delivery delivery) {
-  draft_->Set(queue, draft_->Add(delivery).mutable_queue_size()->mutable_queue());
-  return draft_->SmallResult();
-}
-
-Program::StructureRefs Program::ArrayCreate(Delivery delivery) {
-  draft_->Add(delivery).mutable_array_create();
-  return Columns<StructureRefs>(draft_->SmallResult());
-}
-
-ResultRef Program::ArrayEmpty(const StructureRef& array, Delivery delivery) {
-  draft_->Set(array, draft_->Add(delivery).mutable_array_empty()->mutable_array());
-  return draft_->SmallResult();
-}
-
-ResultRef Program::ArrayUpdate(const StructureRef& array, const Operand& versions,
-                               const Operand& indices, const Operand& values, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_array_update();
-  draft_->Set(array, wire.mutable_array());
-  const uint64_t rows = draft_->SetBatch({{versions, wire.mutable_versions()},
-                                          {indices, wire.mutable_indices()},
-                                          {values, wire.mutable_values()}});
-  return draft_->Result({rows, kWordBytes});
-}
-
-Program::LookupRefs Program::ArrayLookup(const StructureRef& array, const Operand& versions,
-                                         const Operand& indices, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_array_lookup();
-  draft_->Set(array, wire.mutable_array());
-  const uint64_t rows =
-      draft_->SetBatch({{versions, wire.mutable_versions()}, {indices, wire.mutable_indices()}});
-  return Columns<LookupRefs>(draft_->Result({rows, kWordBytes + kFlagBytes}));
-}
-
-void Program::ArrayDelete(const StructureRef& array, const Operand& versions) {
-  auto& wire = *draft_->Add().mutable_array_delete();
-  draft_->Set(array, wire.mutable_array());
-  draft_->SetBatch({{versions, wire.mutable_versions()}});
 }
 
 }  // namespace hearth

@@ -12,16 +12,11 @@ namespace {
 using internal::Columns;
 using internal::Draft;
 using internal::kFlagBytes;
+using internal::kNumberBytes;
 using internal::kWordBytes;
+using internal::Product;
 
-// Of a variable or an edge.
-constexpr uint32_t kNumberBytes = 4;
 constexpr uint64_t kMostVariables = BddManager::kMaxVariables;
-
-// Of two bounds on rows.
-uint64_t Product(uint64_t a, uint64_t b) {
-  return b != 0 && a > Draft::kUnboundedRows / b ? Draft::kUnboundedRows : a * b;
-}
 
 // Sets an instruction's manager.
 template <typename Wire>

@@ -30,7 +30,8 @@ std::deque<Group> SortIntoGroups(std::vector<Entry>& entries) {
   size_t handles = 0;
   for (Entry& entry : entries) {
     handles += entry.handles.size();
-    if (groups.empty() || groups.back()[0].structure != entry.structure || handles > kMaxHandles) {
+    if (groups.empty() || groups.back()[0].structure != entry.structure || handles > kMaxHandles ||
+        entry.kind == StructureKind::kQueue) {
       groups.emplace_back(&entry, 1);
       handles = entry.handles.size();
     } else {
@@ -59,6 +60,12 @@ v1::Program MakeProgram(const std::deque<Group>& groups) {
   size_t handles = 0;
   for (const Group group : groups) {
     if (handles >= kMaxHandles || program.instructions_size() == kMaxInstructions) break;
+    if (group[0].kind == StructureKind::kQueue) {
+      v1::QueueReturn& wire = *program.add_instructions()->mutable_queue_return();
+      wire.mutable_queue()->set_handle(group[0].structure);
+      wire.set_claim(group[0].handles[0]);
+      continue;
+    }
     v1::PackedColumn& packed = *AddInstruction(group[0], program).mutable_packed();
     packed.set_type(v1::ELEMENT_TYPE_U64);
     for (const Entry& entry : group) {
@@ -148,7 +155,8 @@ absl::Status ReleaseQueue::Send(std::vector<Entry>& entries) {
       entries.erase(entries.begin(), entries.begin() + (groups.front().data() - entries.data()));
       return WhileDoing("releasing handles", status);
     }
-    // An entry is stale because its owner released it by hand. Halving saves the rest of its group.
+    // A claim has timed out, or an entry is stale because its owner released it by hand. Halving
+    // saves the rest of its group.
     const Group group = groups.front();
     groups.pop_front();
     if (group.size() > 1) {

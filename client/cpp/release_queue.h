@@ -25,7 +25,7 @@ class ReleaseQueue {
     // The structure whose members these are. kUnspecified and 0: the handles are of structures.
     StructureKind kind = StructureKind::kUnspecified;
     Handle structure = 0;
-    std::vector<Handle> handles;
+    std::vector<Handle> handles;  // For a queue, one claim, whose entries go back.
   };
   // Runs a program, and returns its failure.
   using Runner = std::function<absl::Status(v1::Program&)>;

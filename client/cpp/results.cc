@@ -94,6 +94,16 @@ absl::StatusOr<NameInfo> Results::Name(ResultRef ref) const {
   return internal::FailType(absl::StrCat("instruction ", ref.instruction, " opened no name"));
 }
 
+absl::StatusOr<uint64_t> Results::Claim(ResultRef ref) const {
+  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
+  return result->claim();
+}
+
+absl::StatusOr<bool> Results::Drained(ResultRef ref) const {
+  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
+  return result->drained();
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define HEARTH_INSTANTIATE(T)                                                      \
   template absl::StatusOr<absl::Span<const T>> Results::View<T>(ResultRef) const&; \

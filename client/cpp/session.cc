@@ -44,6 +44,21 @@ bool OnlyReads(const v1::Instruction& instruction) {
     case v1::Instruction::kQueuePeek:
     case v1::Instruction::kQueueSize:
     case v1::Instruction::kArrayLookup:
+    case v1::Instruction::kArraySize:
+    case v1::Instruction::kArrayFirst:
+    case v1::Instruction::kArrayLast:
+    case v1::Instruction::kArrayNext:
+    case v1::Instruction::kArrayPrevious:
+    case v1::Instruction::kArrayRange:
+    case v1::Instruction::kArrayFind:
+    case v1::Instruction::kArrayDiff:
+    case v1::Instruction::kSelectionIntervals:
+    case v1::Instruction::kGraphSummary:
+    case v1::Instruction::kGraphDistances:
+    case v1::Instruction::kGraphPaths:
+    case v1::Instruction::kGridRoutes:
+    case v1::Instruction::kGridExplored:
+    case v1::Instruction::kKnapsackSolve:
     case v1::Instruction::kBddEqual:
     case v1::Instruction::kBddNodeCount:
     case v1::Instruction::kBddModelCount:

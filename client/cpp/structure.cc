@@ -73,12 +73,16 @@ absl::StatusOr<Structure::Opened> Structure::OpenAs(const Client& client, std::s
   HEARTH_CLIENT_LET(member, results.Get<Handle>(opened.member));
   HEARTH_CLIENT_LET(info, results.Name(opened.structure));
   if (info.kind == kind && (type == ElementType::kUnspecified || info.element_type == type)) {
-    return Opened{structure, std::move(member), info.revision, info.length};
+    return Opened{structure, std::move(member), std::move(info)};
   }
   client.session_->Release({info.kind, handle, std::move(member)});
   return internal::FailType(absl::StrCat("\"", absl::Utf8SafeCHexEscape(info.name), "\" is ",
                                          Describe(info.kind, info.element_type), ", not ",
                                          Describe(kind, type)));
+}
+
+void Structure::ReleaseLater(StructureKind kind, uint64_t member) const {
+  client().session_->Release({kind, handle(), {member}});
 }
 
 class Members::Owner {

@@ -28,7 +28,7 @@ template <Element T>
 absl::StatusOr<Vector<T>> Vector<T>::Open(const Client& client, std::string_view name,
                                           const CallOptions& call) {
   HEARTH_CLIENT_LET(opened, OpenAs(client, name, StructureKind::kVector, kElementTypeOf<T>, call));
-  return Vector(std::move(opened.structure), opened.length);
+  return Vector(std::move(opened.structure), opened.info.length);
 }
 
 template <Element T>

@@ -17,7 +17,8 @@ std::string_view ElementTypeName(ElementType type) {
 }
 
 std::string_view StructureKindName(StructureKind kind) {
-  static constexpr std::array kNames = {"unknown", "queue", "array", "bdd", "vector"};
+  static constexpr std::array kNames = {"unknown", "queue",     "array", "bdd",
+                                        "vector",  "selection", "graph", "grid"};
   const auto number = static_cast<size_t>(kind);
   return kNames[number < kNames.size() ? number : 0];
 }
@@ -74,7 +75,10 @@ NameInfo DecodeName(const v1::NameInfo& info) {
           .revision = info.revision(),
           .element_type = static_cast<ElementType>(info.element_type()),
           .memory_bytes = info.memory_bytes(),
-          .length = info.length()};
+          .length = info.length(),
+          .greatest_first = info.greatest_first(),
+          .payload_bytes = info.payload_bytes(),
+          .width = info.width()};
 }
 
 }  // namespace internal

@@ -22,6 +22,23 @@ class Array : public Structure {
     std::vector<uint8_t> found;
   };
 
+  // One entry for each row. A row with none has zeros.
+  struct Neighbors {
+    std::vector<uint32_t> indices;
+    std::vector<uint64_t> values;
+    std::vector<uint8_t> found;
+  };
+  // These two are in ascending order of index.
+  struct Entries {
+    std::vector<uint32_t> indices;
+    std::vector<uint64_t> values;
+  };
+  struct Changes {
+    std::vector<uint32_t> indices;
+    std::vector<uint64_t> values;
+    std::vector<uint8_t> present;  // 0 where the index was removed.
+  };
+
   static absl::StatusOr<Array> Create(const Client& client, const CallOptions& call = {});
   static absl::StatusOr<OpenedArray> Open(const Client& client, std::string_view name,
                                           const CallOptions& call = {});
@@ -34,11 +51,52 @@ class Array : public Structure {
   absl::StatusOr<Versions> Update(const Versions& versions, const Values<uint32_t>& indices,
                                   const Values<uint64_t>& values,
                                   const CallOptions& call = {}) const;
+  // A row with n in `follows` builds on the version made n rows earlier, in place of its own,
+  // unless n is 0 or there is no such row. So a `follows` of 1 makes a chain.
+  absl::StatusOr<Versions> Update(const Versions& versions, const Values<uint32_t>& indices,
+                                  const Values<uint64_t>& values, const Values<uint32_t>& follows,
+                                  const CallOptions& call = {}) const;
+  // Update, with the index made absent.
+  absl::StatusOr<Versions> Remove(const Versions& versions, const Values<uint32_t>& indices,
+                                  const Values<uint32_t>& follows = 0,
+                                  const CallOptions& call = {}) const;
+  // Makes one new version, with every row applied to `version`. The last row for an index wins, and
+  // one with 0 in `present` removes it.
+  absl::StatusOr<Versions> Write(const Versions& version, const Values<uint32_t>& indices,
+                                 const Values<uint64_t>& values, const Values<uint8_t>& present = 1,
+                                 const CallOptions& call = {}) const;
+  // The same versions under new handles. Unlike a slice, they do not keep their batch alive.
+  absl::StatusOr<Versions> Duplicate(const Versions& versions, const CallOptions& call = {}) const;
+
   absl::StatusOr<Lookups> Lookup(const Versions& versions, const Values<uint32_t>& indices,
                                  const CallOptions& call = {}) const;
   // One lookup in a batch of one version.
   absl::StatusOr<std::optional<uint64_t>> Get(const Versions& version, uint32_t index,
                                               const CallOptions& call = {}) const;
+  // How many indices each version defines.
+  absl::StatusOr<std::vector<uint64_t>> Size(const Versions& versions,
+                                             const CallOptions& call = {}) const;
+  // The lowest and the highest index that each version defines.
+  absl::StatusOr<Neighbors> First(const Versions& versions, const CallOptions& call = {}) const;
+  absl::StatusOr<Neighbors> Last(const Versions& versions, const CallOptions& call = {}) const;
+  // The nearest defined index above the row's, and below it.
+  absl::StatusOr<Neighbors> Next(const Versions& versions, const Values<uint32_t>& indices,
+                                 const CallOptions& call = {}) const;
+  absl::StatusOr<Neighbors> Previous(const Versions& versions, const Values<uint32_t>& indices,
+                                     const CallOptions& call = {}) const;
+  // For each row, up to `limit` entries from index `first` to index `last`, both included.
+  absl::StatusOr<std::vector<Entries>> Range(const Versions& versions,
+                                             const Values<uint32_t>& first = 0,
+                                             const Values<uint32_t>& last = UINT32_MAX,
+                                             uint64_t limit = UINT64_MAX,
+                                             const CallOptions& call = {}) const;
+  // For each row, the indices at which its version holds its value, in ascending order.
+  absl::StatusOr<std::vector<std::vector<uint32_t>>> Find(const Versions& versions,
+                                                          const Values<uint64_t>& values,
+                                                          const CallOptions& call = {}) const;
+  // For each row, what Write needs to turn `before` into `after`.
+  absl::StatusOr<std::vector<Changes>> Diff(const Versions& before, const Versions& after,
+                                            const CallOptions& call = {}) const;
 
  private:
   using Structure::Structure;

@@ -5,6 +5,10 @@
 #include <hearth/array.h>
 #include <hearth/bdd.h>
 #include <hearth/client.h>
+#include <hearth/graph.h>
+#include <hearth/grid.h>
+#include <hearth/knapsack.h>
 #include <hearth/queue.h>
+#include <hearth/selection.h>
 #include <hearth/vector.h>
 // IWYU pragma: end_exports

@@ -11,18 +11,32 @@
 namespace hearth {
 
 // The numbers are those of hearth.v1.StructureKind.
-enum class StructureKind : int32_t { kUnspecified, kQueue, kArray, kBdd, kVector };
+enum class StructureKind : int32_t {
+  kUnspecified,
+  kQueue,
+  kArray,
+  kBdd,
+  kVector,
+  kSelection,
+  kGraph,
+  kGrid,
+};
 
-// "queue", "array", "bdd", "vector", or "unknown" for any other.
+// "queue", "array", "bdd", "vector", "selection", "graph", "grid", or "unknown" for any other.
 std::string_view StructureKindName(StructureKind kind);
 
 struct NameInfo {
   std::string name;
   StructureKind kind = StructureKind::kUnspecified;
-  uint64_t revision = 0;                                 // Changes whenever the name is bound.
-  ElementType element_type = ElementType::kUnspecified;  // Of a queue's keys, or of a vector.
-  uint64_t memory_bytes = 0;                             // Of the whole structure.
-  uint64_t length = 0;                                   // Of a vector.
+  uint64_t revision = 0;  // Changes whenever the name is bound.
+  // Of a queue's or a selection's keys, or of a vector.
+  ElementType element_type = ElementType::kUnspecified;
+  uint64_t memory_bytes = 0;  // Of the whole structure.
+  // A vector's elements, a selection's or a grid's cells, or a graph's vertices.
+  uint64_t length = 0;
+  bool greatest_first = false;  // These two are a queue's, as in QueueOptions.
+  uint32_t payload_bytes = 0;
+  uint32_t width = 0;  // A grid's.
 };
 
 // What binding does to a name that exists. A condition that fails gives Reason::kNameConflict.

@@ -35,6 +35,10 @@ inline constexpr ElementType kElementTypeOf = std::same_as<T, uint8_t>    ? Elem
 template <typename T>
 concept Element = (kElementTypeOf<T> != ElementType::kUnspecified);
 
+// The keys of queues and selections.
+template <typename T>
+concept OrderedKey = Element<T> && sizeof(T) >= 4;
+
 // One column of the result of an earlier instruction in the same program.
 struct ResultRef {
   uint32_t instruction = 0;
@@ -57,6 +61,28 @@ class StructureRef {
 
  private:
   Source source_;
+};
+
+// A StructureRef to a queue whose entries are wanted. From a Queue object it learns how large they
+// are. Otherwise they are taken to be the widest, so that their reply is paged sooner.
+class QueueRef {
+ public:
+  static constexpr uint32_t kMaxPayloadBytes = 256;
+
+  template <typename T>
+    requires std::convertible_to<const T&, StructureRef>
+  // NOLINTNEXTLINE(google-explicit-constructor): the forms are written in place, as arguments.
+  QueueRef(const T& queue) : structure_(queue) {
+    if constexpr (requires { queue.options(); }) payload_bytes_ = queue.options().payload_bytes;
+  }
+
+  const StructureRef& structure() const { return structure_; }
+  // An upper bound, or 0 if payloads are numbers.
+  uint32_t payload_bytes() const { return payload_bytes_; }
+
+ private:
+  StructureRef structure_;
+  uint32_t payload_bytes_ = kMaxPayloadBytes;
 };
 
 // Elements of a resident vector.

@@ -8,9 +8,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 
 namespace hearth {
@@ -23,6 +25,27 @@ enum class Delivery : uint8_t {
   kReturn,    // Read it with Results::Get.
   kResident,  // Each column becomes a new vector: see Results::Resident.
   kDiscard,   // The handles in it are released when the program ends.
+};
+
+struct QueueOptions {
+  // A max-queue: keys leave in descending order. Equal keys still leave by ascending payload.
+  bool greatest_first = false;
+  // If not 0, a payload is this many bytes, up to 256, and payloads compare as strings do. A column
+  // of them is of uint8_t, with each row's bytes after the last's.
+  uint32_t payload_bytes = 0;
+
+  bool operator==(const QueueOptions&) const = default;
+};
+
+// Which entries a delete-min takes, and how long it waits for one.
+template <typename Key>
+struct DeleteOptions {
+  // Entries whose keys come after this one stay.
+  std::optional<Key> up_to = std::nullopt;
+  // If there is no entry to take, it waits this long for one, up to a day, and then takes none.
+  absl::Duration wait = absl::ZeroDuration();
+  // The wait also ends when nothing is queued or claimed.
+  bool until_drained = false;
 };
 
 // Which of a function's cubes to fetch.
@@ -48,6 +71,65 @@ class Program {
   struct LookupRefs {
     ResultRef values;
     ResultRef found;  // Flags, as uint8_t.
+  };
+  struct SizeRefs {
+    ResultRef queued;
+    ResultRef claimed;
+
+    // NOLINTNEXTLINE(google-explicit-constructor): a queue's size is what is queued.
+    operator ResultRef() const { return queued; }
+  };
+  struct NeighborRefs {
+    ResultRef indices;
+    ResultRef values;
+    ResultRef found;
+  };
+  // A `counts` column says how many values of the columns after it belong to each row.
+  struct RangeRefs {
+    ResultRef counts;
+    ResultRef indices;
+    ResultRef values;
+  };
+  struct FindRefs {
+    ResultRef counts;
+    ResultRef indices;
+  };
+  struct DiffRefs {
+    ResultRef counts;
+    ResultRef indices;
+    ResultRef values;
+    ResultRef present;
+  };
+  struct IntervalRefs {
+    ResultRef lowest;
+    ResultRef highest;
+  };
+  struct RankRefs {
+    ResultRef less;
+    ResultRef equal;
+  };
+  struct SummaryRefs {
+    ResultRef reached;
+    ResultRef sum;  // Read it with Results::Text.
+    ResultRef max;
+  };
+  struct DistanceRefs {
+    ResultRef distances;
+    ResultRef parents;
+  };
+  struct PathRefs {
+    ResultRef distances;
+    ResultRef counts;
+    ResultRef vertices;
+  };
+  struct RouteRefs {
+    ResultRef lengths;
+    ResultRef counts;
+    ResultRef cells;
+  };
+  struct PackingRefs {
+    ResultRef optimum;
+    ResultRef items;
   };
   struct TopRefs {
     ResultRef variables;
@@ -98,23 +180,108 @@ class Program {
 
   ResultRef QueueCreate(ElementType key_type = ElementType::kU64,
                         Delivery delivery = Delivery::kReturn);
-  // Gives the queue's new size.
+  ResultRef QueueCreate(ElementType key_type, const QueueOptions& options,
+                        Delivery delivery = Delivery::kReturn);
+  // Gives the queue's new size, as QueueAcknowledge and QueueMerge do.
   ResultRef QueueInsert(const StructureRef& queue, const Operand& keys, const Operand& payloads = 0,
                         Delivery delivery = Delivery::kReturn);
-  EntryRefs QueueDeleteMin(const StructureRef& queue, uint64_t count,
+  EntryRefs QueueDeleteMin(const QueueRef& queue, uint64_t count,
                            Delivery delivery = Delivery::kReturn);
-  EntryRefs QueuePeek(const StructureRef& queue, uint64_t count,
-                      Delivery delivery = Delivery::kReturn);
-  ResultRef QueueSize(const StructureRef& queue, Delivery delivery = Delivery::kReturn);
+  EntryRefs QueueDeleteMin(const QueueRef& queue, uint64_t count,
+                           const DeleteOptions<Operand>& options,
+                           Delivery delivery = Delivery::kReturn);
+  // A QueueDeleteMin whose entries come back unless they are acknowledged within `timeout`, which
+  // is up to a day. Read the claim with Results::Claim.
+  EntryRefs QueueClaim(const QueueRef& queue, uint64_t count, absl::Duration timeout,
+                       const DeleteOptions<Operand>& options = {},
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef QueueAcknowledge(const StructureRef& queue, uint64_t claim,
+                             Delivery delivery = Delivery::kReturn);
+  ResultRef QueueAcknowledge(const StructureRef& queue, uint64_t claim, const Operand& keys,
+                             const Operand& payloads = 0, Delivery delivery = Delivery::kReturn);
+  void QueueReturn(const StructureRef& queue, uint64_t claim);
+  EntryRefs QueuePeek(const QueueRef& queue, uint64_t count, Delivery delivery = Delivery::kReturn);
+  SizeRefs QueueSize(const StructureRef& queue, Delivery delivery = Delivery::kReturn);
+  // Gives how many entries it removed.
+  ResultRef QueueDiscard(const StructureRef& queue, const Operand& after,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef QueueMerge(const StructureRef& queue, const StructureRef& source,
+                       Delivery delivery = Delivery::kReturn);
 
   // `member` is the empty version.
   StructureRefs ArrayCreate(Delivery delivery = Delivery::kReturn);
   ResultRef ArrayEmpty(const StructureRef& array, Delivery delivery = Delivery::kReturn);
   ResultRef ArrayUpdate(const StructureRef& array, const Operand& versions, const Operand& indices,
                         const Operand& values, Delivery delivery = Delivery::kReturn);
+  ResultRef ArrayUpdate(const StructureRef& array, const Operand& versions, const Operand& indices,
+                        const Operand& values, const Operand& follows,
+                        Delivery delivery = Delivery::kReturn);
+  ResultRef ArrayRemove(const StructureRef& array, const Operand& versions, const Operand& indices,
+                        const Operand& follows = 0, Delivery delivery = Delivery::kReturn);
+  ResultRef ArrayWrite(const StructureRef& array, const Operand& version, const Operand& indices,
+                       const Operand& values, const Operand& present = 1,
+                       Delivery delivery = Delivery::kReturn);
   LookupRefs ArrayLookup(const StructureRef& array, const Operand& versions, const Operand& indices,
                          Delivery delivery = Delivery::kReturn);
   void ArrayDelete(const StructureRef& array, const Operand& versions);
+  ResultRef ArrayDuplicate(const StructureRef& array, const Operand& versions,
+                           Delivery delivery = Delivery::kReturn);
+  // For a caller with its own collector: it also gives up the handles that Versions objects hold.
+  void ArrayRetain(const StructureRef& array, const Operand& versions);
+  ResultRef ArraySize(const StructureRef& array, const Operand& versions,
+                      Delivery delivery = Delivery::kReturn);
+  NeighborRefs ArrayFirst(const StructureRef& array, const Operand& versions,
+                          Delivery delivery = Delivery::kReturn);
+  NeighborRefs ArrayLast(const StructureRef& array, const Operand& versions,
+                         Delivery delivery = Delivery::kReturn);
+  NeighborRefs ArrayNext(const StructureRef& array, const Operand& versions, const Operand& indices,
+                         Delivery delivery = Delivery::kReturn);
+  NeighborRefs ArrayPrevious(const StructureRef& array, const Operand& versions,
+                             const Operand& indices, Delivery delivery = Delivery::kReturn);
+  RangeRefs ArrayRange(const StructureRef& array, const Operand& versions, const Operand& first = 0,
+                       const Operand& last = UINT32_MAX, uint64_t limit = UINT64_MAX,
+                       Delivery delivery = Delivery::kReturn);
+  FindRefs ArrayFind(const StructureRef& array, const Operand& versions, const Operand& values,
+                     Delivery delivery = Delivery::kReturn);
+  DiffRefs ArrayDiff(const StructureRef& array, const Operand& before, const Operand& after,
+                     Delivery delivery = Delivery::kReturn);
+
+  ResultRef SelectionCreate(ElementType key_type, const Operand& keys,
+                            Delivery delivery = Delivery::kReturn);
+  IntervalRefs SelectionImprove(const StructureRef& selection, const Operand& ranks,
+                                Delivery delivery = Delivery::kReturn);
+  ResultRef SelectionSelect(const StructureRef& selection, const Operand& ranks,
+                            Delivery delivery = Delivery::kReturn);
+  ResultRef SelectionQuantiles(const StructureRef& selection, const Operand& fractions,
+                               Delivery delivery = Delivery::kReturn);
+  RankRefs SelectionRank(const StructureRef& selection, const Operand& keys,
+                         Delivery delivery = Delivery::kReturn);
+  // With no `cells`, of every cell.
+  IntervalRefs SelectionIntervals(const StructureRef& selection,
+                                  Delivery delivery = Delivery::kReturn);
+  IntervalRefs SelectionIntervals(const StructureRef& selection, const Operand& cells,
+                                  Delivery delivery = Delivery::kReturn);
+
+  ResultRef GraphCreate(uint32_t vertices, const Operand& tails, const Operand& heads,
+                        const Operand& weights, Delivery delivery = Delivery::kReturn);
+  SummaryRefs GraphSummary(const StructureRef& graph, const Operand& source);
+  DistanceRefs GraphDistances(const StructureRef& graph, const Operand& source,
+                              Delivery delivery = Delivery::kReturn);
+  PathRefs GraphPaths(const StructureRef& graph, const Operand& sources, const Operand& targets,
+                      Delivery delivery = Delivery::kReturn);
+
+  ResultRef GridCreate(uint32_t width, uint32_t height, const Operand& terrain,
+                       Delivery delivery = Delivery::kReturn);
+  RouteRefs GridRoutes(const StructureRef& grid, const Operand& starts, const Operand& goals,
+                       Delivery delivery = Delivery::kReturn);
+  // GridRoutes, for the lengths only.
+  ResultRef GridLengths(const StructureRef& grid, const Operand& starts, const Operand& goals,
+                        Delivery delivery = Delivery::kReturn);
+  ResultRef GridExplored(const StructureRef& grid, const Operand& start, const Operand& goal,
+                         Delivery delivery = Delivery::kReturn);
+
+  PackingRefs KnapsackSolve(const Operand& profits, const Operand& weights, uint64_t capacity,
+                            Delivery delivery = Delivery::kReturn);
 
   ResultRef BddCreate(uint32_t variable_count, Delivery delivery = Delivery::kReturn);
   ResultRef BddConstants(const StructureRef& manager, const Operand& values,

@@ -52,11 +52,15 @@ class [[nodiscard]] Results {
   // A column of exactly one value. Handles, sizes, counts and revisions are uint64_t.
   template <Element T = uint64_t>
   absl::StatusOr<T> One(ResultRef ref) const;
-  // Model counts, in decimal, or the names of variables.
+  // Model counts or a sum of distances, in decimal, or the names of variables.
   absl::StatusOr<std::vector<std::string>> Text(ResultRef ref) const;
   absl::StatusOr<ResidentColumn> Resident(ResultRef ref) const;
   // What Open found. Either of its columns will do for `ref`.
   absl::StatusOr<NameInfo> Name(ResultRef ref) const;
+  // The claim that a QueueDeleteMin made, or 0 if it made none.
+  absl::StatusOr<uint64_t> Claim(ResultRef ref) const;
+  // Whether a QueueDeleteMin that waits or claims found nothing queued or claimed.
+  absl::StatusOr<bool> Drained(ResultRef ref) const;
 
  private:
   friend class Client;

@@ -31,6 +31,7 @@ enum class Reason : int32_t {
   // Also given when the daemon is out of reach.
   kUnavailable = 16,
   kOrderChanged = 17,
+  kClaimLost = 18,
 };
 
 // kUnspecified for a status that is OK, or that has no reason.

@@ -32,7 +32,7 @@ struct ProgressReport {
   uint64_t memory_bytes = 0;
 };
 
-// A queue, a vector, an array or a BDD manager.
+// A queue, a vector, a selection, a graph, a grid, an array or a BDD manager.
 class Structure {
  public:
   const Client& client() const;
@@ -57,6 +57,9 @@ class Structure {
                                        StructureKind kind, ElementType type,
                                        const CallOptions& call);
 
+  // Queues a member or a claim to be given up, as destructors do.
+  void ReleaseLater(StructureKind kind, uint64_t member) const;
+
  private:
   class Owner;
 
@@ -66,8 +69,7 @@ class Structure {
 struct Structure::Opened {
   Structure structure;
   std::vector<Handle> member;  // One or none, and not yet owned.
-  uint64_t revision = 0;
-  uint64_t length = 0;
+  NameInfo info;
 };
 
 // A batch of versions or of BDD functions. It keeps its structure alive. As an operand, a batch of
