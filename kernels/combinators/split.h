@@ -1,0 +1,234 @@
+// A stable split of elements, of at most 8 bytes, into as many as kMostWays ways.
+//
+// The elements are cut into pieces, and one block takes each piece twice: CountWays, and then
+// ScatterWays. Between the two, a scan of the counts in order of (way, piece) gives each piece its
+// place in each way. The result depends on neither the cuts nor the team.
+#pragma once
+
+#include <array>
+
+#include "kernels/combinators/block.h"
+
+namespace hearth::kernels {
+
+// More ways would scatter runs shorter than a cache line.
+inline constexpr uint32_t kWayBits = 8;
+inline constexpr uint32_t kMostWays = 1 << kWayBits;
+// Elements that a block scatters at a time: as many as its registers hold. A piece is best a
+// multiple of this.
+inline constexpr uint32_t kSplitTile = 16 * kCudaBlockThreads;
+
+namespace split_internal {
+
+inline constexpr uint32_t kLanes = 32;
+inline constexpr uint32_t kWarps = kCudaBlockThreads / kLanes;
+
+// The arena. A Splitters lasts through both collectives, which leave its tree alone.
+template <typename T>
+struct Arena {
+  static_assert(sizeof(T) <= sizeof(uint64_t));
+  union {
+    // A counter for each lane: those of a warp never share a word or a bank, whatever the input.
+    uint32_t lane_counts[kMostWays][kLanes];
+    // A tile, in order of way. It comes first because BlockScan runs while it is free.
+    T staged[kSplitTile];
+  };
+  uint8_t staged_ways[kSplitTile];
+  // How many of each way a warp has, and then where they are staged.
+  alignas(Quad) uint16_t warp_places[kWarps][kMostWays];
+  // What turns a place in `staged` into one in the output.
+  Index shifts[kMostWays];
+  T tree[kMostWays];
+};
+static_assert(sizeof(Arena<uint64_t>) <= kArenaBytes);
+
+#ifdef __CUDACC__
+// Reads elements a warp's width apart, all at once. One that is not there reads as the last.
+template <typename T, uint32_t kItems>
+HEARTH_FN void LoadStriped(Span<const T> in, uint32_t first, T (&values)[kItems]) {
+  const auto last = static_cast<uint32_t>(in.size() - 1);
+  HEARTH_UNROLL
+  for (uint32_t k = 0; k < kItems; ++k) values[k] = in[Min(first + k * kLanes, last)];
+}
+
+// Counts a warp's 32 ways, and returns what this lane's counter would hold if they went in turn.
+// The votes take the same time on any input, as __match_any_sync and atomics do not.
+HEARTH_FN inline uint32_t CountInTurn(uint16_t* counts, uint32_t way) {
+  uint32_t peers = kWholeWarp;
+  HEARTH_UNROLL
+  for (uint32_t bit = 1; bit < kMostWays; bit *= 2) {
+    const bool set = (way & bit) != 0;
+    const uint32_t votes = __ballot_sync(kWholeWarp, set);
+    peers &= set ? votes : ~votes;
+  }
+  const uint32_t earlier = __popc(peers & ((1U << (threadIdx.x % kLanes)) - 1));
+  const uint32_t count = counts[way];
+  __syncwarp();
+  if (earlier == 0) counts[way] = static_cast<uint16_t>(count + __popc(peers));
+  __syncwarp();
+  return count + earlier;
+}
+
+// Turns the warps' counts into places. Thread w moves `cursor`, that of way w, past the tile.
+template <typename T>
+HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, Index& cursor) {
+  const uint32_t way = team.thread();
+  uint32_t count = 0;
+  if (way < kMostWays) {
+    HEARTH_UNROLL
+    for (uint32_t warp = 0; warp < kWarps; ++warp) count += arena.warp_places[warp][way];
+  }
+  uint32_t place = BlockScan(team, count, 0U, Plus{}).before;
+  if (way < kMostWays) {
+    arena.shifts[way] = cursor - place;
+    cursor += count;
+    HEARTH_UNROLL
+    for (uint32_t warp = 0; warp < kWarps; ++warp) {
+      const uint32_t own = arena.warp_places[warp][way];
+      arena.warp_places[warp][way] = static_cast<uint16_t>(place);
+      place += own;
+    }
+  }
+}
+#endif
+
+}  // namespace split_internal
+
+// Gives an unsigned key the way whose range holds it, by a search tree in the arena.
+template <typename T>
+class Splitters {
+ public:
+  // All the block's threads make one. least(way), for 0 < way < ways, never falls.
+  template <typename Least>
+  HEARTH_FN Splitters(Team team, uint32_t ways, Least least)
+      : tree_(team.arena<split_internal::Arena<T>>()->tree), last_way_(ways - 1) {
+    // Level by level, so that the nodes which a warp reads together lie in different banks.
+    for (uint32_t node = 1 + team.thread(); node < kMostWays; node += Team::kBlockThreads) {
+      const uint32_t way = ((2 * node + 1) << (kWayBits - BitWidth(node))) - kMostWays;
+      tree_[node] = way < ways ? static_cast<T>(least(way)) : ~T{0};
+    }
+    team.SyncBlock();
+  }
+
+  // The depth is fixed, so that the searches for a thread's keys overlap.
+  HEARTH_FN uint32_t operator()(T key) const {
+    uint32_t node = 1;
+    HEARTH_UNROLL
+    for (uint32_t level = 0; level < kWayBits; ++level) {
+      node = 2 * node + (tree_[node] <= key ? 1 : 0);
+    }
+    return Min(node - kMostWays, last_way_);
+  }
+
+ private:
+  T* tree_;
+  uint32_t last_way_;
+};
+
+// One block calls store(way, count) for each way, with the number of elements to which way_of gives
+// it. `in` has from 1 to 2^31, and is also written to `copy` unless that is empty. A barrier of the
+// block follows.
+template <typename T, typename WayOf, typename Store>
+HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
+                         Span<T> copy, uint32_t ways, WayOf way_of, Store store) {
+#ifdef __CUDACC__
+  using split_internal::kLanes;
+  constexpr uint32_t kItems = 8;
+  auto& counts = team.arena<split_internal::Arena<T>>()->lane_counts;
+  const auto n = static_cast<uint32_t>(in.size());
+  const uint32_t lane = team.thread() % kLanes;
+  const uint32_t warp = team.thread() / kLanes;
+  for (uint32_t way = warp; way < ways; way += split_internal::kWarps) counts[way][lane] = 0;
+  team.SyncBlock();
+  for (uint32_t first = warp * kLanes * kItems; first < n; first += Team::kBlockThreads * kItems) {
+    T values[kItems];
+    uint32_t found[kItems];
+    split_internal::LoadStriped(in, first + lane, values);
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) found[k] = way_of(values[k]);
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      const uint32_t i = first + lane + k * kLanes;
+      AtomicAdd(counts[found[k]][lane], i < n ? 1 : 0);
+      if (i < copy.size()) copy[i] = values[k];
+    }
+  }
+  team.SyncBlock();
+  if (const uint32_t way = team.thread(); way < ways) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < kLanes; ++i) count += counts[way][(lane + i) % kLanes];
+    store(way, count);
+  }
+  team.SyncBlock();
+#else
+  std::array<uint32_t, kMostWays> counts{};
+  for (Index i = 0; i < in.size(); ++i) ++counts[way_of(in[i])];
+  for (Index i = 0; i < copy.size(); ++i) copy[i] = in[i];
+  for (uint32_t way = 0; way < ways; ++way) store(way, counts[way]);
+#endif
+}
+
+// One block writes each way's elements to `out`, in their order, from place start(way) on. `in` has
+// from 1 to 2^31, and does not overlap `out`. A barrier of the block follows.
+template <typename T, typename WayOf, typename Start>
+HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
+                           Span<T> out, uint32_t ways, WayOf way_of, Start start) {
+#ifdef __CUDACC__
+  using split_internal::kLanes;
+  constexpr uint32_t kItems = kSplitTile / Team::kBlockThreads;
+  auto& arena = *team.arena<split_internal::Arena<T>>();
+  const auto n = static_cast<uint32_t>(in.size());
+  const uint32_t lane = team.thread() % kLanes;
+  const uint32_t warp = team.thread() / kLanes;
+  // A warp has consecutive elements of the tile. This is the thread's first.
+  const uint32_t own = warp * kLanes * kItems + lane;
+  uint16_t* places = arena.warp_places[warp];
+  static_assert(sizeof(arena.warp_places[0]) == kLanes * sizeof(Quad));
+
+  T values[kItems];
+  split_internal::LoadStriped(in, own, values);
+  Index cursor = team.thread() < ways ? start(team.thread()) : 0;
+  for (uint32_t tile = 0; tile < n; tile += kSplitTile) {
+    // Each is a way, and above it the element's turn among the warp's of that way. Elements that
+    // are not there take the last way, so they are staged after all that are.
+    uint32_t tickets[kItems];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      tickets[k] = way_of(values[k]) | (tile + own + k * kLanes < n ? 0 : kMostWays - 1);
+    }
+    reinterpret_cast<Quad*>(places)[lane] = Quad{0, 0};
+    __syncwarp();
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      tickets[k] |= split_internal::CountInTurn(places, tickets[k]) << kWayBits;
+    }
+    team.SyncBlock();  // Also ends the reading of the last tile's stage.
+    split_internal::PlaceWays(team, arena, cursor);
+    team.SyncBlock();
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      const uint32_t way = tickets[k] % kMostWays;
+      const uint32_t place = places[way] + (tickets[k] >> kWayBits);
+      arena.staged[place] = values[k];
+      arena.staged_ways[place] = static_cast<uint8_t>(way);
+    }
+    // The next tile arrives while this one leaves.
+    if (tile + kSplitTile < n) split_internal::LoadStriped(in, tile + kSplitTile + own, values);
+    team.SyncBlock();
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      const uint32_t place = k * Team::kBlockThreads + team.thread();
+      const Index to = arena.shifts[arena.staged_ways[place]] + place;
+      const T value = arena.staged[place];
+      if (tile + place < n) out[to] = value;
+    }
+  }
+  team.SyncBlock();
+#else
+  std::array<Index, kMostWays> cursors{};
+  for (uint32_t way = 0; way < ways; ++way) cursors[way] = start(way);
+  for (Index i = 0; i < in.size(); ++i) out[cursors[way_of(in[i])]++] = in[i];
+#endif
+}
+
+}  // namespace hearth::kernels
