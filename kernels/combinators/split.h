@@ -9,6 +9,10 @@
 
 #include "kernels/combinators/block.h"
 
+#ifdef __CUDACC__
+#include <cub/util_ptx.cuh>
+#endif
+
 namespace hearth::kernels {
 
 // More ways would scatter runs shorter than a cache line.
@@ -52,15 +56,9 @@ HEARTH_FN void LoadStriped(Span<const T> in, uint32_t first, T (&values)[kItems]
 }
 
 // Counts a warp's 32 ways, and returns what this lane's counter would hold if they went in turn.
-// The votes take the same time on any input, as __match_any_sync and atomics do not.
+// CUB's match is a vote on each bit, so unlike the hardware's it takes the same time on any input.
 HEARTH_FN inline uint32_t CountInTurn(uint16_t* counts, uint32_t way) {
-  uint32_t peers = kWholeWarp;
-  HEARTH_UNROLL
-  for (uint32_t bit = 1; bit < kMostWays; bit *= 2) {
-    const bool set = (way & bit) != 0;
-    const uint32_t votes = __ballot_sync(kWholeWarp, set);
-    peers &= set ? votes : ~votes;
-  }
+  const uint32_t peers = cub::MatchAny<kWayBits>(way);
   const uint32_t earlier = __popc(peers & ((1U << (threadIdx.x % kLanes)) - 1));
   const uint32_t count = counts[way];
   __syncwarp();
@@ -112,12 +110,14 @@ class Splitters {
 
   // The depth is fixed, so that the searches for a thread's keys overlap.
   HEARTH_FN uint32_t operator()(T key) const {
-    uint32_t node = 1;
+    uint32_t offset = sizeof(T);  // In bytes, which spares each level two instructions of seven.
     HEARTH_UNROLL
     for (uint32_t level = 0; level < kWayBits; ++level) {
-      node = 2 * node + (tree_[node] <= key ? 1 : 0);
+      const T node = *reinterpret_cast<const T*>(reinterpret_cast<const char*>(tree_) + offset);
+      offset *= 2;
+      if (node <= key) offset += sizeof(T);
     }
-    return Min(node - kMostWays, last_way_);
+    return Min(offset / uint32_t{sizeof(T)} - kMostWays, last_way_);
   }
 
  private:
@@ -215,12 +215,10 @@ HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_iden
     // The next tile arrives while this one leaves.
     if (tile + kSplitTile < n) split_internal::LoadStriped(in, tile + kSplitTile + own, values);
     team.SyncBlock();
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) {
-      const uint32_t place = k * Team::kBlockThreads + team.thread();
-      const Index to = arena.shifts[arena.staged_ways[place]] + place;
-      const T value = arena.staged[place];
-      if (tile + place < n) out[to] = value;
+    const uint32_t count = Min(kSplitTile, n - tile);
+#pragma unroll 4
+    for (uint32_t place = team.thread(); place < count; place += Team::kBlockThreads) {
+      out[arena.shifts[arena.staged_ways[place]] + place] = arena.staged[place];
     }
   }
   team.SyncBlock();
