@@ -110,7 +110,7 @@ class Splitters {
 
   // The depth is fixed, so that the searches for a thread's keys overlap.
   HEARTH_FN uint32_t operator()(T key) const {
-    uint32_t offset = sizeof(T);  // In bytes, which spares each level two instructions of seven.
+    uint32_t offset = sizeof(T);  // In bytes, which spares each level an instruction.
     HEARTH_UNROLL
     for (uint32_t level = 0; level < kWayBits; ++level) {
       const T node = *reinterpret_cast<const T*>(reinterpret_cast<const char*>(tree_) + offset);

@@ -56,7 +56,9 @@ HEARTH_FN inline KeyType KeyTypeOf(Frame frame) {
 
 // The largest interval that is sorted rather than split. A larger one would spare a few selections
 // a round, and slow the last round of all.
-HEARTH_FN inline uint32_t SortedCells(Team team) { return team.tuning().tiny ? 32 : 2048; }
+inline constexpr uint32_t kSortedCells = 2048;
+
+HEARTH_FN inline uint32_t SortedCells(Team team) { return team.tuning().tiny ? 32 : kSortedCells; }
 
 HEARTH_FN inline Step ReserveIntervals(Team team, Frame frame, Index count) {
   HEARTH_TRY(Reserve<Interval>(team, frame, kIntervalRegion, count));

@@ -156,7 +156,7 @@ class IntervalSplit {
   Span<Index> counts_;
 };
 
-// Each of these has all the registers for its own inner loop.
+// These are outlined, so that their inner loops do not share registers.
 
 template <typename Word>
 HEARTH_OUTLINED_FN void SampleInterval(Team team, Frame frame, Index which) {

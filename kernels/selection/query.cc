@@ -135,6 +135,15 @@ class Answerer {
   bool narrows_;
 };
 
+// In a Once. The host starts a job with the scratch that the last one kept, and mapping much of it
+// would take far longer than a query that only looks its answers up.
+HEARTH_FN void DropLargeScratch(Frame frame) {
+  constexpr Index kMostKeptBytes = 256 * 1024;
+  for (int region = kFirstScratch; region < kRegions; ++region) {
+    if (frame.job().regions[region].bytes > kMostKeptBytes) frame.Trim(region, 0);
+  }
+}
+
 HEARTH_OUTLINED_FN Step QueryStep(Team team, Frame frame, Question question, Index rows) {
   using Phase = QueryState::Phase;
   // A row is a chain of some tens of reads.
@@ -171,7 +180,9 @@ HEARTH_OUTLINED_FN Step QueryStep(Team team, Frame frame, Question question, Ind
       [&] {
         const bool answered = state.round.sorts == 0 && state.round.splits == 0;
         state.phase = answered ? Phase::kDone : Phase::kNarrow;
-        for (int i = 0; answered && i < outputs; ++i) frame.SetLength(i, rows);
+        if (!answered) return;
+        for (int i = 0; i < outputs; ++i) frame.SetLength(i, rows);
+        DropLargeScratch(frame);
       }));
   return state.phase == Phase::kDone ? Step::kDone : Step::kMore;
 }

@@ -10,6 +10,8 @@
 
 namespace hearth::kernels::selection {
 
+static_assert(kSortedCells <= kSortTile, "One block sorts an interval, or a sample");
+
 // Splitters that guarantee progress, whatever is sampled. One halves the range of keys, so the tree
 // is no deeper than a key has bits. Two set a key that is present apart from all others.
 inline constexpr uint32_t kForcedSplitters = 3;
