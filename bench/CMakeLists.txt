@@ -25,7 +25,6 @@ add_executable(
   mixed.cc
   peer.cc
   plan.cc
-  structures.cc
   trials.cc
   work.cc)
 target_link_libraries(
@@ -35,6 +34,7 @@ target_link_libraries(
 configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/oxidd_peer.py" COPYONLY)
 # Nothing in it is timed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+add_subdirectory(structures)
 
 find_library(HEARTH_BUDDY bdd)
 target_compile_definitions(hearth_bench PRIVATE "HEARTH_BUDDY=$<BOOL:${HEARTH_BUDDY}>")

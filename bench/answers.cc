@@ -105,16 +105,23 @@ Answer ExchangeAnswer(uint32_t n) {
 
 Answer AndExistsAnswer(uint32_t n) { return {.nodes = Find({{12, 1'745'939}}, n)}; }
 
-Answer RecordedAnswer(const std::filesystem::path& table, const std::filesystem::path& circuit) {
+std::vector<TableRow> ReadTable(const std::filesystem::path& table) {
+  std::vector<TableRow> rows;
   std::ifstream file(table);
   std::string line;
   std::getline(file, line);
   const std::vector<std::string> columns = absl::StrSplit(line, '\t');
   while (std::getline(file, line)) {
     const std::vector<std::string> fields = absl::StrSplit(line, '\t');
-    std::map<std::string, std::string> row;
+    TableRow& row = rows.emplace_back();
     for (size_t i = 0; i < std::min(columns.size(), fields.size()); ++i)
       row[columns[i]] = fields[i];
+  }
+  return rows;
+}
+
+Answer RecordedAnswer(const std::filesystem::path& table, const std::filesystem::path& circuit) {
+  for (TableRow& row : ReadTable(table)) {
     std::error_code absent;
     if (!std::filesystem::equivalent(table.parent_path() / row["file"], circuit, absent)) continue;
     Answer answer{.models = row["satcount"]};

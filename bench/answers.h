@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -39,6 +41,11 @@ Answer MultiplierAnswer(uint32_t n);
 Answer ExchangeAnswer(uint32_t n);
 // Of workloads.h's and-exists. The counts are CUDD's.
 Answer AndExistsAnswer(uint32_t n);
+
+// A line of a tab-separated table, by the headings in its first line.
+using TableRow = std::map<std::string, std::string>;
+// Empty if the file cannot be read.
+std::vector<TableRow> ReadTable(const std::filesystem::path& table);
 
 // The row for `circuit`, if there is one, in a tab-separated table that has columns `nodes`,
 // `satcount` and `file`, which is relative to the table's folder.

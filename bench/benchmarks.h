@@ -38,11 +38,4 @@ void BenchmarkMixed(const Daemon& daemon, const MixedFlags& flags);
 // SHARED_INSERTS`, and on a last line the payloads that it took from the shared queue.
 void RunMixedClient(const std::string& address, uint32_t number, const MixedFlags& flags);
 
-struct StructuresFlags {
-  std::vector<uint64_t> batches = {1, 1024, 1 << 20};
-  uint64_t rows = 1 << 22;
-  uint64_t rounds = 1000;
-};
-void BenchmarkStructures(const Daemon& daemon, const StructuresFlags& flags);
-
 }  // namespace hearth::bench

@@ -5,12 +5,15 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "bench/check.h"
+#include "client/status_macros.h"
 
 namespace hearth::bench {
 namespace {
@@ -23,7 +26,7 @@ std::vector<std::string> Arguments(const DaemonFlags& flags) {
   return words;
 }
 
-std::string Scrape(uint16_t port) {
+absl::StatusOr<std::string> Scrape(uint16_t port) {
   constexpr std::string_view kRequest = "GET /metrics HTTP/1.0\r\n\r\n";
   const sockaddr_in address{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -33,7 +36,8 @@ std::string Scrape(uint16_t port) {
       setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
       connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       send(connection, kRequest.data(), kRequest.size(), MSG_NOSIGNAL) < 0) {
-    Fail("cannot reach the daemon's metrics");
+    close(connection);
+    return absl::UnavailableError("cannot reach the daemon's metrics");
   }
   std::string page;
   std::array<char, 1 << 16> block{};
@@ -53,6 +57,17 @@ double Sample(const std::string& page, const char* name) {
 
 }  // namespace
 
+double InstructionTimes::LongestSince(const InstructionTimes& earlier,
+                                      const std::string& instruction) const {
+  const std::map<double, double>& now = histograms.at(instruction);
+  const std::map<double, double>& then = earlier.histograms.at(instruction);
+  const double runs = now.at(INFINITY) - then.at(INFINITY);
+  for (const auto& [bound, count] : now) {
+    if (count - then.at(bound) == runs) return bound;
+  }
+  return INFINITY;
+}
+
 Daemon::Daemon(const DaemonFlags& flags)
     : process_(ThisProgram().replace_filename("hearthd"), Arguments(flags)) {
   for (std::string line; (line = process_.ReadLine()) != "ready";) {
@@ -69,9 +84,24 @@ Client Daemon::Connect() const {
 }
 
 KernelCounters Daemon::Kernel() const {
-  const std::string page = Scrape(metrics_port_);
+  const std::string page = Must(Scrape(metrics_port_));
   return {static_cast<int64_t>(Sample(page, "hearth_kernel_launches_total")),
           Sample(page, "hearth_kernel_busy_seconds_total")};
+}
+
+absl::StatusOr<InstructionTimes> Daemon::Instructions() const {
+  HEARTH_CLIENT_LET(page, Scrape(metrics_port_));
+  InstructionTimes times;
+  for (absl::string_view line : absl::StrSplit(page, '\n')) {
+    if (!absl::ConsumePrefix(&line, "hearth_running_seconds_")) continue;
+    const double value = std::strtod(&line[line.rfind(' ')], nullptr);
+    if (absl::StartsWith(line, "sum{")) times.seconds += value;
+    if (!absl::ConsumePrefix(&line, "bucket{opcode=\"")) continue;
+    const size_t name_end = line.find('"');
+    const double bound = std::strtod(&line[line.find('"', name_end + 1) + 1], nullptr);
+    times.histograms[std::string(line.substr(0, name_end))][bound] = value;
+  }
+  return times;
 }
 
 }  // namespace hearth::bench

@@ -4,8 +4,10 @@
 #include <hearth/client.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "bench/child.h"
 
 namespace hearth::bench {
@@ -25,6 +27,16 @@ struct KernelCounters {
   }
 };
 
+// How long the instructions so far have run, which leaves out the host's waits for memory.
+struct InstructionTimes {
+  double seconds = 0;
+  // For each instruction and each bound, how many took no longer.
+  std::map<std::string, std::map<double, double>> histograms;
+
+  // The least of the bounds that all of an instruction's runs since `earlier` were within.
+  double LongestSince(const InstructionTimes& earlier, const std::string& instruction) const;
+};
+
 class Daemon {
  public:
   // Returns once it is ready, and prints its back end.
@@ -33,8 +45,9 @@ class Daemon {
   const std::string& address() const { return address_; }
   // A client whose lease is so long that it sends nothing unasked.
   Client Connect() const;
-  // Read from /metrics.
+  // These two are read from /metrics.
   KernelCounters Kernel() const;
+  absl::StatusOr<InstructionTimes> Instructions() const;
   double CpuSeconds() const { return process_.CpuSeconds(); }
 
  private:

@@ -6,6 +6,7 @@
 #include "bench/bare_grpc.h"
 #include "bench/benchmarks.h"
 #include "bench/peer.h"
+#include "bench/structures/suite.h"
 
 namespace hearth::bench {
 namespace {
@@ -19,7 +20,7 @@ struct Flags {
   BddFlags bdd;
   LatencyFlags latency;
   MixedFlags mixed;
-  StructuresFlags structures;
+  SuiteFlags suite;
   // For the benchmarks' other processes.
   std::string word;
   uint32_t number = 0;
@@ -102,12 +103,41 @@ void AddMixed(CLI::App& app, const DaemonFlags& daemon, MixedFlags& flags) {
   command.callback([&] { BenchmarkMixed(Daemon(daemon), flags); });
 }
 
-void AddStructures(CLI::App& app, const DaemonFlags& daemon, StructuresFlags& flags) {
-  CLI::App& command = *app.add_subcommand("structures", "Measure queues and arrays by batch size");
-  command.add_option("--batches", flags.batches, "Batch sizes")->check(Between(1, 1e9));
-  command.add_option("--rows", flags.rows, "Most rows for each size")->check(Between(1, 1e9));
-  command.add_option("--rounds", flags.rounds, "Most batches of each size")->check(Between(1, 1e6));
-  command.callback([&] { BenchmarkStructures(Daemon(daemon), flags); });
+CLI::App& AddSuite(CLI::App& app, const Suite& suite, const DaemonFlags& daemon,
+                   SuiteFlags& flags) {
+  CLI::App& command = *app.add_subcommand(suite.name, suite.help);
+  command.add_option("pieces", flags.pieces, "The work to do: by default, all")
+      ->check(CLI::IsMember(suite.pieces))
+      ->default_str("");
+  command.add_option("--scale", flags.scale, "Multiplies the sizes")->check(CLI::Range(1e-5, 10.0));
+  command.add_option("--repetitions", flags.repetitions, "Hearth's runs with columns resident")
+      ->check(Between(1, 1000));
+  command.add_flag("--no-peers", flags.no_peers, "Run only Hearth; answers are still checked");
+  command
+      .add_option("--grpc-seconds", flags.grpc_seconds,
+                  "After this, a run of calls is scaled up; 0 leaves out the rows by gRPC")
+      ->check(CLI::Range(0.0, 1e4));
+  command.add_option("--cap", flags.cap_seconds, "Seconds after which a program is stopped")
+      ->check(CLI::Range(0.001, 1e6));
+  command.add_option("--data", flags.data, "Holds grids/ and knapsack/")
+      ->envname("HEARTH_TEST_DATA");
+  command.callback([suite, &daemon, &flags] { RunSuite(suite, daemon, flags); });
+  return command;
+}
+
+void AddSuites(CLI::App& app, const DaemonFlags& daemon, SuiteFlags& flags) {
+  AddSuite(app, QueueSuite(), daemon, flags);
+  CLI::App& array = AddSuite(app, ArraySuite(), daemon, flags);
+  array.add_option("--pairs", flags.pairs, "Updates and lookups in one program")
+      ->check(Between(1, 5e5));
+  array.add_option("--pair-calls", flags.pair_calls, "The same, a call for each pair")
+      ->check(Between(1, 1e8));
+  array.add_option("--window-batch", flags.window_batch, "Updates between deletions")
+      ->check(Between(1e3, 1e7));
+  for (const Suite& suite :
+       {SelectionSuite(), PathsSuite(), RoutesSuite(), KnapsackSuite(), SweepSuite()}) {
+    AddSuite(app, suite, daemon, flags);
+  }
 }
 
 // The empty group keeps them out of the help.
@@ -158,7 +188,7 @@ int Main(int argc, char** argv) {
   AddBdd(app, flags.daemon, flags.bdd);
   AddLatency(app, flags.daemon, flags.latency);
   AddMixed(app, flags.daemon, flags.mixed);
-  AddStructures(app, flags.daemon, flags.structures);
+  AddSuites(app, flags.daemon, flags.suite);
   AddOtherProcesses(app, flags);
   try {
     app.parse(argc, argv);
