@@ -13,6 +13,7 @@
 // bound. So this is delta-stepping, with each delta chosen to give the team enough to do.
 #pragma once
 
+#include "kernels/combinators/vote.h"
 #include "kernels/heap/entry.h"
 #include "kernels/heap/refill.h"
 
@@ -88,6 +89,39 @@ class Frontier {
     }
     if (held_ + place < memory_.leaves.size()) memory_.leaves[held_ + place] = item;
   }
+
+  // Pushes the items whose bits are set, with two atomics for a warp. All its lanes call.
+  template <uint32_t kCount>
+  HEARTH_FN void PushTogether(const Item (&items)[kCount], uint32_t bits) const {
+    uint32_t near = 0;
+    HEARTH_UNROLL
+    for (uint32_t i = 0; i < kCount; ++i) near |= (items[i].key <= bound_ ? 1U << i : 0) & bits;
+    uint32_t place = ClaimTogether(state_->near, BitCount(near));
+    HEARTH_UNROLL
+    for (uint32_t i = 0; i < kCount; ++i) {
+      if ((near >> i & 1) == 0 || place >= next_.size()) continue;
+      next_[place++] = items[i];
+      bits ^= 1U << i;
+    }
+    if (!AnyInWarp(bits != 0)) return;
+    Index leaf = held_ + ClaimTogether(state_->far, BitCount(bits));
+    HEARTH_UNROLL
+    for (uint32_t i = 0; i < kCount; ++i) {
+      if ((bits >> i & 1) != 0 && leaf < memory_.leaves.size()) memory_.leaves[leaf++] = items[i];
+    }
+  }
+
+  // In a Once: how many entries this round has pushed.
+  HEARTH_FN uint32_t pushed() const {
+    return state_->far + static_cast<uint32_t>(Min<Index>(state_->near, next_.size()));
+  }
+
+  // Between rounds a search may rearrange the leaves, and then in a Once keep only the first few.
+  HEARTH_FN Span<Item> leaves() const { return memory_.leaves.First(held_); }
+  HEARTH_FN void KeepLeaves(Index count) const { state_->leaves = count; }
+
+  // In a Once between rounds: lowers the root's bound, so that more successors wait in the leaves.
+  HEARTH_FN void Narrow(uint64_t bound) const { state_->bound_complement = ~Min(bound, bound_); }
 
   // In a Once: deletes the batch.
   HEARTH_FN void EndRound() const {
