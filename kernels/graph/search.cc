@@ -10,22 +10,24 @@ using heap::Frontier;
 using Entry = Frontier::Item;
 using Stage = Search::Stage;
 
-// A refill takes this part of a step's items on the grid, and of a block's limit on a block. Wider
-// ones make for fewer rounds, and more labels to correct.
+// A refill takes this part of a step's items on the grid. On a block it takes this part of the
+// block's limit, or an entry for each thread. Wider ones make for fewer rounds, and more labels to
+// correct.
 constexpr uint32_t kGridWidthPart = 128;
-constexpr uint32_t kBlockWidthPart = 8;
+constexpr uint32_t kBlockWidthPart = 16;
 // The pushes that one bound allows, in widths. Fewer make for more refills, and less wasted work.
-constexpr Index kAllowedWidths = 64;
+constexpr Index kAllowedWidths = 32;
 // A search leaves the grid after this many narrow rounds, however many entries wait in its leaves.
-// They cost about as much as moving there and back.
-constexpr uint32_t kPatientRounds = 32;
+// With fewer it would leave each time that its root runs out.
+constexpr uint32_t kPatientRounds = 64;
 // The cost of expanding an entry, in ordinary items.
 constexpr uint32_t kEntryWeight = 8;
 
 HEARTH_FN uint32_t Width(const Tuning& tuning, bool on_grid, Index vertices) {
-  const uint32_t width =
-      on_grid ? tuning.step_items / kGridWidthPart : tuning.block_items / kBlockWidthPart;
-  return static_cast<uint32_t>(Min<Index>(Max(width, 4), vertices));
+  if (tuning.tiny) return on_grid ? 8 : 4;
+  const uint32_t width = on_grid ? tuning.step_items / kGridWidthPart
+                                 : Max(tuning.block_items / kBlockWidthPart, Team::kBlockThreads);
+  return static_cast<uint32_t>(Min<Index>(width, vertices));
 }
 
 // The most entries that are not stale: one for each piece.
@@ -50,7 +52,7 @@ HEARTH_FN Step ReserveRoots(Team team, Frame frame, Index leaves, Index width) {
 
 HEARTH_OUTLINED_FN Step BeginSearch(Team team, Frame frame, Search& search) {
   const Index vertices = frame.parameters().shape;
-  // Few searches queue more, and so have to ask again.
+  // Few searches queue more than this, and have to ask again.
   const Index leaves = Min(vertices, frame.header<Header>().arcs / 4 + 1);
   const bool counts_zeros = search.measure == Measure::kZeros;
   if (counts_zeros) HEARTH_TRY(Reserve<uint64_t>(team, frame, kZeroCounts, vertices));
@@ -130,7 +132,8 @@ class Rounds {
         memory_(FrontierMemory(frame)),
         most_pushes_(Expander::MostPushes(frame.header<Header>())),
         most_leaves_(2 * MostLive(frame)),
-        width_(Width(team.tuning(), team.is_grid(), frame.parameters().shape)) {}
+        block_width_(Width(team.tuning(), false, frame.parameters().shape)),
+        grid_width_(Width(team.tuning(), true, frame.parameters().shape)) {}
 
   // Does a part of a round, or of a refill, with one barrier. Done when it has.
   HEARTH_FN Step Advance() {
@@ -153,7 +156,7 @@ class Rounds {
 
     reached_ += expander_.Expand(team_, frontier, begin, end);
     team_.Once([&] {
-      if (end == batch) return EndRound(frontier);
+      if (end == batch) return EndRound(frontier, batch);
       search_.expanded = end;
       search_.pushed = frontier.pushed();
     });
@@ -169,24 +172,27 @@ class Rounds {
   }
 
  private:
-  HEARTH_FN void EndRound(const Frontier& ended) const {
+  // In a Once. The whole team waits, so it reads what it needs before it writes.
+  HEARTH_FN void EndRound(const Frontier& ended, uint32_t ended_batch) const {
     const Index spent = search_.spent + ended.pushed();
     const Index allowance = search_.allowance;
     const uint32_t narrow_rounds = search_.narrow_rounds;
     ended.EndRound();
-    const Frontier frontier(search_.queue, memory_, width_);
+    const Frontier frontier(search_.queue, memory_, block_width_);
     const Span<const Entry> batch = frontier.batch();
     const Index leaves = frontier.leaves().size();
+    const uint32_t limit = team_.tuning().block_items;
+    const uint32_t width = team_.is_grid() || frontier.size() > limit ? grid_width_ : block_width_;
+    const bool narrow = !team_.is_grid() || ended_batch <= Min(limit, width) / 8;
     search_.expanded = search_.pushed = 0;
-    search_.width = width_;
-    search_.narrow_rounds =
-        batch.size() <= team_.tuning().block_items / 8 ? Min(narrow_rounds + 1, kPatientRounds) : 0;
+    search_.width = width;
+    search_.narrow_rounds = narrow ? Min(narrow_rounds + 1, kPatientRounds) : 0;
     search_.spent = spent;
     if (leaves > most_leaves_) search_.stage = Stage::kPrune;
     if (frontier.ready() && spent <= allowance) return;
 
     search_.spent = 0;
-    search_.allowance = Max(kAllowedWidths * width_, leaves);
+    search_.allowance = Max(kAllowedWidths * width, leaves);
     if (!frontier.ready()) return EndIfAnswered(frame_, search_);
     // So much work under one bound may be the same labels falling again and again. A key from the
     // batch cuts off about half of it. No result depends on the choice.
@@ -200,7 +206,8 @@ class Rounds {
   Frontier::Memory memory_;
   Index most_pushes_;
   Index most_leaves_;
-  uint32_t width_;
+  uint32_t block_width_;
+  uint32_t grid_width_;
   uint32_t reached_ = 0;
 };
 
