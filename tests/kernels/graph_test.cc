@@ -274,7 +274,7 @@ TEST_F(GraphTest, StaleEntriesArePrunedAndNoLiveOneIsLost) {
     arcs.vertices += 30 + links;
     for (uint32_t link = 0; link < links; ++link) {
       for (uint32_t far = 0; far < 30; ++far) arcs.Add(link, links + far, 1'000'000 - 2 * link);
-      arcs.Add(link, links + 30 + link, 500'000);
+      arcs.Add(0, links + 30 + link, 500'000);  // These keep the far ones out of the root.
     }
     ExpectTree(Must(Create(arcs)), arcs, 0);
   }

@@ -43,6 +43,9 @@ absl::Status Issue(Execution& execution, const v1::GraphCreate& op) {
 
 absl::Status Issue(Execution& execution, const v1::GraphSummary& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto graph, execution.Find(op.graph(), kGraph));
+  if (execution.delivery() == v1::DELIVERY_RESIDENT) {
+    return Error(v1::REASON_INVALID_ARGUMENT, "a sum of distances cannot stay resident");
+  }
   constexpr uint32_t kLimbs = kernels::graph::kSumLimbs;
   return execution.Emit(
       graph, {.opcode = Opcode::kGraphSummary,
