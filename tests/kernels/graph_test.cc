@@ -313,9 +313,8 @@ TEST_F(GraphTest, ACancelledQueryShowsItsProgressAndLeavesNoFalseAnswerBehind) {
   cancellation.Cancel();
   EXPECT_EQ(ReasonFor(paths.get()), "CANCELLED");
   EXPECT_EQ(report.total, sources.size() * arcs.vertices);
-  // The search that was stopped is likely to be one of these.
-  const auto stopped = static_cast<uint32_t>(report.done / arcs.vertices + 1);
-  for (const uint32_t source : {stopped, stopped - 1}) ExpectTree(graph, arcs, source);
+  // The search that was stopped is most often the one that was last seen.
+  ExpectTree(graph, arcs, sources[report.done / arcs.vertices]);
 }
 
 }  // namespace
