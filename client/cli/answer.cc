@@ -9,6 +9,29 @@
 
 namespace hearth::cli {
 
+Json Verbatim(std::string_view json_text) {
+  return Json::binary(std::vector<uint8_t>(json_text.begin(), json_text.end()));
+}
+
+std::string ToLine(const Json& object) {
+  std::string line = "{";
+  for (const auto& [name, value] : object.items()) {
+    if (line.size() > 1) line += ',';
+    line += Json(name).dump() + ':';
+    if (value.is_binary()) {
+      line.append(value.get_binary().begin(), value.get_binary().end());
+    } else {
+      line += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    }
+  }
+  line += "}\n";
+  return line;
+}
+
+Answer Count(const char* name, uint64_t count) {
+  return {{{name, count}}, absl::StrFormat("%d\n", count)};
+}
+
 void Fields::Add(const char* name, Json value, std::string text) {
   json[name] = std::move(value);
   rows.push_back({name, std::move(text)});

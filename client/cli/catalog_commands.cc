@@ -1,8 +1,41 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
+#include "client/cli/named_queue.h"
 #include "client/status_macros.h"
 
 namespace hearth::cli {
+namespace {
+
+// Adds the fields that only the name's kind has, and describes it: "max-queue of u64".
+std::string Describe(const NameInfo& info, Json& entry) {
+  std::string text(StructureKindName(info.kind));
+  if (const std::string type(ElementTypeName(info.element_type)); !type.empty()) {
+    absl::StrAppend(&text, " of ", type);
+  }
+  switch (info.kind) {
+    case StructureKind::kQueue:
+      entry["max"] = info.greatest_first;
+      entry["payload_bytes"] = info.payload_bytes == 0 ? Json() : Json(info.payload_bytes);
+      return QueueType::Of(info).Describe();
+    case StructureKind::kVector:
+    case StructureKind::kSelection:
+      entry["length"] = info.length;
+      return absl::StrCat(text, ", length ", info.length);
+    case StructureKind::kGraph:
+      entry["vertices"] = info.length;
+      return absl::StrCat(text, ", ", info.length, " vertices");
+    case StructureKind::kGrid: {
+      const uint64_t height = info.width == 0 ? 0 : info.length / info.width;
+      entry["width"] = info.width;
+      entry["height"] = height;
+      return absl::StrCat(text, ", ", info.width, " by ", height);
+    }
+    default:
+      return text;
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<Answer> Info(Invocation& invocation, const Arguments& /*arguments*/) {
   HEARTH_CLIENT_LET(client, invocation.Connect());
@@ -43,8 +76,7 @@ absl::StatusOr<Answer> List(Invocation& invocation, const Arguments& arguments) 
                        {"type", type.empty() ? Json() : Json(type)},
                        {"revision", each.revision},
                        {"memory_bytes", each.memory_bytes}});
-    rows.push_back({each.name, type.empty() ? kind : absl::StrCat(kind, " of ", type),
-                    FormatBytes(each.memory_bytes)});
+    rows.push_back({each.name, Describe(each, entries.back()), FormatBytes(each.memory_bytes)});
   }
   return Answer{{{"names", std::move(entries)}}, Table(rows)};
 }

@@ -1,13 +1,10 @@
 #include "client/cli/circuit_job.h"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/progress_line.h"
 #include "client/formats/formula.h"
 #include "client/formats/order_file.h"
 #include "client/formats/read.h"
@@ -16,6 +13,8 @@
 
 namespace hearth::cli {
 namespace {
+
+using logic::Stage;
 
 absl::Status CheckSources(const CircuitArguments& arguments, size_t count) {
   const size_t given = arguments.files.size() + arguments.formulas.size();
@@ -43,9 +42,6 @@ absl::Status CheckNotFormula(const std::string& file) {
 
 absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& arguments,
                         bool has_manager) {
-  if (absl::IsDeadlineExceeded(status)) {
-    return absl::DeadlineExceededError(absl::StrCat("stopped at --timeout: ", status.message()));
-  }
   // On a large card a manager runs out of numbers for its nodes first. The limit on variables is
   // met before there is a manager, and that on a message by no instruction.
   const bool too_many_nodes =
@@ -56,6 +52,34 @@ absl::Status WithAdvice(const absl::Status& status, const CircuitArguments& argu
   if (!arguments.reorder) flags.emplace_back("--reorder");
   return absl::ResourceExhaustedError(
       absl::StrCat(status.message(), flags.empty() ? "" : ". Try ", absl::StrJoin(flags, " and ")));
+}
+
+std::string Describe(Stage stage, uint64_t step, const ProgressReport& report) {
+  const auto done = [&](const char* what) {
+    return report.total == 0 ? "" : absl::StrCat(" ", report.done, "/", report.total, " ", what);
+  };
+  switch (stage) {
+    case Stage::kBuilding:
+      return "building" + done("gates");
+    case Stage::kSifting:
+      return "sifting" + done("variables");
+    case Stage::kClustering:
+      return "clustering";
+    case Stage::kExploring:
+      return absl::StrCat("step ", step);
+    case Stage::kTracing:
+      return absl::StrCat("tracing back to step ", step);
+  }
+  return "";
+}
+
+ProgressLine::Describer Watching(const BddManager& manager, Stage stage, uint64_t step) {
+  return [=]() -> absl::StatusOr<std::string> {
+    HEARTH_CLIENT_LET(report, manager.Progress());
+    return absl::StrCat(Describe(stage, step, report), ", ",
+                        report.nodes == 0 ? "" : absl::StrCat(report.nodes, " nodes, "),
+                        FormatBytes(report.memory_bytes));
+  };
 }
 
 }  // namespace
@@ -102,27 +126,19 @@ absl::StatusOr<logic::Ordering> ChooseOrdering(const Invocation& invocation,
   return ordering;
 }
 
-void JobSummary::AddTo(Fields& fields) const {
-  fields.Add("seconds", seconds, absl::StrFormat("%.6f", seconds));
-  fields.Add("backend", backend);
-}
-
 absl::StatusOr<JobSummary> RunJob(
     Invocation& invocation, const Arguments& arguments,
     absl::FunctionRef<absl::Status(const Client& client, const logic::Job& job)> work) {
-  HEARTH_CLIENT_LET(client, invocation.ConnectOrStart(arguments.daemon));
-  HEARTH_CLIENT_LET(info, client.Info());
-  ProgressLine progress;  // It has a thread, which must come after a private daemon's fork.
-  bool has_manager = false;
-  const logic::Job job(invocation.call(), [&](const auto&... report) {
-    has_manager = true;
-    progress.Watch(report...);
-  });
-  const auto start = std::chrono::steady_clock::now();
-  const absl::Status status = work(client, job);
-  HEARTH_CLIENT_TRY(WithAdvice(status, arguments.circuit, has_manager));
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return JobSummary{elapsed.count(), info.backend};
+  return RunOnDaemon(invocation, arguments.daemon,
+                     [&](const Client& client, ProgressLine& progress) {
+                       bool has_manager = false;
+                       const logic::Job job(invocation.call(), [&](const auto&... report) {
+                         has_manager = true;
+                         progress.Watch(Watching(report...));
+                       });
+                       const absl::Status status = work(client, job);
+                       return WithAdvice(status, arguments.circuit, has_manager);
+                     });
 }
 
 }  // namespace hearth::cli

@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "client/cli/commands.h"
+#include "client/cli/daemon_job.h"
 #include "client/formats/netlist.h"
 #include "client/logic/build.h"
 #include "client/logic/job.h"
@@ -25,13 +26,6 @@ absl::StatusOr<std::vector<formats::Netlist>> ReadCircuits(const Invocation& inv
 absl::StatusOr<logic::Ordering> ChooseOrdering(const Invocation& invocation,
                                                const CircuitArguments& arguments,
                                                const formats::Netlist& netlist);
-
-struct JobSummary {
-  void AddTo(Fields& fields) const;
-
-  double seconds = 0;
-  std::string backend;
-};
 
 // Runs `work` on the named daemon or a private one, and shows its progress. If memory runs out,
 // the error ends with whichever of the flags for ordering would be worth adding.

@@ -21,17 +21,17 @@ bool IsUnusualNegative(const std::string& word) {
   return word.starts_with("-.") || absl::StartsWithIgnoreCase(word, "-inf");
 }
 
-absl::StatusOr<absl::Duration> ParseTimeout(const std::string& text) {
-  absl::Duration timeout;
-  if (const std::optional<double> seconds = ParseNumber<double>(text)) {
-    timeout = absl::Seconds(*seconds);
-  } else if (!absl::ParseDuration(text, &timeout)) {
-    timeout = absl::ZeroDuration();
+void RemoveNumberMarks(Arguments& arguments) {
+  const auto unmark = [](std::string& word) {
+    if (word.starts_with(kNumberMark)) word.erase(0, 1);
+  };
+  for (std::string* word : {&arguments.name, &arguments.other_name, &arguments.search.file,
+                            &arguments.search.scenario_file}) {
+    unmark(*word);
   }
-  if (timeout > absl::ZeroDuration()) return timeout;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "--timeout takes a positive number of seconds, or a time such as 500ms or 2m, not \"", text,
-      "\""));
+  if (arguments.queue.key) unmark(*arguments.queue.key);
+  std::ranges::for_each(arguments.numbers, unmark);
+  std::ranges::for_each(arguments.circuit.files, unmark);
 }
 
 class Grammar {
@@ -46,6 +46,7 @@ class Grammar {
     AddCatalogCommands();
     AddQueueCommands(Add(app_, "queue", "Priority queues", "queue push jobs 5:100 2:200"));
     AddArrayCommands(Add(app_, "array", "Versioned sparse arrays", "array set prices 7 1999"));
+    AddSearchCommands();
     AddBddCommands(Add(app_, "bdd",
                        "Binary decision diagrams. With no daemon named, these start a private one",
                        "bdd stats examples/adder.pla"));
@@ -66,12 +67,9 @@ class Grammar {
       return UsageError(error.what());
     }
     if (line_.command == nullptr) return UsageError("a command is needed");
-    if (line_.arguments.name.starts_with(kNumberMark)) line_.arguments.name.erase(0, 1);
-    for (auto* list : {&line_.arguments.numbers, &line_.arguments.circuit.files}) {
-      for (std::string& word : *list) std::erase(word, kNumberMark);
-    }
+    RemoveNumberMarks(line_.arguments);
     if (timeout_) {
-      HEARTH_CLIENT_LET(timeout, ParseTimeout(*timeout_));
+      HEARTH_CLIENT_LET(timeout, ParseTime("--timeout", *timeout_));
       line_.flags.timeout = timeout;
     }
     const char* server = std::getenv("HEARTH_SERVER");  // NOLINT(concurrency-mt-unsafe)
@@ -132,12 +130,32 @@ class Grammar {
   }
 
   CLI::App& Named(CLI::App& app, const char* description) {
-    app.add_option("NAME", line_.arguments.name, description)->required()->type_name("");
+    return Required(app, "NAME", line_.arguments.name, description);
+  }
+
+  template <typename Value>
+  static CLI::App& Required(CLI::App& app, const char* name, Value& value,
+                            const char* description) {
+    app.add_option(name, value, description)->required()->type_name("");
+    return app;
+  }
+
+  CLI::App& WithDaemonFlags(CLI::App& app) {
+    app.add_option("--backend", line_.arguments.daemon.backend, "Where to run (default: auto)")
+        ->type_name("NAME")
+        ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+    app.add_option("--memory", line_.arguments.daemon.memory,
+                   "The private daemon's limit, in bytes or as in 8GiB")
+        ->type_name("SIZE");
     return app;
   }
 
   void AddNumbers(CLI::App& app, const char* name, const char* description) {
-    app.add_option(name, line_.arguments.numbers, description)->required()->type_name("");
+    Required(app, name, line_.arguments.numbers, description);
+  }
+
+  void AddCount(CLI::App& app, const char* description) {
+    app.add_option("-n,--count", line_.arguments.count, description)->type_name("N");
   }
 
   void AddCatalogCommands() {
@@ -150,33 +168,117 @@ class Grammar {
   }
 
   void AddQueueCommands(CLI::App& queue) {
+    QueueArguments& asked = line_.arguments.queue;
     CLI::App& push = Add(queue, "push", "Insert entries, creating the queue if need be",
                          "queue push jobs 5:100 2:200 9", QueuePush);
     AddNumbers(Named(push, "The queue"), "ENTRY", "KEY or KEY:PAYLOAD. The payload defaults to 0");
-    push.add_option("--key-type", line_.arguments.key_type,
+    push.add_option("--key-type", asked.key_type,
                     "For a new queue (default: u64, or i64 or f64 if these keys need it).\n"
                     "A 32-bit type has 32-bit payloads")
         ->type_name("TYPE")
         ->check(CLI::IsMember({"u64", "i64", "f64", "u32", "i32", "f32"}));
-    for (CLI::App* app : {&Add(queue, "pop", "Remove and print the least entries; exit 1 if empty",
-                               "queue pop jobs -n 2", QueuePop),
-                          &Add(queue, "peek", "Print the least entries; exit 1 if empty",
-                               "queue peek jobs -n 2", QueuePeek)}) {
-      Named(*app, "The queue")
-          .add_option("-n,--count", line_.arguments.count, "At most this many (default: 1)")
-          ->type_name("N");
-    }
+    push.add_flag("--max", asked.greatest_first, "For a new queue: the greatest key leaves first");
+    push.add_option("--payload-bytes", asked.payload_bytes,
+                    "For a new queue: each payload is N bytes, up to 256,\n"
+                    "given as text or as 0x and hex digits")
+        ->type_name("N");
+
+    CLI::App& pop =
+        Add(queue, "pop", "Remove and print the first entries; exit 1 if there are none",
+            "queue pop jobs -n 2 --up-to 10 --wait 5s", QueuePop);
+    CLI::App& peek = Add(queue, "peek", "Print the first entries; exit 1 if empty",
+                         "queue peek jobs -n 2", QueuePeek);
+    for (CLI::App* app : {&pop, &peek})
+      AddCount(Named(*app, "The queue"), "At most this many (default: 1)");
+    pop.add_option("--up-to", asked.key, "Leave the entries whose keys come after this")
+        ->type_name("KEY");
+    pop.add_option("--wait", asked.wait, "If there is none to take, wait this long for one")
+        ->type_name("TIME");
+
     Named(Add(queue, "size", "Print the number of entries", "queue size jobs", QueueSize),
           "The queue");
+    CLI::App& discard = Add(queue, "discard", "Remove the entries whose keys come after a key",
+                            "queue discard jobs 100", QueueDiscard);
+    Required(Named(discard, "The queue"), "KEY", asked.key, "Entries with this key stay");
+    CLI::App& merge = Add(queue, "merge", "Insert a copy of another queue's entries",
+                          "queue merge jobs new-jobs", QueueMerge);
+    Required(Named(merge, "The queue"), "SOURCE", line_.arguments.other_name,
+             "The other queue, which does not change");
   }
 
   void AddArrayCommands(CLI::App& array) {
-    CLI::App& set = Add(array, "set", "Set indices, all at once, creating the array if need be",
-                        "array set prices 7 1999 12 250", ArraySet);
-    AddNumbers(Named(set, "The array"), "PAIRS", "INDEX VALUE: unsigned, of 32 and 64 bits");
-    CLI::App& get = Add(array, "get", "Print the values at indices; exit 1 if any is absent",
-                        "array get prices 7 12", ArrayGet);
-    AddNumbers(Named(get, "The array"), "INDEX", "Unsigned, of 32 bits");
+    ArrayArguments& asked = line_.arguments.array;
+    const auto add = [&](const char* name, const char* description, const char* example,
+                         Command* command) -> CLI::App& {
+      return Named(Add(array, name, description, example, command), "The array");
+    };
+    AddNumbers(add("set", "Set indices, all at once, creating the array if need be",
+                   "array set prices 7 1999 12 250", ArraySet),
+               "PAIRS", "INDEX VALUE: unsigned, of 32 and 64 bits");
+    AddNumbers(
+        add("remove", "Make indices absent, all at once", "array remove prices 12", ArrayRemove),
+        "INDEX", "Unsigned, of 32 bits");
+    Required(add("copy", "Give the present version a second name; nothing is duplicated",
+                 "array copy prices yesterday", ArrayCopy),
+             "NEW", line_.arguments.other_name, "A name that is not in use");
+    AddNumbers(add("get", "Print the values at indices; exit 1 if any is absent",
+                   "array get prices 7 12", ArrayGet),
+               "INDEX", "Unsigned, of 32 bits");
+    add("size", "Print the number of defined indices", "array size prices", ArraySize);
+    CLI::App& range = add("range", "Print entries in order of index; exit 1 if there are none",
+                          "array range prices 0 99", ArrayRange);
+    range.add_option("FIRST", asked.index, "The lowest index (default: 0)")->type_name("");
+    range.add_option("LAST", asked.last_index, "The highest (default: no bound)")->type_name("");
+    AddCount(range, "At most this many (default: all)");
+    add("next", "Print the entry after an index; exit 1 if there is none", "array next prices 7",
+        ArrayNext)
+        .add_option("INDEX", asked.index, "Left out: print the first entry")
+        ->type_name("");
+    add("previous", "Print the entry before an index; exit 1 if there is none",
+        "array previous prices 12", ArrayPrevious)
+        .add_option("INDEX", asked.index, "Left out: print the last entry")
+        ->type_name("");
+    Required(add("find", "Print the indices that hold a value; exit 1 if there are none",
+                 "array find prices 250", ArrayFind),
+             "VALUE", asked.value, "Unsigned, of 64 bits");
+    Required(add("diff", "Print what another array holds where the two differ; exit 1 if they do",
+                 "array diff yesterday prices", ArrayDiff),
+             "OTHER", line_.arguments.other_name, "The other array");
+  }
+
+  void AddSearchCommands() {
+    SearchArguments& search = line_.arguments.search;
+    CLI::App& path =
+        Add(app_, "path", "Find shortest paths in a graph; exit 1 if --to is not reached",
+            "path examples/towns.gr --from 1 --to 5", FindPaths);
+    Required(path, "FILE", search.file, "A DIMACS graph or an edge list, or - for standard input");
+    path.add_option("--from", search.from, "The source, as the file numbers it")
+        ->required()
+        ->type_name("VERTEX");
+    path.add_option("--to", search.to, "Also print the distance and a path to this")
+        ->type_name("VERTEX");
+    path.add_flag("--undirected", search.undirected, "Every arc also leads back");
+
+    CLI::App& route =
+        Add(app_, "route", "Find shortest routes on a grid; exit 1 if a query has none",
+            "route examples/rooms.map examples/rooms.map.scen --picture rooms.png", FindRoutes);
+    Required(route, "MAP", search.file, "A MovingAI .map file");
+    Required(route, "SCENARIO", search.scenario_file, "Its queries, as a .scen file");
+    route.add_option("--query", search.only, "Only the Nth query, from 1")->type_name("N");
+    route.add_flag("--routes", search.routes, "Also print the cells of each route");
+    route
+        .add_option("--picture", search.picture_file,
+                    "Draw the map, the longest route and what its search explored")
+        ->type_name("OUT.png");
+
+    CLI::App& knapsack = Add(app_, "knapsack", "Choose the items of most profit within a capacity",
+                             "knapsack examples/rucksack.txt", PackKnapsack);
+    Required(knapsack, "FILE", search.file,
+             "ITEMS CAPACITY and then lines of PROFIT WEIGHT, or Pisinger's .csv.\n"
+             "The answer counts items from 1");
+    knapsack.add_option("--instance", search.only, "Which of a .csv file's instances, from 1")
+        ->type_name("N");
+    for (CLI::App* app : {&path, &route, &knapsack}) WithDaemonFlags(*app);
   }
 
   // Takes one value each time that it is given, so that it never swallows a file's name.
@@ -195,13 +297,7 @@ class Grammar {
                    absl::StrJoin(formats::FormatNames(), ", ") +
                        "\n(default: told by the file's name, or else its content)")
         ->type_name("NAME");
-    app.add_option("--backend", line_.arguments.daemon.backend, "Where to run (default: auto)")
-        ->type_name("NAME")
-        ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
-    app.add_option("--memory", line_.arguments.daemon.memory,
-                   "The private daemon's limit, in bytes or as in 8GiB")
-        ->type_name("SIZE");
-    return app;
+    return WithDaemonFlags(app);
   }
 
   CLI::App& Ordered(CLI::App& app, const char* usual) {

@@ -26,12 +26,40 @@ struct CircuitArguments {
   std::optional<std::string> drawing_file;
 };
 
+struct SearchArguments {
+  std::string file;
+  std::string scenario_file;
+  std::string from;
+  std::optional<std::string> to;
+  bool undirected = false;
+  std::optional<std::string> only;  // The number of a query, or of an instance.
+  bool routes = false;
+  std::optional<std::string> picture_file;
+};
+
+struct QueueArguments {
+  std::string key_type;
+  bool greatest_first = false;
+  std::optional<std::string> payload_bytes;
+  std::optional<std::string> key;  // To pop up to, or to discard after.
+  std::optional<std::string> wait;
+};
+
+struct ArrayArguments {
+  std::optional<std::string> index;
+  std::optional<std::string> last_index;
+  std::string value;
+};
+
 // As typed. Each command reads the fields that its usage has.
 struct Arguments {
   std::string name;  // Of a structure, or a prefix of names.
+  std::string other_name;
   std::vector<std::string> numbers;
-  std::string count = "1";
-  std::string key_type;
+  std::optional<std::string> count;
+  QueueArguments queue;
+  ArrayArguments array;
+  SearchArguments search;
   CircuitArguments circuit;
   DaemonFlags daemon;
 };
@@ -39,8 +67,10 @@ struct Arguments {
 using Command = absl::StatusOr<Answer>(Invocation& invocation, const Arguments& arguments);
 
 Command Info, List, Drop;
-Command QueuePush, QueuePop, QueuePeek, QueueSize;
-Command ArraySet, ArrayGet;
+Command QueuePush, QueuePop, QueuePeek, QueueSize, QueueDiscard, QueueMerge;
+Command ArraySet, ArrayRemove, ArrayCopy;
+Command ArrayGet, ArraySize, ArrayRange, ArrayNext, ArrayPrevious, ArrayFind, ArrayDiff;
+Command FindPaths, FindRoutes, PackKnapsack;
 Command BddStats, BddDraw, BddEquiv, BddReach;
 
 }  // namespace hearth::cli

@@ -62,7 +62,7 @@ ExitStatus Run(std::vector<std::string> words) {
   }
   const ExitStatus status = answer->yes ? kDone : kNo;
   if (!line->flags.json) return Print(answer->text, status);
-  return Print(answer->json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n", status);
+  return Print(ToLine(answer->json), status);
 }
 
 // Otherwise the next socket or pipe would take a closed stream's number. Using it still fails.

@@ -6,36 +6,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-
-#include "absl/strings/str_cat.h"
-#include "client/cli/answer.h"
+#include <utility>
 
 namespace hearth::cli {
 namespace {
 
-using logic::Stage;
-
 // A job that ends before the first refresh shows nothing. A shorter period flickers.
 constexpr std::chrono::milliseconds kPeriod{250};
-
-std::string Describe(Stage stage, uint64_t step, const ProgressReport& report) {
-  const auto done = [&](const char* what) {
-    return report.total == 0 ? "" : absl::StrCat(" ", report.done, "/", report.total, " ", what);
-  };
-  switch (stage) {
-    case Stage::kBuilding:
-      return "building" + done("gates");
-    case Stage::kSifting:
-      return "sifting" + done("variables");
-    case Stage::kClustering:
-      return "clustering";
-    case Stage::kExploring:
-      return absl::StrCat("step ", step);
-    case Stage::kTracing:
-      return absl::StrCat("tracing back to step ", step);
-  }
-  return "";
-}
 
 }  // namespace
 
@@ -56,23 +33,19 @@ ProgressLine::~ProgressLine() {
   std::fputc('\r', stderr);
 }
 
-void ProgressLine::Watch(const BddManager& manager, Stage stage, uint64_t step) {
+void ProgressLine::Watch(Describer describer) {
   const std::lock_guard lock(mutex_);
-  activity_ = {manager, stage, step};
+  describer_ = std::move(describer);
 }
 
 void ProgressLine::Refresh() {
   std::unique_lock lock(mutex_);
   while (!ending_.wait_for(lock, kPeriod, [&] { return ended_; })) {
-    if (!activity_) continue;
-    const Activity activity = *activity_;
+    if (!describer_) continue;
+    const Describer describe = describer_;
     lock.unlock();
     // If the daemon has gone, the job's own call says so.
-    if (const absl::StatusOr<ProgressReport> report = activity.manager.Progress(); report.ok()) {
-      Show(absl::StrCat(Describe(activity.stage, activity.step, *report), ", ",
-                        report->nodes == 0 ? "" : absl::StrCat(report->nodes, " nodes, "),
-                        FormatBytes(report->memory_bytes)));
-    }
+    if (const absl::StatusOr<std::string> text = describe(); text.ok()) Show(*text);
     lock.lock();
   }
 }

@@ -2,43 +2,36 @@
 // nothing unless standard error is a terminal.
 #pragma once
 
-#include <hearth/bdd.h>
-
 #include <condition_variable>
-#include <cstdint>
+#include <functional>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <thread>
 
-#include "client/logic/job.h"
+#include "absl/status/statusor.h"
 
 namespace hearth::cli {
 
 class ProgressLine {
  public:
+  // Called on another thread, for each refresh.
+  using Describer = std::function<absl::StatusOr<std::string>()>;
+
   ProgressLine();
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
 
-  // A logic::Observer.
-  void Watch(const BddManager& manager, logic::Stage stage, uint64_t step);
+  void Watch(Describer describer);
 
  private:
-  struct Activity {
-    BddManager manager;
-    logic::Stage stage;
-    uint64_t step;
-  };
-
   void Refresh();
   void Show(std::string text);
 
   std::mutex mutex_;
   std::condition_variable ending_;
-  bool ended_ = false;                // Under the mutex.
-  std::optional<Activity> activity_;  // Under the mutex.
+  bool ended_ = false;   // Under the mutex.
+  Describer describer_;  // Under the mutex.
   size_t shown_columns_ = 0;
   std::thread refresher_;
 };

@@ -66,7 +66,7 @@ bool LooksLikeNumber(absl::string_view text) {
 std::string WithPoint(std::string units, int places) {
   if (std::ssize(units) <= places) units.insert(0, places + 1 - units.size(), '0');
   for (; places > 0 && units.back() == '0'; --places) units.pop_back();
-  if (places > 0) units.insert(units.size() - places, ".");
+  if (places > 0) units.insert(units.size() - places, 1, '.');
   return units;
 }
 
