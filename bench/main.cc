@@ -134,10 +134,12 @@ void AddSuites(CLI::App& app, const DaemonFlags& daemon, SuiteFlags& flags) {
       ->check(Between(1, 1e8));
   array.add_option("--window-batch", flags.window_batch, "Updates between deletions")
       ->check(Between(1e3, 1e7));
-  for (const Suite& suite :
-       {SelectionSuite(), PathsSuite(), RoutesSuite(), KnapsackSuite(), SweepSuite()}) {
-    AddSuite(app, suite, daemon, flags);
-  }
+  AddSuite(app, SelectionSuite(), daemon, flags);
+  AddSuite(app, PathsSuite(), daemon, flags);
+  AddSuite(app, RoutesSuite(), daemon, flags)
+      .add_option("--map", flags.map, "Names a .map in grids/, and its .map.scen");
+  AddSuite(app, KnapsackSuite(), daemon, flags);
+  AddSuite(app, SweepSuite(), daemon, flags);
 }
 
 // The empty group keeps them out of the help.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "bench/structures/buffer.h"
+#include "bench/structures/figures.h"
 #include "bench/structures/parallel.h"
 #include "bench/timing.h"
 
@@ -14,7 +15,7 @@ namespace hearth::bench {
 namespace {
 
 // Lengths are in fixed point, so that an estimate and its cell fit one word of the heap.
-constexpr int kCellBits = 24;
+constexpr int kCellBits = std::countr_zero(kMostAStarCells);
 constexpr uint64_t kStraight = 1 << 20;
 constexpr uint64_t kDiagonal = 1'482'910;
 
@@ -121,7 +122,7 @@ AStarAnswer AStarOnAllCores(const formats::GridMap& map, const std::vector<uint3
   const Stopwatch stopwatch;
   InParts(starts.size(), 1, [&](uint32_t worker, uint64_t query, uint64_t /*last*/) {
     answer.lengths[query] = searchers[worker].Length(starts[query], goals[query]);
-    return absl::OkStatus();
+    return stopwatch.Seconds() > kPeerCapSeconds ? absl::CancelledError() : absl::OkStatus();
   }).IgnoreError();
   answer.seconds = stopwatch.Seconds();
   return answer;

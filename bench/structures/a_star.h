@@ -16,7 +16,8 @@ struct AStarAnswer {
   double seconds = 0;           // Without making its tables.
 };
 
-// The map has at most 2^24 cells.
+inline constexpr uint64_t kMostAStarCells = 1 << 24;
+// It stops at the cap on a peer's time.
 AStarAnswer AStarOnAllCores(const formats::GridMap& map, const std::vector<uint32_t>& starts,
                             const std::vector<uint32_t>& goals);
 

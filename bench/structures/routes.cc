@@ -60,9 +60,13 @@ class RouteWork {
   }
 
   absl::StatusOr<PeerTime> Peer() const {
+    if (map_.terrain.size() > kMostAStarCells) {
+      return absl::InvalidArgumentError("the map is too large for the peer: use --no-peers");
+    }
     const AStarAnswer answer = AStarOnAllCores(map_, queries_.starts, queries_.goals);
-    HEARTH_CLIENT_TRY(CheckLengths(answer.lengths));
-    return PeerTime{absl::StrCat("A* on ", Cores(), " threads"), answer.seconds};
+    const PeerTime time{absl::StrCat("A* on ", Cores(), " threads"), answer.seconds};
+    if (!time.capped()) HEARTH_CLIENT_TRY(CheckLengths(answer.lengths));
+    return time;
   }
 
  private:
@@ -98,8 +102,10 @@ class RouteWork {
   Column<uint32_t> goals_;
 };
 
-absl::Status RouteRows(Rig& rig, const std::string& piece) {
-  const std::string path = absl::StrCat(rig.flags().data, "/grids/", piece, ".map");
+// `peer` is kept from one piece to the next.
+absl::Status RouteRows(Rig& rig, PeerTime& peer, const std::string& piece) {
+  const std::string& name = rig.flags().map;
+  const std::string path = absl::StrCat(rig.flags().data, "/grids/", name, ".map");
   HEARTH_CLIENT_LET(map, formats::ReadGridMap(path));
   HEARTH_CLIENT_LET(scenario, formats::ReadScenario(path + ".scen", map));
   if (scenario.starts.empty()) return absl::InvalidArgumentError("the scenario has no query");
@@ -110,23 +116,24 @@ absl::Status RouteRows(Rig& rig, const std::string& piece) {
   const ResultRef created = program.GridCreate(map.width, map.height, map.terrain);
   HEARTH_CLIENT_LET(create, rig.Time(program));
   const Owned grid(rig.client(), *create.results.One(created));
-  rig.Report(piece + " create",
-             absl::StrCat(Describe(create.timing, 0), "  for ", work.size(), " queries"));
-  HEARTH_CLIENT_LET(peer, rig.peers() ? work.Peer() : PeerTime());
-  for (const bool with_cells : {false, true}) {
-    const std::string row = piece + (with_cells ? " cells" : " lengths");
-    Timings timings;
-    for (uint32_t repetition = 0; repetition < rig.flags().repetitions; ++repetition) {
-      HEARTH_CLIENT_LET(timing, work.Search(rig, grid, with_cells, Route::kResident));
-      timings.Add(timing);
-    }
-    const double best = timings.best.wall;
-    rig.Report(row, Describe(timings, 0) + (piece == "maze512-32-0" ? rig.Against(peer, best, 5)
-                                                                    : Beside(peer, best)));
-    if (!rig.grpc()) continue;
-    HEARTH_CLIENT_LET(call, work.Search(rig, grid, with_cells, Route::kGrpc));
-    rig.Report(row + " by gRPC", Describe(call, 0) + Beside(peer, call.wall));
+  rig.Report("create", absl::StrCat(Describe(create.timing, 0), "  ", name, ", for ", work.size(),
+                                    " queries"));
+  const bool with_cells = piece == "cells";
+  Timings timings;
+  for (uint32_t repetition = 0; repetition < rig.flags().repetitions; ++repetition) {
+    HEARTH_CLIENT_LET(timing, work.Search(rig, grid, with_cells, Route::kResident));
+    timings.Add(timing);
   }
+  if (rig.peers() && peer.name.empty()) {
+    HEARTH_CLIENT_LET(measured, work.Peer());
+    peer = measured;
+  }
+  const double best = timings.best.wall;
+  rig.Report(piece, Describe(timings, 0) + (name == SuiteFlags().map ? rig.Against(peer, best, 5)
+                                                                     : Beside(peer, best)));
+  if (!rig.grpc()) return absl::OkStatus();
+  HEARTH_CLIENT_LET(call, work.Search(rig, grid, with_cells, Route::kGrpc));
+  rig.Report(piece + " by gRPC", Describe(call, 0) + Beside(peer, call.wall));
   return absl::OkStatus();
 }
 
@@ -134,9 +141,11 @@ absl::Status RouteRows(Rig& rig, const std::string& piece) {
 
 Suite RoutesSuite() {
   return {"routes",
-          "Time A* for all the queries on a map",
-          {"maze512-32-0", "random512-10-0"},
-          [](Rig& rig) -> Suite::Runner { return std::bind_front(RouteRows, std::ref(rig)); }};
+          "Time A* for all the queries on a map: for their lengths, and with their cells",
+          {"lengths", "cells"},
+          [](Rig& rig) -> Suite::Runner {
+            return std::bind_front(RouteRows, std::ref(rig), PeerTime());
+          }};
 }
 
 }  // namespace hearth::bench

@@ -22,6 +22,7 @@ struct SuiteFlags {
   double grpc_seconds = 1;  // 0 leaves out the figures through gRPC.
   double cap_seconds = 60;
   std::string data = "../shared/data";
+  std::string map = "maze512-32-0";  // For routes.
   // For arrays.
   uint32_t pairs = 200'000;
   uint32_t pair_calls = 70'000;
