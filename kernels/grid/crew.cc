@@ -23,7 +23,8 @@ constexpr Index kFreeBytes = Index{4} << 20;
 // A queue holds the rim of what has been explored, and grows by this factor if that is longer.
 constexpr Index kLeavesGrowth = 4;
 HEARTH_FN Index FirstLeaves(Team team, const Map& map) {
-  return team.tuning().tiny ? 8 : Min(2 * map.size() + 2, 16 * Min(map.width(), map.height()) + 2048);
+  return team.tuning().tiny ? 8
+                            : Min(2 * map.size() + 2, 16 * Min(map.width(), map.height()) + 2048);
 }
 
 // In a Once: decides how many scouts there should be.
@@ -31,8 +32,8 @@ HEARTH_OUTLINED_FN void Hire(Team team, Frame frame, Crew& crew) {
   const Index each = Table::Words(Map(frame)) * sizeof(uint64_t) +
                      QueueEntries(team, crew.leaves) * sizeof(heap::Frontier::Item);
   const Index waiting = frame.rows() - Min(frame.rows(), crew.rows_taken);
-  const Index most =
-      Min(Min(crew.most_scouts, crew.scouts + waiting), 1 + frame.immediate(kBudgetImmediate) / each);
+  const Index most = Min(Min(crew.most_scouts, crew.scouts + waiting),
+                         1 + frame.immediate(kBudgetImmediate) / each);
   const Index earned = 1 + (kFreeBytes + crew.nanos * kBytesPerNano) / each;
   // Asking for memory is slow too, so the crew at least doubles.
   if (most <= crew.scouts || earned < Min(most, 2 * crew.scouts)) return;
@@ -97,14 +98,14 @@ HEARTH_FN Step ClearTables(Team team, Frame frame, Crew& crew) {
   const Index words = Table::Words(Map(frame));
   const Index first = Max(crew.scouts, 1);
   const Span<uint64_t> tables = frame.region<uint64_t>(kOtherTablesRegion);
-  return ClearPass(
-      team, frame, tables.Slice((first - 1) * words, (crew.scouts_wanted - first) * words), [&] {
-        while (crew.scouts < crew.scouts_wanted) {
-          frame.region<Scout>(kScoutsRegion)[crew.scouts++].phase = 0;
-        }
-        crew.trail_room = frame.region<uint32_t>(kTrailsRegion).size();
-        frame.progress().phase = kSearch;
-      });
+  return ClearPass(team, frame,
+                   tables.Slice((first - 1) * words, (crew.scouts_wanted - first) * words), [&] {
+                     while (crew.scouts < crew.scouts_wanted) {
+                       frame.region<Scout>(kScoutsRegion)[crew.scouts++].phase = 0;
+                     }
+                     crew.trail_room = frame.region<uint32_t>(kTrailsRegion).size();
+                     frame.progress().phase = kSearch;
+                   });
 }
 
 // In a Once, after the scouts have worked for `nanos`.

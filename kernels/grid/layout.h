@@ -38,9 +38,9 @@ struct Route {
   Index place;
 };
 
-// A cell's label is its table's datum less the cost of the best way to it that is known. Each search
-// raises the datum by more than any cost, which puts every older label below every new one. Zeros
-// are a table that has had no search.
+// A cell's label is its table's datum less the cost of the best way to it that is known. Each
+// search raises the datum by more than any cost, which puts every older label below every new one.
+// Zeros are a table that has had no search.
 class Table {
  public:
   HEARTH_FN static Index Words(const Map& map) { return DivideUp(map.size() + 1, 2) * 2; }

@@ -7,7 +7,15 @@ namespace {
 
 using heap::Frontier;
 
-enum ScoutPhase : uint8_t { kTakeRow, kBegin, kClearTable, kExpand, kOutgrown, kWalkBack, kRetired };
+enum ScoutPhase : uint8_t {
+  kTakeRow,
+  kBegin,
+  kClearTable,
+  kExpand,
+  kOutgrown,
+  kWalkBack,
+  kRetired
+};
 
 // While it works, a scout lies in the arena, past the part that its queue overwrites.
 constexpr Index kScoutOffset = 16 * 1024;

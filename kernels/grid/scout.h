@@ -1,8 +1,8 @@
 // A*, by one block.
 //
-// A search runs until no entry within the best cost is left. Every cell whose cost and estimate come
-// to no more then has its exact label, in whatever order the entries came. So the route, which is
-// walked back from the goal by the first direction that suits, is always the same.
+// A search runs until no entry within the best cost is left. Every cell whose cost and estimate
+// come to no more then has its exact label, in whatever order the entries came. So the route, which
+// is walked back from the goal by the first direction that suits, is always the same.
 #pragma once
 
 #include "kernels/grid/layout.h"

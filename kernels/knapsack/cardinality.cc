@@ -30,7 +30,8 @@ HEARTH_FN void Conclude(Solver& solver, const Ranking& trial, int64_t bonus) {
     const Index count = bisection.count;
     const __int128_t bound = FractionalOptimum(trial, search.capacity) - __int128_t{bonus} * count;
     if (bound < search.upper) search.upper = bound < 0 ? 0 : static_cast<uint64_t>(bound);
-    if (count < trial.size() && trial.weights[count] < search.capacity && trial[count].profit != 0) {
+    if (count < trial.size() && trial.weights[count] < search.capacity &&
+        trial[count].profit != 0) {
       bisection.high = bonus - 1;
     } else {
       bisection.low = bonus + 1;

@@ -1,9 +1,10 @@
 // What a knapsack's solver keeps, all of it for one instruction.
 //
-// The greedy choice takes items by rank until one, the break item, does not fit. The search reverses
-// that choice for one item after another, in turns that go outward from the break item. A node is a
-// way to choose among the items that have had their turn, the core. The open nodes are a queue in
-// order of weight, and so of profit, since one that is heavier and no richer than another is dropped.
+// The greedy choice takes items by rank until one, the break item, does not fit. The search
+// reverses that choice for one item after another, in turns that go outward from the break item. A
+// node is a way to choose among the items that have had their turn, the core. The open nodes are a
+// queue in order of weight, and so of profit, since one that is heavier and no richer than another
+// is dropped.
 #pragma once
 
 #include "kernels/knapsack/ranking.h"

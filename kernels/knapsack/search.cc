@@ -82,8 +82,8 @@ class Branching {
                 return !Precedes(Changed(first - 1 - low - i).sum, nodes_[low + i].sum);
               });
     Index b = first - a;
-    uint64_t undominated = Max(a == 0 ? 0 : nodes_[a - 1].sum.profit + 1,
-                               b == 0 ? 0 : Changed(b - 1).sum.profit + 1);
+    uint64_t undominated =
+        Max(a == 0 ? 0 : nodes_[a - 1].sum.profit + 1, b == 0 ? 0 : Changed(b - 1).sum.profit + 1);
     Stretch stretch{a, 0, 0};
     Index last_improving = 0;
     const Index length = Min(length_, 2 * n - first);

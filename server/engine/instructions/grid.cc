@@ -36,7 +36,8 @@ std::array<uint64_t, kernels::kMaxImmediates> SearchImmediates(const Execution& 
   std::array<uint64_t, kernels::kMaxImmediates> immediates{};
   immediates[kernels::grid::kLengthsOnlyImmediate] = lengths_only ? 1 : 0;
   immediates[kernels::grid::kBlocksImmediate] = device.traits().blocks;
-  immediates[kernels::grid::kBudgetImmediate] = (limit - std::min(limit, device.memory().used())) / 2;
+  immediates[kernels::grid::kBudgetImmediate] =
+      (limit - std::min(limit, device.memory().used())) / 2;
   return immediates;
 }
 
@@ -54,13 +55,15 @@ absl::Status Issue(Execution& execution, const v1::GridCreate& op) {
   HEARTH_ASSIGN_OR_RETURN(const Value* terrain, execution.ReadNow({"terrain", kU8, &op.terrain()}));
   if (!op.terrain().repeat() && terrain->length != cells) {
     return Error(v1::REASON_UNEQUAL_LENGTHS, "column terrain has ", terrain->length,
-                 " rows, but a grid of ", op.width(), " by ", op.height(), " has ", cells, " cells");
+                 " rows, but a grid of ", op.width(), " by ", op.height(), " has ", cells,
+                 " cells");
   }
   HEARTH_ASSIGN_OR_RETURN(auto structure, execution.Create<Grid>(kGrid, op.width(), op.height()));
   const auto grid = execution.lease().AccessTo(std::move(structure));
-  HEARTH_RETURN_IF_ERROR(execution.Emit(grid, {.opcode = Opcode::kGridLoad,
-                                               .operands = {{"terrain", kU8, &op.terrain(), terrain}},
-                                               .lengthy = op.terrain().repeat()}));
+  HEARTH_RETURN_IF_ERROR(
+      execution.Emit(grid, {.opcode = Opcode::kGridLoad,
+                            .operands = {{"terrain", kU8, &op.terrain(), terrain}},
+                            .lengthy = op.terrain().repeat()}));
   HEARTH_RETURN_IF_ERROR(execution.Flush());
   execution.AddHandleResult(grid);
   return absl::OkStatus();
