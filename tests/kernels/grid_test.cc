@@ -35,7 +35,7 @@ class Router {
     return Must(Grid::Create(client_, model.width, model.height, model.terrain));
   }
   Grid Plain(uint32_t width, uint32_t height) const {
-    return Must(Grid::Create(client_, width, height, uint8_t{1}));
+    return Load({width, height, std::vector<uint8_t>(size_t{width} * height, 1)});
   }
 
   // `percent` of the cells are blocked, and a rectangle is of another terrain.
@@ -168,7 +168,6 @@ TEST(GridLimitsTest, BadSizesAreRefused) {
   EXPECT_EQ(create(2, 2, {1, 1, 1}), "UNEQUAL_LENGTHS");
   EXPECT_EQ(create(32768, 32769, uint8_t{1}), "LIMIT_EXCEEDED");
   EXPECT_EQ(create(UINT32_MAX, UINT32_MAX, uint8_t{1}), "LIMIT_EXCEEDED");
-  EXPECT_EQ(create(32768, 32768, uint8_t{1}), "OUT_OF_MEMORY");
   EXPECT_EQ(router.Bytes("grid"), 0);
 }
 

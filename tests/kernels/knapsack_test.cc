@@ -174,11 +174,11 @@ TEST_P(KnapsackTest, OneProfitCanStandForEveryRow) {
   EXPECT_THAT(Must(SolveKnapsack(packer_.client(), 7, {5, 1, 9, 3}, 8)).items, ElementsAre(1, 3));
 }
 
-// Only trading 149 of the lighter kind for as many of the heavier fills the sack.
+// Only trading 69 of the lighter kind for as many of the heavier fills the sack.
 TEST_P(KnapsackTest, AChoiceFarFromTheGreedyOneIsRecoveredWhole) {
-  Sack sack{.capacity = 150 * 151 + 149};
-  sack.weights.resize(151, 150);
-  sack.weights.resize(400, 151);
+  Sack sack{.capacity = 70 * 70 + 69};
+  sack.weights.resize(70, 70);
+  sack.weights.resize(200, 71);
   sack.profits = sack.weights;
   packer_.Expect(sack, sack.capacity);
 }

@@ -53,17 +53,15 @@ absl::Status Issue(Execution& execution, const v1::GridCreate& op) {
                  " cells, not ", op.width(), " by ", op.height());
   }
   HEARTH_ASSIGN_OR_RETURN(const Value* terrain, execution.ReadNow({"terrain", kU8, &op.terrain()}));
-  if (!op.terrain().repeat() && terrain->length != cells) {
+  if (terrain->length != cells) {
     return Error(v1::REASON_UNEQUAL_LENGTHS, "column terrain has ", terrain->length,
                  " rows, but a grid of ", op.width(), " by ", op.height(), " has ", cells,
                  " cells");
   }
   HEARTH_ASSIGN_OR_RETURN(auto structure, execution.Create<Grid>(kGrid, op.width(), op.height()));
   const auto grid = execution.lease().AccessTo(std::move(structure));
-  HEARTH_RETURN_IF_ERROR(
-      execution.Emit(grid, {.opcode = Opcode::kGridLoad,
-                            .operands = {{"terrain", kU8, &op.terrain(), terrain}},
-                            .lengthy = op.terrain().repeat()}));
+  HEARTH_RETURN_IF_ERROR(execution.Emit(
+      grid, {.opcode = Opcode::kGridLoad, .operands = {{"terrain", kU8, &op.terrain(), terrain}}}));
   HEARTH_RETURN_IF_ERROR(execution.Flush());
   execution.AddHandleResult(grid);
   return absl::OkStatus();
