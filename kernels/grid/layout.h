@@ -98,10 +98,11 @@ struct Crew {
 };
 
 // The entries that a queue's root is refilled with. More make fewer rounds, and more labels to
-// correct. A GPU's round takes as long with a few as with one for each thread.
+// correct. A GPU's round takes as long with a few as with one for each thread, and a CPU's
+// refill as long as a hundred visits.
 HEARTH_FN inline Index RootWidth(Team team) {
   if (team.tuning().tiny) return 2;
-  return Team::kBlockThreads > 1 ? 256 : 32;
+  return Team::kBlockThreads > 1 ? 256 : 128;
 }
 
 HEARTH_FN inline Index QueueEntries(Team team, Index leaves) {

@@ -17,8 +17,6 @@ enum ScoutPhase : uint8_t {
   kRetired
 };
 
-// While it works, a scout lies in the arena, past the part that its queue overwrites.
-constexpr Index kScoutOffset = 16 * 1024;
 // The cells of a route that one thread finds between two looks at the clock.
 constexpr Index kWalkCells = 32;
 // In tests: the moves in a step, and the searches between two clearings of a table.
@@ -226,7 +224,8 @@ class ScoutView {
 
 HEARTH_FN void RunScout(Team block, Frame frame, Index which, Wanted wanted, uint64_t nanos) {
   Scout& kept = frame.region<Scout>(kScoutsRegion)[which];
-  Scout& scout = block.arena<Scout>()[DivideUp(kScoutOffset, sizeof(Scout))];
+  // While it works it lies at the end of the arena, which its queue does not overwrite.
+  Scout& scout = block.arena<Scout>()[kArenaBytes / sizeof(Scout) - 1];
   block.Once([&] {
     scout = kept;
     // When the queues grow they are laid out anew, and lose their entries.

@@ -3,6 +3,7 @@
 #include <future>
 #include <random>
 
+#include "kernels/grid/map.h"
 #include "tests/client/assertions.h"
 #include "tests/harness/test_daemon.h"
 #include "tests/kernels/grid_model.h"
@@ -157,6 +158,21 @@ TEST(GridScaleTest, AShortSearchOfALargeGridNeedsOneTableWhichItKeeps) {
   }
   EXPECT_GT(router.Bytes("grid"), 2000 * 2000 * 10);
   EXPECT_EQ(router.Bytes("scratch"), 0);
+}
+
+// No lengths are closer than those of p straight steps and q diagonal ones where p^2 - 2 q^2 = 1 or
+// -1.
+TEST(GridMetricTest, TheClosestLengthsKeepTheirOrderAndStepsOnGridsOfEverySize) {
+  for (uint64_t most = 1; most <= kernels::grid::kMostCells; most *= 2) {
+    const auto metric = kernels::grid::Metric::For(most);
+    for (uint64_t p = 1, q = 1; q <= most; p += 2 * q, q = p - q) {
+      ASSERT_NE(p * metric.straight, q * metric.diagonal);
+      ASSERT_EQ(p * metric.straight < q * metric.diagonal, p * p < 2 * q * q);
+      const auto steps = metric.StepsIn(p * metric.straight + q * metric.diagonal);
+      ASSERT_EQ(steps.straights, p);
+      ASSERT_EQ(steps.diagonals, q);
+    }
+  }
 }
 
 TEST(GridLimitsTest, BadSizesAreRefused) {
