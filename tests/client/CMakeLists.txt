@@ -6,7 +6,9 @@ target_sources(
           cli/commands_test.cc
           cli/long_jobs_test.cc
           cli/process.cc
+          cli/published_searches_test.cc
           cli/published_test.cc
+          cli/searches_test.cc
           cpp/bdd_test.cc
           cpp/program_test.cc
           cpp/relay.cc
@@ -18,6 +20,9 @@ target_sources(
           formats/cnf_test.cc
           formats/diagram_text_test.cc
           formats/formula_test.cc
+          formats/graph_file_test.cc
+          formats/grid_files_test.cc
+          formats/knapsack_file_test.cc
           formats/pla_test.cc
           formats/read_test.cc
           formats/structural_order_test.cc
@@ -26,5 +31,5 @@ target_sources(
           logic/model.cc
           logic/reach_test.cc)
 target_link_libraries(hearth_tests PRIVATE hearth_client hearth_formats hearth_logic hearth_proto
-                                           GTest::gmock nlohmann_json::nlohmann_json ZLIB::ZLIB)
+                                           GTest::gmock nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 add_dependencies(hearth_tests hearth hearth_tour hearthd)

@@ -1,9 +1,5 @@
-#include <list>
-
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "tests/client/cli/process.h"
-#include "tests/client/cpp/fixture.h"
+#include "tests/client/cli/command_fixture.h"
 
 namespace hearth::client_test {
 namespace {
@@ -14,48 +10,35 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-class CommandTest : public ConnectedTest {
- protected:
-  static std::vector<std::string> Words(const std::string& line) {
-    return absl::StrSplit(line, absl::ByAnyChar(" \n"), absl::SkipEmpty());
-  }
-
-  Outcome Hearth(const std::string& line) const {
-    return Process(program, Words(line), environment).Wait();
-  }
-
-  // The output of a command that must succeed.
-  std::string Output(const std::string& line) const {
-    const Outcome outcome = Hearth(line);
-    EXPECT_EQ(outcome.status, 0) << line << ": " << outcome.err;
-    return outcome.out;
-  }
-
-  // The message of a command that must be refused.
-  std::string Refusal(const std::string& line) const {
-    const Outcome outcome = Hearth(line);
-    EXPECT_EQ(outcome.status, 2) << line;
-    EXPECT_EQ(outcome.out, "") << line;
-    return outcome.err;
-  }
-
-  void RunTogether(int count, const std::function<std::string(int)>& line) const {
-    std::list<Process> processes;
-    for (int i = 0; i < count; ++i) processes.emplace_back(program, Words(line(i)), environment);
-    for (Process& process : processes) {
-      const Outcome outcome = process.Wait();
-      EXPECT_EQ(outcome.status, 0) << outcome.err;
-    }
-  }
-
-  const std::filesystem::path program = testing::BinaryPath("hearth");
-  const std::vector<std::string> environment = {"HEARTH_SERVER=" + daemon.address()};
-};
-
 TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
-  for (const char* command :
-       {"", "info", "ls", "drop", "queue", "queue push", "queue pop", "queue peek", "queue size",
-        "array set", "array get", "bdd stats", "bdd equiv", "bdd reach", "bdd draw"}) {
+  for (const char* command : {"",
+                              "info",
+                              "ls",
+                              "drop",
+                              "queue",
+                              "queue push",
+                              "queue pop",
+                              "queue peek",
+                              "queue size",
+                              "queue discard",
+                              "queue merge",
+                              "array set",
+                              "array remove",
+                              "array copy",
+                              "array get",
+                              "array size",
+                              "array range",
+                              "array next",
+                              "array previous",
+                              "array find",
+                              "array diff",
+                              "path",
+                              "route",
+                              "knapsack",
+                              "bdd stats",
+                              "bdd equiv",
+                              "bdd reach",
+                              "bdd draw"}) {
     EXPECT_THAT(
         Output(absl::StrCat(command, " --help")),
         AllOf(HasSubstr(absl::StrCat("Example:\n  hearth ", command)), HasSubstr("--json")));
@@ -146,11 +129,103 @@ TEST_F(CommandTest, AnArrayKeepsTheLastValueSetAndAnAbsentIndexIsStatusOne) {
   EXPECT_EQ(Output("ls"), "");
 }
 
-TEST_F(CommandTest, OneSetTakesMorePairsThanOneProgramHolds) {
+TEST_F(CommandTest, OneSetTakesManyPairs) {
   std::string line = "array set a";
   for (int i = 0; i < 1100; ++i) absl::StrAppend(&line, " ", i, " ", i + 1);
   Output(line);
   EXPECT_EQ(Output("array get a 0 511 512 1099"), "1\n512\n513\n1100\n");
+}
+
+TEST_F(CommandTest, AMaxQueueGivesItsGreatestKeysFirstAndBoundsFollowItsOrder) {
+  Output("queue push q --max 1 9:2 9:1 5 3");
+  EXPECT_EQ(Output("queue push q 7"), "6\n");
+  EXPECT_EQ(Output("queue pop q -n 9 --up-to 7"), "9:1\n9:2\n7:0\n");
+  EXPECT_EQ(Hearth("queue pop q --up-to 7").status, 1);
+  EXPECT_EQ(Output("queue discard q 3 --json"), "{\"removed\":1}\n");
+  EXPECT_EQ(Output("queue peek q -n 9"), "5:0\n3:0\n");
+  EXPECT_THAT(Refusal("queue discard q -1"), HasSubstr("does not fit a queue of u64"));
+  Output("queue push least -inf -.5 2");
+  EXPECT_EQ(Output("queue pop least -n 9 --up-to -inf"), "-inf:0\n");
+  EXPECT_EQ(Output("queue discard least -.5"), "1\n");
+  EXPECT_THAT(Refusal("queue push least 1 --max"), HasSubstr("not a max-queue of f64"));
+}
+
+TEST_F(CommandTest, MergingCopiesAQueueOfTheSameTypes) {
+  Output("queue push a 1 3");
+  Output("queue push b 2:7");
+  Output("queue push real 0.5");
+  EXPECT_EQ(Output("queue merge a b"), "3\n");
+  Refusal("queue merge a real");
+  EXPECT_EQ(Output("queue pop a -n 9"), "1:0\n2:7\n3:0\n");
+  EXPECT_EQ(Output("queue size b --json"), "{\"size\":1,\"claimed\":0}\n");
+}
+
+TEST_F(CommandTest, APopWaitsForAPushOrForItsTime) {
+  const auto queue = Must(Queue<>::OpenOrCreate(client, "q"));
+  Process waiting(program, Words("queue pop q --wait 1m --up-to 5"), environment);
+  EXPECT_EQ(Hearth("queue pop q --wait 50ms").status, 1);
+  EXPECT_EQ(Hearth("queue pop q --wait 1m --timeout 0.2").status, 3);
+  Must(queue.Insert({4, 6}));
+  EXPECT_EQ(waiting.Wait().out, "4:0\n");
+  EXPECT_THAT(Refusal("queue pop q --wait soon"), HasSubstr("--wait takes"));
+}
+
+TEST_F(CommandTest, WidePayloadsAreShownAsTextOrElseInHex) {
+  Output("queue push q --payload-bytes 4 1:a:b 2:0x1b00ff 3 4:0x3078");
+  EXPECT_EQ(Output("queue peek q -n 9"), "1:a:b\n2:0x1b00ff\n3:\n4:0x3078\n");
+  EXPECT_EQ(Output("queue pop q --json"), "{\"keys\":[1],\"payloads\":[\"0x613a6200\"]}\n");
+  EXPECT_THAT(Refusal("queue push q 1:a 1:abcde"), HasSubstr("has 5 bytes"));
+  EXPECT_THAT(Refusal("queue push q 1:0xabc"), HasSubstr("two hex digits"));
+  EXPECT_THAT(Refusal("queue push new 1 --payload-bytes 257"), HasSubstr("1 to 256"));
+  EXPECT_EQ(Output("queue size q"), "3\n");
+}
+
+TEST_F(CommandTest, AnArrayCanBeWalkedAndSearched) {
+  Output("array set a 0 5 7 6 9 5 4294967295 8 3 1");
+  Output("array remove a 3 4");
+  EXPECT_EQ(Output("array size a"), "4\n");
+  EXPECT_EQ(Output("array range a"), "0 5\n7 6\n9 5\n4294967295 8\n");
+  EXPECT_EQ(Output("array range a 7 9 --json"), "{\"indices\":[7,9],\"values\":[6,5]}\n");
+  EXPECT_EQ(Output("array range a 1 -n 1"), "7 6\n");
+  EXPECT_EQ(Output("array next a"), "0 5\n");
+  EXPECT_EQ(Output("array next a 7"), "9 5\n");
+  EXPECT_EQ(Output("array previous a"), "4294967295 8\n");
+  EXPECT_EQ(Output("array previous a 7"), "0 5\n");
+  EXPECT_EQ(Output("array find a 5"), "0\n9\n");
+  for (const char* line : {"range a 1 6", "next a 4294967295", "previous a 0", "find a 1"}) {
+    const Outcome outcome = Hearth(absl::StrCat("array ", line));
+    EXPECT_EQ(outcome.status, 1) << line << ": " << outcome.err;
+    EXPECT_EQ(outcome.out, "") << line;
+  }
+  EXPECT_THAT(Refusal("array remove absent 1"), HasSubstr("absent"));
+}
+
+TEST_F(CommandTest, ADiffComparesWithACopyOrWithAnUnrelatedArray) {
+  Output("array set a 1 10 2 20 3 30");
+  Output("array copy a old");
+  Output("array set unrelated 3 30 2 20 1 10");
+  EXPECT_EQ(Output("array diff old a"), "");
+  Output("array set a 2 21 4 40");
+  Output("array remove a 1");
+  for (const char* before : {"old", "unrelated"}) {
+    const Outcome outcome = Hearth(absl::StrCat("array diff ", before, " a"));
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_EQ(outcome.out, "1 absent\n2 21\n4 40\n");
+  }
+  EXPECT_THAT(Refusal("array copy a old"), HasSubstr("in use"));
+}
+
+TEST_F(CommandTest, AListingDescribesEachKind) {
+  Must(Must(Graph::Create(client, 3, {0}, {1}, {5})).Bind("graph"));
+  Must(Must(Grid::Create(client, 2, 1, {1, 1})).Bind("grid"));
+  Must(Must(Selection<uint64_t>::Create(client, {3, 1})).Bind("selection"));
+  Output("queue push queue 1 --max --payload-bytes 16");
+  EXPECT_THAT(Output("ls"), AllOf(HasSubstr("graph, 3 vertices"), HasSubstr("grid, 2 by 1"),
+                                  HasSubstr("selection of u64, length 2"),
+                                  HasSubstr("max-queue of u64 with 16-byte payloads")));
+  EXPECT_THAT(Output("ls --json"),
+              AllOf(HasSubstr(R"("vertices":3})"), HasSubstr(R"("width":2,"height":1})"),
+                    HasSubstr(R"("length":2})"), HasSubstr(R"("max":true,"payload_bytes":16})")));
 }
 
 TEST_F(CommandTest, ProcessesThatCreateAndChangeOneNameTogetherLoseNothing) {

@@ -1,20 +1,17 @@
 // Progress, the timeout and Ctrl-C, on jobs that would take far too long.
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
-#include <cstdlib>
 #include <random>
 
 #include "absl/strings/str_format.h"
 #include "tests/client/cli/bdd_fixture.h"
+#include "tests/client/cli/terminal.h"
 
 namespace hearth::client_test {
 namespace {
 
-using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 
 // A counter of 60 bits, whose output is set when it overflows.
@@ -43,31 +40,6 @@ std::string LongChain() {
   }
   return text;
 }
-
-class Terminal {
- public:
-  Terminal() {
-    if (grantpt(master_) != 0 || unlockpt(master_) != 0) throw std::runtime_error("no terminal");
-  }
-  Terminal(const Terminal&) = delete;
-  Terminal& operator=(const Terminal&) = delete;
-  ~Terminal() { close(master_); }
-
-  std::string path() const { return ptsname(master_); }
-
-  // Whether all that it has been sent comes to match.
-  bool Shows(const std::string& pattern) {
-    return Eventually([&] {
-      std::array<char, 4096> block;
-      shown_.append(block.data(), std::max<ssize_t>(read(master_, block.data(), block.size()), 0));
-      return ::testing::Value(shown_, ContainsRegex(pattern));
-    });
-  }
-
- private:
-  int master_ = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-  std::string shown_;
-};
 
 class LongJobTest : public BddCommandTest {
  protected:

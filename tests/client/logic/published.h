@@ -1,21 +1,19 @@
 // The public circuits, and what is recorded about them.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_split.h"
 #include "client/formats/read.h"
 #include "tests/client/cli/process.h"
 #include "tests/client/cpp/fixture.h"
+#include "tests/client/expected.h"
 
 namespace hearth::client_test {
 
 class PublishedTest : public ConnectedTest {
  protected:
-  // A row of expected.tsv, by its columns' names.
-  using Row = std::map<std::string, std::string>;
+  using Row = ExpectedRow;
 
   void SetUp() override {
     if (!testing::DataPath()) GTEST_SKIP() << "the public data is absent";
@@ -28,16 +26,8 @@ class PublishedTest : public ConnectedTest {
 
   // Those that have a value in the column, of which there must be some.
   static std::vector<Row> RowsWith(const std::string& column) {
-    const std::vector<std::string> lines =
-        absl::StrSplit(ReadFile(Path("expected.tsv")), '\n', absl::SkipEmpty());
-    const std::vector<std::string> names = absl::StrSplit(lines.at(0), '\t');
-    std::vector<Row> rows;
-    for (size_t line = 1; line < lines.size(); ++line) {
-      const std::vector<std::string> fields = absl::StrSplit(lines[line], '\t');
-      Row row;
-      for (size_t i = 0; i < names.size(); ++i) row[names[i]] = fields.at(i);
-      if (!row.at(column).empty()) rows.push_back(std::move(row));
-    }
+    std::vector<Row> rows = ReadExpected("logic");
+    std::erase_if(rows, [&](const Row& row) { return row.at(column).empty(); });
     EXPECT_FALSE(rows.empty());
     return rows;
   }
