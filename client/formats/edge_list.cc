@@ -90,9 +90,14 @@ class EdgeListReader {
       columns_ = {.count = header_.size(), .tail = *tail, .head = *head, .weight = weight};
       named_ = weight.has_value();
     } else if (weight && header_.size() == 3) {
-      columns_ = {.count = 3, .tail = *weight == 0 ? 1U : 0U, .head = *weight == 2 ? 1U : 2U};
+      columns_ = {.count = 3,
+                  .tail = *weight == 0 ? 1U : 0U,
+                  .head = *weight == 2 ? 1U : 2U,
+                  .weight = weight};
     }
-    if (columns_.count == 3) columns_.weight = 3 - columns_.tail - columns_.head;
+    // A column with another name holds weights only if it is last: before that come rows' numbers.
+    if (columns_.count == 3 && !columns_.weight && columns_.tail + columns_.head == 1)
+      columns_.weight = 2;
     if (columns_.count == 2 || columns_.weight) return absl::OkStatus();
     return rows_.Expected(columns_.count < 2
                               ? "FROM TO [WEIGHT]"

@@ -85,6 +85,7 @@ TEST(EdgeListTest, EachFaultNamesItsLine) {
                   {"1 2 3\n2 3", "2: expected 3 fields, as on line 1"},
                   {"from,to,weight\n1,2\n", "2: expected 3 fields, as in the header"},
                   {"1 2 3 4\n", "1: expected FROM TO [WEIGHT], or a header"},
+                  {",from,to\n0,1,2\n", "2: expected FROM TO [WEIGHT], or a header"},
                   {"3 3\n1 2 3\n2 3 4\n", "3: the file ends after 2 of the 3 arcs"},
                   {"x 2 3\n", "1: the vertex \"x\" is not a number"},
                   {"1 2 3\nfrom to weight\n", "2: the vertex \"from\" is not a number"},
