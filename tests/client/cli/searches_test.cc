@@ -138,8 +138,8 @@ TEST_F(SearchCommandTest, ThePictureShowsTheLongestRouteOverWhatItExplored) {
   const std::string picture = folder.path() / "route.png";
   const std::string route = Route({"0 0 1 0", "0 0 1 2", "3 0 4 0"}) + "--json --picture ";
   EXPECT_THAT(Output(route + picture), HasSubstr("\"pictured\":2,"));
-  // The start is a, explored b, land c, walls d, water e, the route f and the goal g.
-  EXPECT_EQ(Colours(picture, 5, 3), "ab cc dd ee ee\nfb dd cc dd dd\nfb gb cc cc ee\n");
+  // The start is a, explored b, walls c, water d, the route e, land f and the goal g.
+  EXPECT_EQ(Colours(picture, 5, 3), "ab bb cc dd dd\neb cc ff cc cc\neb gb ff ff dd\n");
   EXPECT_THAT(Output(route + picture + " --query 3"), HasSubstr("\"pictured\":3,"));
   EXPECT_THAT(Refusal(route + picture + ".svg"), HasSubstr("should end in .png"));
   EXPECT_THAT(Refusal(route + picture + "/absent/a.png"), HasSubstr("absent"));
