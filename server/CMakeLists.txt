@@ -9,6 +9,7 @@ add_library(
   device/memory.cc
   engine/calls.cc
   engine/catalog.cc
+  engine/claim_table.cc
   engine/engine.cc
   engine/error.cc
   engine/execution.cc
@@ -19,6 +20,7 @@ add_library(
   engine/lease_table.cc
   engine/machine_structure.cc
   engine/operands.cc
+  engine/queue.cc
   engine/regions.cc
   engine/reply_log.cc
   engine/value.cc

@@ -9,8 +9,6 @@ namespace {
 
 using kernels::Shape;
 
-// A column up to this size travels inside the job, which spares it a trip of its own.
-constexpr uint64_t kInlineBytes = 16 * 1024;
 // A run is sent when it has this little room left, which is enough for a small instruction.
 constexpr uint64_t kLeastRoom = 8 * 1024;
 // Each instruction leaves this much, so that outputs of one value always travel inside the job.
@@ -25,6 +23,12 @@ constexpr uint64_t kMostUnfilledBytes = 64 << 20;
 
 bool FitsInline(uint64_t bytes, uint64_t image_bytes) {
   return bytes <= kInlineBytes && image_bytes + ImageBytes(bytes) + kRoomForValues <= kImageRoom;
+}
+
+// If not, its work is better measured by its first output.
+bool IsBatched(const Call& call) {
+  return !call.operands.empty() && call.operands.front().shape != Shape::kWhole &&
+         std::ranges::count(call.operands, Shape::kRows, &CallOperand::shape) != 0;
 }
 
 }  // namespace
@@ -70,8 +74,9 @@ absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool in
   const bool one_value = value.length == 1;
   const bool inlined = !resident && (one_value || FitsInline(value.bytes(), image_bytes));
   if (!inlined && !one_value &&
-      unfilled_bytes_ + value.bytes() >
-          std::min(kMostUnfilledBytes, services_.device.memory().limit() / kUnfilledShare)) {
+      (spec.exact ||
+       unfilled_bytes_ + value.bytes() >
+           std::min(kMostUnfilledBytes, services_.device.memory().limit() / kUnfilledShare))) {
     return absl::OkStatus();
   }
   const absl::Status room = reply_room_.Reserve(value.length, output.reply_bytes_each);
@@ -96,12 +101,14 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
   Call call{.opcode = spec.opcode,
             .owner = target->owner(),
             .immediates = spec.immediates,
-            .instruction = static_cast<uint32_t>(steps_.size() - 1)};
+            .instruction = static_cast<uint32_t>(steps_.size() - 1),
+            .claim = spec.claim};
   for (const OperandSpec& operand : spec.operands) {
     HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand));
     const bool repeats = operand.column != nullptr && operand.column->repeat();
-    call.operands.push_back(
-        {operand.name, value, operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows)});
+    call.operands.push_back({operand.name, value,
+                             operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows),
+                             operand.row_bytes});
   }
   if (!run_.calls.empty() && (run_target_->structure() != target->structure() ||
                               run_.image_bytes + kLeastRoom > kImageRoom)) {
@@ -117,8 +124,8 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
     if (operand.shape == Shape::kRows && !most_rows) most_rows = operand.value->length;
   }
   for (const OutputSpec& output : spec.outputs) {
-    HEARTH_RETURN_IF_ERROR(
-        AddOutput(output, most_rows.value_or(1), spec.internal, call, image_bytes));
+    HEARTH_RETURN_IF_ERROR(AddOutput(output, most_rows.value_or(1),
+                                     spec.internal || output.internal, call, image_bytes));
     const Value* value = call.outputs.back().value;
     lengthy |= value->length > kInlineBytes;
     if (!output.handles) continue;
@@ -136,14 +143,21 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
   return absl::OkStatus();
 }
 
+absl::StatusOr<Execution::Outputs> Execution::EmitNow(const std::shared_ptr<Access>& target,
+                                                      const CallSpec& spec) {
+  HEARTH_RETURN_IF_ERROR(Emit(target, spec));
+  Outputs outputs;
+  for (const CallOutput& output : run_.calls.back().outputs) outputs.push_back(output.value);
+  HEARTH_RETURN_IF_ERROR(Flush());
+  return outputs;
+}
+
 absl::StatusOr<uint64_t> Execution::Ask(const std::shared_ptr<Access>& target, CallSpec spec) {
   const std::initializer_list<OutputSpec> outputs{kOneNumber};
   spec.outputs = outputs;
   spec.internal = true;
-  HEARTH_RETURN_IF_ERROR(Emit(target, spec));
-  const Value* answer = run_.calls.back().outputs.front().value;
-  HEARTH_RETURN_IF_ERROR(Flush());
-  return answer->number(0);
+  HEARTH_ASSIGN_OR_RETURN(const Outputs answer, EmitNow(target, spec));
+  return answer.front()->number(0);
 }
 
 absl::Status Execution::Flush() {
@@ -151,10 +165,10 @@ absl::Status Execution::Flush() {
   if (!run_target_->machine_structure().Execute(run_, stopper_)) {
     run_.calls.front().outcome.error = kernels::Error::kCancelled;
   }
-  absl::Status status;
+  absl::Status status = std::exchange(run_.refusal, {});
   for (const Call& call : run_.calls) {
-    if (call.outcome.error != kernels::Error::kNone) {
-      status = Explain(call);
+    if (call.outcome.error != kernels::Error::kNone) status = Explain(call);
+    if (!status.ok()) {
       Fail(call.instruction, status);
       break;
     }
@@ -165,8 +179,7 @@ absl::Status Execution::Flush() {
       if (output.reply_bytes_each == 0) unpaid_bytes_ += output.value->owned.size();
       if (output.prepared) unfilled_bytes_ -= std::min(unfilled_bytes_, output.value->bytes());
     }
-    const bool batched = !call.operands.empty() && call.operands.front().shape != Shape::kWhole;
-    if (!batched && !call.outputs.empty()) step.rows = call.outputs.front().value->length;
+    if (!IsBatched(call) && !call.outputs.empty()) step.rows = call.outputs.front().value->length;
   }
   run_.calls.clear();
   run_.image_bytes = 0;
@@ -184,6 +197,11 @@ absl::Status Execution::Explain(const Call& call) const {
   switch (outcome.error) {
     case kernels::Error::kUnequalLengths: {
       const kernels::Operand& operand = outcome.operands[outcome.faulty_operand];
+      if (const uint32_t row_bytes = call.operands[outcome.faulty_operand].row_bytes) {
+        return Error(v1::REASON_UNEQUAL_LENGTHS, "column ", column(), " has ", operand.length,
+                     " bytes, but must have ", row_bytes, " for each of ", outcome.rows,
+                     " rows, or ", row_bytes, " in all if it repeats");
+      }
       return Error(v1::REASON_UNEQUAL_LENGTHS, "column ", column(), " has ", operand.length,
                    operand.shape == Shape::kRows
                        ? absl::StrCat(" rows, but the columns before it have ", outcome.rows)

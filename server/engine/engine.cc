@@ -29,20 +29,50 @@ absl::Status Stopping() { return Error(v1::REASON_UNAVAILABLE, "the daemon is st
 // Every reason to stop a program.
 class Engine::Watch final : public Stopper {
  public:
-  Watch(const Engine& engine, const v1::Program& program, const Origin& origin, const Lease& lease)
-      : engine_(engine), origin_(origin), lease_(lease), deadline_(origin.deadline) {
+  Watch(Engine& engine, const v1::Program& program, const Origin& origin, const Lease& lease)
+      : engine_(engine),
+        origin_(origin),
+        lease_(lease),
+        deadline_(origin.deadline),
+        aside_(engine.waiting_deletes_) {
     if (program.timeout_micros() != 0 && program.timeout_micros() < kLongestTimeoutMicros) {
       deadline_ =
           std::min(deadline_, origin.arrived + std::chrono::microseconds(program.timeout_micros()));
     }
   }
 
-  void Follow(const ReplyLog::Entry& entry) { entry_ = &entry; }
+  void Follow(ReplyLog::Entry& entry) { entry_ = &entry; }
+  // For a retry, which stands aside if the first attempt does.
+  void Shadow(const ReplyLog::Entry& entry) { first_attempt_ = &entry; }
 
   bool Poll() override {
-    const bool call_ended = origin_.call.Poll();
+    if (first_attempt_ != nullptr && first_attempt_->stands_aside) StandAside().IgnoreError();
+    return Judge(engine_.stopping_, origin_.call.Poll());
+  }
+
+  bool PollAfresh() override { return Judge(engine_.draining_, origin_.call.HasEnded()); }
+
+  absl::Status Why() const override { return why_; }
+
+  absl::Status StandAside() override {
+    if (aside_.amount() != 0) return absl::OkStatus();
+    if (!aside_.Add(1)) {
+      return Error(v1::REASON_OVERLOADED, aside_.budget().limit(),
+                   " deletes are waiting for entries (limit waiting_deletes)");
+    }
+    if (!origin_.call.StandAside()) {
+      aside_.Refund(1);
+      return Error(v1::REASON_OVERLOADED,
+                   "no thread is left to read the stream while this waits (limit calls)");
+    }
+    if (entry_ != nullptr) entry_->stands_aside = true;
+    return absl::OkStatus();
+  }
+
+ private:
+  bool Judge(bool stopping, bool call_ended) {
     if (!why_.ok()) return true;
-    if (engine_.stopping_) {
+    if (stopping) {
       why_ = Stopping();
     } else if (deadline_ != Clock::time_point::max() && Clock::now() >= deadline_) {
       why_ = Error(v1::REASON_DEADLINE_EXCEEDED, "the program's deadline has passed");
@@ -52,14 +82,13 @@ class Engine::Watch final : public Stopper {
     return !why_.ok();
   }
 
-  absl::Status Why() const override { return why_; }
-
- private:
   const Engine& engine_;
   const Origin& origin_;
   const Lease& lease_;
   Clock::time_point deadline_;
-  const ReplyLog::Entry* entry_ = nullptr;
+  Charge aside_;
+  ReplyLog::Entry* entry_ = nullptr;
+  const ReplyLog::Entry* first_attempt_ = nullptr;
   absl::Status why_;
 };
 
@@ -69,10 +98,12 @@ Engine::Engine(Device& device, const Limits& limits)
       device_(device),
       host_memory_(limits.host_bytes),
       handles_(limits.structure_handles),
+      claims_(limits.claims),
+      waiting_deletes_(limits.waiting_deletes),
       metrics_(InstructionNames(), ReasonNames(), [this] { return Read(); }),
       catalog_(limits_),
       leases_(limits_, handles_, metrics_),
-      services_{limits_, device_, metrics_, catalog_, host_memory_} {}
+      services_{limits_, device_, metrics_, catalog_, host_memory_, claims_} {}
 
 std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const Origin& origin) {
   ++running_;
@@ -100,6 +131,7 @@ std::shared_ptr<const Reply> Engine::ExecuteOnce(const v1::Program& program, con
   const auto admission = replies.Admit(program.sequence());
   if (!admission.ok()) return Refuse(admission.status());
   if (!admission->first) {
+    watch.Shadow(*admission->entry);
     if (auto reply = replies.AwaitReply(*admission->entry, watch)) return reply;
     return Refuse(Error(v1::REASON_OUTCOME_UNKNOWN, "the first attempt was still running when ",
                         watch.Why().message()));
@@ -196,8 +228,10 @@ absl::StatusOr<v1::InfoResponse> Engine::Answer(const std::string& /*space*/,
                                  {"leases", limits_.leases},
                                  {"structure_handles", limits_.structure_handles},
                                  {"names", limits_.names},
+                                 {"claims", limits_.claims},
                                  {"calls", limits_.calls},
-                                 {"stream_programs", limits_.stream_programs}});
+                                 {"stream_programs", limits_.stream_programs},
+                                 {"waiting_deletes", limits_.waiting_deletes}});
   info.set_memory_bytes(device_.memory().limit());
   info.set_memory_used_bytes(device_.memory().used());
   return info;
@@ -218,7 +252,9 @@ Readings Engine::Read() const {
                     .host_memory_bytes = host_memory_.used(),
                     .kernel_busy_seconds = device_.busy_nanos() * 1e-9,
                     .kernel_launches = device_.launches(),
-                    .leases = leases_.size()};
+                    .leases = leases_.size(),
+                    .claims = claims_.used(),
+                    .waiting_deletes = waiting_deletes_.used()};
   for (size_t use = 0; use < kMemoryUseNames.size(); ++use) {
     readings.memory_bytes_by_kind.emplace_back(kMemoryUseNames[use],
                                                memory.used(static_cast<MemoryUse>(use)));

@@ -12,13 +12,24 @@
 
 namespace hearth::server {
 
-// The call that brought a program.
+// The call that brought a program, as a waiter that says to stop once the call has ended.
+class Caller : public Waiter {
+ public:
+  // Poll may say so a few milliseconds late. This does not, and is slower.
+  virtual bool HasEnded() = 0;
+  // Lets the call's other programs go ahead of this one. False if no thread can be had for them.
+  virtual bool StandAside() = 0;
+
+ protected:
+  ~Caller() = default;
+};
+
+// Where and when a program came.
 struct Origin {
   const std::string& space;
   Clock::time_point arrived;
   Clock::time_point deadline;
-  // Says to stop once the call has ended.
-  Waiter& call;
+  Caller& call;
   // If set, says when the program may begin, or gives up when told to stop.
   std::function<bool(Waiter&)> await_turn;
   // If not OK, why the program could not be read. Only its lease and sequence number are known.
@@ -69,6 +80,8 @@ class Engine {
   Device& device_;
   Budget host_memory_;
   Budget handles_;
+  Budget claims_;
+  Budget waiting_deletes_;
   Metrics metrics_;
   Catalog catalog_;
   LeaseTable leases_;

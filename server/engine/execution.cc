@@ -28,6 +28,7 @@ Execution::Execution(const Services& services, const std::string& space, Lease& 
 }
 
 Reply Execution::Execute(const v1::Program& program) && {
+  has_lease_ = program.lease() != 0;
   steps_.reserve(program.instructions_size());
   for (const v1::Instruction& instruction : program.instructions()) {
     const absl::Status status = Begin(instruction);
@@ -87,6 +88,14 @@ void Execution::ForgetSpentOperands() {
   for (; operands_spent_ < needed_from; ++operands_spent_) operands_.pop_front();
 }
 
+void Execution::Retract() {
+  Step& step = steps_.back();
+  columns_.resize(step.first_column);
+  step.column_count = 0;
+  lease_.RefundHandles(std::exchange(step.handles_paid, 0));
+  operands_.resize(step.first_operand - operands_spent_);
+}
+
 void Execution::Fail(uint32_t instruction, const absl::Status& status) {
   if (!failure_) failure_ = ToFailure(status, instruction);
 }
@@ -141,6 +150,8 @@ void Execution::SetNameInfo(v1::NameInfo info) {
 
 // Nothing here can fail: the instruction has reserved its handles and its room in the reply.
 void Execution::Deliver(Step& step, v1::Result& result) {
+  result.set_claim(step.claim);
+  result.set_drained(step.drained);
   if (step.delivery == v1::DELIVERY_DISCARD) return;
   if (step.name != nullptr) *result.mutable_name() = std::move(*step.name);
   for (size_t which = 0; which < step.column_count; ++which) {

@@ -28,12 +28,19 @@ struct Services {
   Metrics& metrics;
   Catalog& catalog;
   Budget& host_memory;
+  Budget& claims;
 };
 
 // A waiter that can say why it wants the work stopped.
 class Stopper : public Waiter {
  public:
   virtual absl::Status Why() const = 0;
+
+  // These two are for a program that waits on other programs. From the first on, it holds up none
+  // of its stream's. The second is a Poll that is slower, and knows at once of a call that has
+  // ended or a daemon that is draining.
+  virtual absl::Status StandAside() = 0;
+  virtual bool PollAfresh() = 0;
 
  protected:
   ~Stopper() = default;
@@ -47,6 +54,8 @@ struct OperandSpec {
   const Value* value = nullptr;
   // Absent: a row for each of the batch's, unless the column repeats.
   std::optional<kernels::Shape> shape;
+  // Of a whole column that the instruction itself divides into rows: their size, for its error.
+  uint32_t row_bytes = 0;
 };
 
 // More than any device holds, and few enough that sizes made from it cannot overflow. It is the
@@ -59,6 +68,10 @@ struct OutputSpec {
   std::optional<uint64_t> most;
   bool handles = false;
   uint32_t limbs = 0;
+  // It is for the host half, and is not part of the instruction's result.
+  bool internal = false;
+  // It gets no more device memory than it fills, since it may be kept for long.
+  bool exact = false;
 };
 
 inline const OutputSpec kOneNumber{.type = kU64, .most = 1};
@@ -73,10 +86,14 @@ struct CallSpec {
   bool lengthy = false;
   // Its outputs are for the host half, and are not the instruction's result.
   bool internal = false;
+  // As in Call.
+  std::shared_ptr<Claim> claim;
 };
 
 class Execution {
  public:
+  using Outputs = absl::InlinedVector<const Value*, kernels::kMaxOutputs>;
+
   Execution(const Services& services, const std::string& space, Lease& lease, Stopper& stopper);
 
   // Runs the program, up to its first failure.
@@ -85,6 +102,8 @@ class Execution {
   const Services& services() const { return services_; }
   const std::string& space() const { return space_; }
   Lease& lease() const { return lease_; }
+  // If not, the lease is one that ends with the program.
+  bool has_lease() const { return has_lease_; }
   Stopper& waiter() const { return stopper_; }
   v1::Delivery delivery() const { return steps_.back().delivery; }
 
@@ -109,6 +128,11 @@ class Execution {
 
   // Adds an instruction for the machine to the run.
   absl::Status Emit(const std::shared_ptr<Access>& target, const CallSpec& spec);
+  // Runs an instruction at once. Its outputs last as those of Read do.
+  absl::StatusOr<Outputs> EmitNow(const std::shared_ptr<Access>& target, const CallSpec& spec);
+  // After EmitNow has given empty results: forgets them and every value of this instruction, so
+  // that it can try again.
+  void Retract();
   // Runs an internal instruction at once, and returns its one output of one number.
   absl::StatusOr<uint64_t> Ask(const std::shared_ptr<Access>& target, CallSpec spec);
   absl::Status Flush();
@@ -120,6 +144,9 @@ class Execution {
   void AddHandleResult(std::shared_ptr<Access> access);
   void AddMemberResult(std::shared_ptr<Access> access, uint64_t handle);
   void SetNameInfo(v1::NameInfo info);
+  // These are returned whatever the delivery.
+  void SetClaim(uint64_t claim) { steps_.back().claim = claim; }
+  void SetDrained(bool drained) { steps_.back().drained = drained; }
   void CountRows(uint64_t rows) { steps_.back().rows = rows; }
 
  private:
@@ -130,6 +157,8 @@ class Execution {
     uint8_t column_count = 0;
     // Handles paid for and not yet made.
     uint8_t handles_paid = 0;
+    bool drained = false;
+    uint64_t claim = 0;
     uint64_t first_column;
     uint64_t first_operand;
     uint64_t rows = 0;
@@ -167,6 +196,7 @@ class Execution {
   const std::string& space_;
   Lease& lease_;
   Stopper& stopper_;
+  bool has_lease_ = false;
   ReplyRoom reply_room_;
   // Discarded results on the host take no room in the reply. The next instruction pays for them.
   Charge discarded_charge_;

@@ -20,16 +20,37 @@ absl::Status Stale(uint64_t handle) {
                " was released, or is not this lease's handle to a structure");
 }
 
+// Erases the entries that are `gone`, if the map is about to grow.
+template <typename Map, typename Gone>
+void SweepBeforeGrowth(Map& map, Gone gone) {
+  if (map.size() + 1 < map.capacity() * 7 / 8) return;
+  absl::erase_if(map, [&](const auto& entry) { return gone(entry.second); });
+  map.reserve(2 * map.size());
+}
+
 }  // namespace
+
+void Lease::End() {
+  ended_ = true;
+  std::unique_lock lock(mutex_);
+  const auto told = std::exchange(told_at_end_, {});
+  lock.unlock();
+  for (const auto& entry : told) {
+    if (const auto structure = entry.second.lock()) structure->OnLeaseEnd(*this);
+  }
+}
+
+void Lease::TellAtEnd(const std::shared_ptr<Structure>& structure) {
+  const std::lock_guard lock(mutex_);
+  SweepBeforeGrowth(told_at_end_, [](const auto& told) { return told.expired(); });
+  told_at_end_[structure.get()] = structure;
+}
 
 std::shared_ptr<Access> Lease::AccessTo(std::shared_ptr<Structure> structure) {
   if (!structure->has_members()) return std::make_shared<Access>(std::move(structure));
   const std::lock_guard lock(mutex_);
-  // Sweeps out what failed instructions and passing uses of names have left, before each growth.
-  if (holdings_.size() + 1 >= holdings_.capacity() * 7 / 8) {
-    absl::erase_if(holdings_, [](const auto& entry) { return entry.second.access.expired(); });
-    holdings_.reserve(2 * holdings_.size());
-  }
+  // Failed instructions and passing uses of names leave these.
+  SweepBeforeGrowth(holdings_, [](const Holding& holding) { return holding.access.expired(); });
   Holding& holding = holdings_[structure.get()];
   std::shared_ptr<Access> access = holding.access.lock();
   if (access == nullptr) holding.access = access = std::make_shared<Access>(std::move(structure));

@@ -16,11 +16,16 @@ namespace hearth::server {
 class Lease {
  public:
   Lease(const Limits& limits, Budget& handles) : replies_(limits), handle_charge_(handles) {}
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease() { End(); }
 
   ReplyLog& replies() { return replies_; }
   bool ended() const { return ended_; }
-  // Tells its programs to stop. What it holds goes when the last of them has.
-  void End() { ended_ = true; }
+  // Ends its claims, and tells its programs to stop. What it holds goes when the last of them has.
+  void End();
+  // Has End tell the structure, after `ended` has turned true. It does not keep it alive.
+  void TellAtEnd(const std::shared_ptr<Structure>& structure);
 
   // The lease's one access to a structure, made if need be. It lasts only while it is held.
   std::shared_ptr<Access> AccessTo(std::shared_ptr<Structure> structure);
@@ -52,6 +57,7 @@ class Lease {
   Charge handle_charge_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<Access>> handles_;
   absl::flat_hash_map<const Structure*, Holding> holdings_;
+  absl::flat_hash_map<const Structure*, std::weak_ptr<Structure>> told_at_end_;
 };
 
 }  // namespace hearth::server

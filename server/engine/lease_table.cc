@@ -80,8 +80,9 @@ absl::Status LeaseTable::Close(const std::string& space, uint64_t id) {
   std::unique_lock lock(mutex_);
   HEARTH_RETURN_IF_ERROR(Find(space, id).status());
   const auto closed = entries_.extract(id);
-  lock.unlock();  // Freeing its structures is slow.
+  // Under the lock, so that whoever hears that the lease is lost finds its claims ended.
   closed.mapped().lease->End();
+  lock.unlock();  // Freeing its structures is slow.
   return absl::OkStatus();
 }
 
@@ -103,6 +104,7 @@ void LeaseTable::ExpireLeases() {
     for (auto it = entries_.begin(); it != entries_.end();) {
       Entry& entry = it->second;
       if (entry.expiry <= now && entry.lease.use_count() == 1) {
+        entry.lease->End();
         expired.push_back(std::move(entry.lease));
         metrics_.RecordLeaseExpiry();
         entries_.erase(it++);

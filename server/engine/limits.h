@@ -16,7 +16,7 @@ struct Limits {
   // Inputs, gates, fan-ins, literals and outputs in one build.
   uint64_t bdd_build_items = 1 << 25;
 
-  // Host memory for programs being run, replies being kept and variables' names, over all clients.
+  // Host memory for running programs, kept replies, claims and variables' names, over all clients.
   uint64_t host_bytes = uint64_t{8} << 30;
   // Replies that one lease has not acknowledged.
   uint64_t kept_replies = 1 << 16;
@@ -27,9 +27,13 @@ struct Limits {
   uint64_t structure_handles = 1 << 24;
   // Over all namespaces.
   uint64_t names = 1 << 24;
+  // Over all queues.
+  uint64_t claims = 1 << 20;
   // Calls in progress, and programs running at once on one stream. Each takes a thread.
   uint64_t calls = 4096;
   uint64_t stream_programs = 16;
+  // Each takes a thread too. They are fewer than the calls, so that an insert can always come.
+  uint64_t waiting_deletes = 2048;
 };
 
 }  // namespace hearth::server

@@ -1,5 +1,6 @@
 #include "server/engine/machine_structure.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "server/engine/job.h"
@@ -83,9 +84,17 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   const bool lengthy = runs.front()->lengthy;
   const auto admission = lengthy ? device_.AdmitLongJob(waiter) : std::nullopt;
   const bool admitted = !lengthy || admission.has_value();
+  const size_t taken = runs.size();
   if (admitted) {
-    metrics_.RecordJob(runs.size());
-    RunAsJob(runs, waiter);
+    BeforeJob(runs, waiter);
+    runs.erase(
+        std::remove_if(runs.begin(), runs.end(), [](const Run* run) { return !run->refusal.ok(); }),
+        runs.end());
+    if (!runs.empty()) {
+      metrics_.RecordJob(runs.size());
+      RunAsJob(runs, waiter);
+    }
+    AfterJob(runs, waiter);
   }
 
   lock.lock();
@@ -94,7 +103,7 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   }
   abandoned_.insert(abandoned_.begin(), std::move_iterator(abandoned.begin() + released),
                     std::move_iterator(abandoned.end()));
-  for (size_t i = 0; i < runs.size(); ++i) {
+  for (size_t i = 0; i < taken; ++i) {
     Wake(*line_.front());
     line_.pop_front();
   }

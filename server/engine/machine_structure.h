@@ -50,6 +50,15 @@ class MachineStructure : public Structure {
   void RemoveOwner(uint32_t owner, bool has_handles, std::optional<uint64_t> only);
 
  protected:
+  // These two come before and after each job, on the thread that leads it, which has the structure
+  // to itself. The first may refuse runs, which then miss both the job and the second.
+  virtual void BeforeJob(std::span<Run* const> /*runs*/, Waiter& /*waiter*/) {}
+  virtual void AfterJob(std::span<Run* const> /*runs*/, Waiter& /*waiter*/) {}
+  // For the thread that leads. It calls neither of those.
+  void RunAsJob(std::span<Run* const> runs, Waiter& waiter);
+
+  Device& device() const { return device_; }
+
   // kernels::Parameters::shape. A job keeps the value that it had when the job began.
   std::atomic<uint64_t>& shape() { return shape_; }
   uint64_t shape() const { return shape_; }
@@ -72,7 +81,6 @@ class MachineStructure : public Structure {
 
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
   bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
-  void RunAsJob(std::span<Run* const> runs, Waiter& waiter);
   // Returns how many it has got through, which is all unless the waiter stops it.
   size_t ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
   static void Wake(Place& place);

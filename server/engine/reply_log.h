@@ -27,6 +27,8 @@ class ReplyLog {
  public:
   struct Entry {
     std::atomic<bool> cancelled = false;
+    // The program has begun to wait for a queue's entries.
+    std::atomic<bool> stands_aside = false;
     // These are guarded by the log's mutex. An entry can be made before its program comes.
     bool begun = false;
     std::shared_ptr<const Reply> reply;

@@ -9,7 +9,7 @@ namespace hearth::server {
 
 inline absl::Status HostMemoryError(const Budget& host) {
   return Error(v1::REASON_OVERLOADED,
-               "programs, unacknowledged replies and variables' names fill the daemon's ",
+               "programs, unacknowledged replies, claims and variables' names fill the daemon's ",
                host.limit(), " bytes of host memory (limit host_bytes)");
 }
 

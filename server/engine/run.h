@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -13,10 +14,16 @@
 
 namespace hearth::server {
 
+struct Claim;
+
+// A column up to this size travels inside the job, which spares it a trip of its own.
+inline constexpr uint64_t kInlineBytes = 16 * 1024;
+
 struct CallOperand {
   const char* name;
   const Value* value;
   kernels::Shape shape;
+  uint32_t row_bytes = 0;
 };
 
 struct CallOutput {
@@ -37,6 +44,8 @@ struct Call {
   std::array<uint64_t, kernels::kMaxImmediates> immediates;
   // Its place in the program.
   uint32_t instruction;
+  // The claim that a delete makes, or that an insert ends. Such an insert is first in its run.
+  std::shared_ptr<Claim> claim;
 
   // The machine's copy, as it came back. Its pointers mean nothing any more.
   kernels::Instruction outcome;
@@ -51,6 +60,8 @@ struct Run {
   uint64_t image_bytes = 0;
   // It may take long, so it goes to the device alone, and can be cancelled there.
   bool lengthy = false;
+  // If not OK, why its structure kept it from the device when its turn came.
+  absl::Status refusal;
 };
 
 // What a column takes in a job's image.

@@ -7,6 +7,8 @@
 
 namespace hearth::server {
 
+class Lease;
+
 class Structure {
  public:
   Structure(v1::StructureKind kind, v1::ElementType element_type)
@@ -22,6 +24,8 @@ class Structure {
   virtual uint64_t memory_bytes() const = 0;
   // Sets the fields that only some kinds have.
   virtual void Describe(v1::NameInfo& /*info*/) const {}
+  // Called for a lease that has been given this structure in Lease::TellAtEnd.
+  virtual void OnLeaseEnd(const Lease& /*lease*/) {}
 
  private:
   v1::StructureKind kind_;

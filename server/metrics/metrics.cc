@@ -53,10 +53,14 @@ class Source final : public prometheus::Collectable {
     Gauges(now, "hearth_memory_limit_bytes", "The most device memory that may be used.")
         .Add({})
         .Set(readings.memory_limit_bytes);
-    Gauges(now, "hearth_host_memory_bytes", "Host memory for running programs and kept replies.")
+    Gauges(now, "hearth_host_memory_bytes", "Host memory for programs, kept replies and claims.")
         .Add({})
         .Set(readings.host_memory_bytes);
     Gauges(now, "hearth_leases", "Leases that are open.").Add({}).Set(readings.leases);
+    Gauges(now, "hearth_claims", "Claims on queues' entries.").Add({}).Set(readings.claims);
+    Gauges(now, "hearth_waiting_deletes", "Running programs that have waited for entries.")
+        .Add({})
+        .Set(readings.waiting_deletes);
     Counters(now, "hearth_kernel_busy_seconds_total", "Time that the kernel has spent on jobs.")
         .Add({})
         .Increment(readings.kernel_busy_seconds);
@@ -90,6 +94,7 @@ struct Metrics::State {
   Histogram* waiting;
   Histogram* merged;
   Counter* expiries;
+  Counter* claim_expiries;
   std::unique_ptr<prometheus::Exposer> exposer;
 };
 
@@ -123,6 +128,9 @@ Metrics::Metrics(const std::vector<std::string>& opcodes,
   state_->expiries =
       &Counters(registry, "hearth_leases_expired_total", "Leases that were not renewed in time.")
            .Add({});
+  state_->claim_expiries = &Counters(registry, "hearth_claims_expired_total",
+                                     "Claims that timed out, or whose lease ended.")
+                                .Add({});
 }
 
 Metrics::~Metrics() = default;
@@ -139,6 +147,7 @@ void Metrics::RecordError(size_t code) { state_->errors[code]->Increment(); }
 void Metrics::RecordJob(size_t runs) { state_->merged->Observe(runs); }
 void Metrics::RecordWait(double seconds) { state_->waiting->Observe(seconds); }
 void Metrics::RecordLeaseExpiry() { state_->expiries->Increment(); }
+void Metrics::RecordClaimExpiry() { state_->claim_expiries->Increment(); }
 
 absl::StatusOr<std::string> Metrics::Serve(const std::string& address) {
   try {

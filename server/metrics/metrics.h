@@ -21,6 +21,8 @@ struct Readings {
   double kernel_busy_seconds;
   uint64_t kernel_launches;
   uint64_t leases;
+  uint64_t claims;
+  uint64_t waiting_deletes;
 };
 
 class Metrics {
@@ -36,6 +38,7 @@ class Metrics {
   void RecordJob(size_t runs);
   void RecordWait(double seconds);
   void RecordLeaseExpiry();
+  void RecordClaimExpiry();
 
   // Serves /metrics at `host:port` until told to stop. Returns the address that was bound.
   absl::StatusOr<std::string> Serve(const std::string& address);

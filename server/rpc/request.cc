@@ -53,9 +53,9 @@ CallState::CallState(grpc::ServerContext& context, Budget& calls)
   }
 }
 
-bool CallState::Ended(Clock::time_point now) {
+bool CallState::Ended(Clock::time_point now, bool afresh) {
   const std::lock_guard lock(mutex_);
-  if (!ended_ && now - asked_ > kAskPeriod) {
+  if (!ended_ && (afresh || now - asked_ > kAskPeriod)) {
     asked_ = now;
     ended_ = context_.IsCancelled();
   }
@@ -101,10 +101,10 @@ ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer
       program_(*google::protobuf::Arena::CreateMessage<v1::Program>(&arena_)),
       report_(Decode(encoding, engine.limits(), charge_, program_)) {}
 
-grpc::ByteBuffer ProgramRequest::Execute(std::function<bool(Waiter&)> await_turn,
-                                         std::function<void()> on_slow) {
-  on_slow_ = std::move(on_slow);
-  Origin origin{call_.space(), arrived_, call_.deadline(), *this, std::move(await_turn)};
+grpc::ByteBuffer ProgramRequest::Execute(Turn* turn) {
+  turn_ = turn;
+  Origin origin{call_.space(), arrived_, call_.deadline(), *this};
+  if (turn != nullptr) origin.await_turn = [turn](Waiter& waiter) { return turn->Await(waiter); };
   if (!report_.status.ok()) {
     // It may be a retry of a program that has run, which must not be told that it was refused.
     program_.Clear();
@@ -119,7 +119,7 @@ grpc::ByteBuffer ProgramRequest::Execute(std::function<bool(Waiter&)> await_turn
 bool ProgramRequest::Poll() {
   const Clock::time_point now = Clock::now();
   if (now - arrived_ < kSlowProgram) return false;
-  if (on_slow_) std::exchange(on_slow_, nullptr)();
+  if (turn_ != nullptr) turn_->NoteSlow();
   return call_.Ended(now);
 }
 

@@ -24,8 +24,8 @@ class CallState {
   const absl::Status& status() const { return status_; }
   const std::string& space() const { return space_; }
   Clock::time_point deadline() const { return deadline_; }
-  // Asks gRPC only now and then, since that is slow.
-  bool Ended(Clock::time_point now);
+  // Unless `afresh`, it asks gRPC only now and then, since that is slow.
+  bool Ended(Clock::time_point now, bool afresh = false);
 
  private:
   grpc::ServerContext& context_;
@@ -42,24 +42,39 @@ class CallState {
 WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& charge,
                   google::protobuf::Message& request);
 
+// A program's dealings with the others of its stream.
+class Turn {
+ public:
+  // Returns when the program may begin. False if the waiter stopped first.
+  virtual bool Await(Waiter& waiter) = 0;
+  // The program has taken longer than a hand-over between threads.
+  virtual void NoteSlow() = 0;
+  // As in Caller.
+  virtual bool StandAside() = 0;
+
+ protected:
+  ~Turn() = default;
+};
+
 // One program of a call, from its arrival to its reply.
-class ProgramRequest final : private Waiter {
+class ProgramRequest final : private Caller {
  public:
   ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer& encoding);
 
   const v1::Program& program() const { return program_; }
 
-  // `on_slow`, if set, is called once if the program takes longer than a hand-over between threads.
-  grpc::ByteBuffer Execute(std::function<bool(Waiter&)> await_turn = {},
-                           std::function<void()> on_slow = {});
+  // `turn` is null for a program that is alone in its call.
+  grpc::ByteBuffer Execute(Turn* turn = nullptr);
 
  private:
   bool Poll() override;
+  bool HasEnded() override { return call_.Ended(Clock::now(), /*afresh=*/true); }
+  bool StandAside() override { return turn_ == nullptr || turn_->StandAside(); }
 
   Engine& engine_;
   CallState& call_;
   Clock::time_point arrived_ = Clock::now();
-  std::function<void()> on_slow_;
+  Turn* turn_ = nullptr;
   Charge charge_;
   std::array<char, 4096> first_block_;
   google::protobuf::Arena arena_;
