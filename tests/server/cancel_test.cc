@@ -19,7 +19,7 @@ class CancelTest : public ::testing::Test {
                           "discard bdd_variables { manager &m variables u[5] };"
                           "bdd_equal { manager &m f @1 g u[$0] }; queue_size { queue &q }",
                           function_),
-              "u[1]; -; u[1]; u[0]");
+              "u[1]; -; u[1]; u[0] u[0]");
   }
 
   v1::Program Build(const std::string& fields) const {
@@ -43,7 +43,7 @@ TEST_F(CancelTest, AProgramStopsAtItsTimeout) {
     stream.Send(Endless(Build(timeout)));
     EXPECT_EQ(Show(stream.Reply()), "DEADLINE_EXCEEDED@0");
   }
-  EXPECT_EQ(peer_.Run("timeout_micros: $0; queue_size { queue &q }", UINT64_MAX), "u[0]");
+  EXPECT_EQ(peer_.Run("timeout_micros: $0; queue_size { queue &q }", UINT64_MAX), "u[0] u[0]");
 }
 
 TEST_F(CancelTest, AProgramStopsAtItsCallsDeadline) {
@@ -63,7 +63,7 @@ TEST_F(CancelTest, AProgramStopsAtItsCallsDeadline) {
 TEST_F(CancelTest, CancelStopsJustTheProgramThatItNames) {
   Call call(peer_, "Execute");
   StartEndless(daemon_, call, Build("sequence: 2"));
-  EXPECT_EQ(peer_.Run("sequence: 1; queue_size { queue &q }"), "u[0]");
+  EXPECT_EQ(peer_.Run("sequence: 1; queue_size { queue &q }"), "u[0] u[0]");
   Cancel(1);
   Cancel(0);
   EXPECT_EQ(keeper_.Ask("Cancel", "lease: $0 sequence: 2", keeper_.lease()), "OK");
@@ -71,7 +71,7 @@ TEST_F(CancelTest, CancelStopsJustTheProgramThatItNames) {
             "DEADLINE_EXCEEDED@0");
   Cancel(2);
   EXPECT_EQ(Show(call.Reply()), "CANCELLED@0");
-  EXPECT_EQ(peer_.Run("sequence: 1; queue_size { queue &q }"), "u[0]");
+  EXPECT_EQ(peer_.Run("sequence: 1; queue_size { queue &q }"), "u[0] u[0]");
 }
 
 TEST_F(CancelTest, CancelRefusesAProgramThatHasYetToArrive) {
@@ -87,7 +87,7 @@ TEST_F(CancelTest, InstructionsBeforeTheStoppedOneStandAndDiscardedOnesAreReleas
                2);
   Cancel(1);
   EXPECT_EQ(Show(call.Reply()), "-; -; CANCELLED@2");
-  EXPECT_EQ(peer_.Run("queue_size { queue &r }"), "u[0]");
+  EXPECT_EQ(peer_.Run("queue_size { queue &r }"), "u[0] u[0]");
 }
 
 TEST_F(CancelTest, AProgramThatWaitsForItsTurnCanBeStopped) {

@@ -133,10 +133,10 @@ TEST(NameTest, BindReplacesANameOnlyAsItIsTold) {
   for (const std::string& replace : {std::string(), std::string("overwrite: false"), at(0)}) {
     EXPECT_EQ(peer.Try(kBind, replace), "NAME_CONFLICT@1");
   }
-  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[1]");
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[1] u[0]");
 
   const uint64_t second = peer.One(kBind, at(first));
-  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[0]");
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[0] u[0]");
   EXPECT_EQ(peer.Try(kBind, at(first)), "NAME_CONFLICT@1");
   peer.Do("drop { name: 'q' }");
   peer.Do(kBind, "overwrite: true");
@@ -261,7 +261,7 @@ TEST(NamespaceTest, KeepsNamesLeasesAndHandlesApart) {
   Peer other(daemon, {.spaces = {"default.2"}});
   const uint64_t queue = plain.One(
       "queue_create {}; bind { name: 'q' structure @0 }; queue_insert { queue @0 keys u[1] }");
-  EXPECT_EQ(Peer(daemon, {.spaces = {"default"}}).Run("queue_size { queue &q }"), "u[1]");
+  EXPECT_EQ(Peer(daemon, {.spaces = {"default"}}).Run("queue_size { queue &q }"), "u[1] u[0]");
   EXPECT_EQ(other.Run("queue_size { queue &q }"), "NAME_NOT_FOUND@0");
   EXPECT_EQ(other.Run("queue_size { queue #$0 }", queue), "STALE_HANDLE@0");
   EXPECT_EQ(other.Run("lease: $0; queue_size { queue #$1 }", plain.lease(), queue), "LEASE_LOST");
@@ -271,7 +271,7 @@ TEST(NamespaceTest, KeepsNamesLeasesAndHandlesApart) {
   other.Do("queue_create {}; bind { name: 'q' structure @0 }; bind { name: 'r' structure @0 }");
   EXPECT_EQ(Names(plain.List("")), "q");
   EXPECT_EQ(Names(other.List("")), "q r");
-  EXPECT_EQ(plain.Run("queue_size { queue &q }"), "u[1]");
+  EXPECT_EQ(plain.Run("queue_size { queue &q }"), "u[1] u[0]");
 }
 
 TEST(HandleTest, AReleasedArrayIsFreedWhateverWasReleasedBeforeIt) {

@@ -119,7 +119,7 @@ TEST(ColumnTest, UnequalLengthsNameTheColumnAndChangeNothing) {
         << payloads;
     EXPECT_THAT(peer.message(), HasSubstr("column payloads"));
   }
-  EXPECT_EQ(peer.Run("queue_size { queue #$0 }", queue), "u[3]");
+  EXPECT_EQ(peer.Run("queue_size { queue #$0 }", queue), "u[3] u[0]");
 }
 
 TEST(DeliveryTest, LaterInstructionsUseAResultHoweverItIsDelivered) {

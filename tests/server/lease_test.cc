@@ -58,7 +58,7 @@ TEST(LeaseTest, ExpiresWhenUnusedAndFreesAllButWhatIsNamed) {
   EXPECT_TRUE(Eventually([&] { return keeper.Info().memory_used_bytes() == named_bytes; }));
   EXPECT_EQ(peer->Run("queue_size { queue &q }"), "LEASE_LOST");
   EXPECT_EQ(peer->Ask("RenewLease", "lease: $0", peer->lease()), "NOT_FOUND");
-  EXPECT_EQ(keeper.Run("queue_size { queue &q }"), "u[6]");
+  EXPECT_EQ(keeper.Run("queue_size { queue &q }"), "u[6] u[0]");
 }
 
 TEST(LeaseTest, RenewingOrUsingItKeepsItOpen) {
@@ -151,7 +151,7 @@ TEST(RetryTest, WaitsForAFirstAttemptThatIsStillRunning) {
   ASSERT_EQ(peer.Ask("Cancel", "lease: $0 sequence: 1", peer.lease()), "OK");
   EXPECT_EQ(Show(first.Reply()), "u[1] u[0]; CANCELLED@1");
   EXPECT_EQ(Show(stream.Reply()), "u[1] u[0]; CANCELLED@1");
-  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[5]");
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[5] u[0]");
 }
 
 TEST(RetryTest, OnceAcknowledgedItsOutcomeIsUnknownAndItIsNeverRun) {
@@ -165,7 +165,7 @@ TEST(RetryTest, OnceAcknowledgedItsOutcomeIsUnknownAndItIsNeverRun) {
   EXPECT_EQ(peer.Run(kPop, "sequence: 3"), "u[2] u[0]");
   ASSERT_EQ(peer.Ask("RenewLease", "lease: $0 received_through: 3", peer.lease()), "OK");
   EXPECT_EQ(peer.Run(kPop, "sequence: 3"), "OUTCOME_UNKNOWN");
-  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[4]");
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[4] u[0]");
 }
 
 TEST(RetryTest, AnAwaitedProgramIsKeptPastTheAcknowledgementEvenIfItComesLate) {

@@ -61,14 +61,14 @@ TEST(LimitTest, ADeleteMinTooLargeForItsReplyTakesNothing) {
                                         std::pair("", uint64_t{6000}), std::pair("", UINT64_MAX)}) {
     EXPECT_EQ(peer.Run("queue_size { queue #$0 }; $1 queue_delete_min { queue #$0 count: $2 }",
                        queue, delivery, count),
-              "u[12000]; LIMIT_EXCEEDED@1");
+              "u[12000] u[0]; LIMIT_EXCEEDED@1");
     EXPECT_THAT(peer.message(), HasSubstr("message_bytes"));
   }
   constexpr char kTakeTwice[] =
       "packed queue_delete_min { queue #$0 count: $1 }; packed queue_delete_min { queue #$0 count: "
       "$1 }";
   EXPECT_EQ(peer.Try(kTakeTwice, queue, 6000), "LIMIT_EXCEEDED@1");
-  EXPECT_EQ(peer.Run("queue_size { queue #$0 }", queue), "u[6000]");
+  EXPECT_EQ(peer.Run("queue_size { queue #$0 }", queue), "u[6000] u[0]");
   // A count far above the size costs only what there is.
   EXPECT_EQ(peer.Try(kTakeTwice, queue, UINT64_MAX), "OK");
 }
@@ -124,7 +124,7 @@ TEST(LimitTest, EachCountIsAllowedUpToItsLimitAndRefusedByNamePastIt) {
       {"bdd_variables", "bdd_create { variable_count: $0 }", "65535", "65536"},
       {"bdd_build_items", "bdd_create {}; bdd_build { manager @0 circuit { outputs: $0 } }",
        "[0,0,1]", "[0,0,1,1]"},
-      {"structure_handles", "queue_create {}; resident $0", "queue_size { queue @0 }",
+      {"structure_handles", "queue_create {}; resident $0", "queue_insert { queue @0 keys u[1] }",
        "queue_peek { queue @0 }"},
       {"names", "queue_create {}; bind { name: '$0' structure @0 overwrite: true }", "a", "b"},
   };
@@ -142,7 +142,7 @@ TEST(LimitTest, ADeleteMinThatCannotHaveItsHandlesTakesNothing) {
   const uint64_t queue = peer.One("queue_create {}; queue_insert { queue @0 keys u[1] }");
   EXPECT_EQ(peer.Run("resident queue_delete_min { queue #$0 count: 1 }", queue),
             "LIMIT_EXCEEDED@0");
-  EXPECT_EQ(peer.Run("discard queue_create {}; queue_size { queue #$0 }", queue), "-; u[1]");
+  EXPECT_EQ(peer.Run("discard queue_create {}; queue_size { queue #$0 }", queue), "-; u[1] u[0]");
 }
 
 TEST(LimitTest, LeasesAndCallsAreRefusedUntilOneEnds) {

@@ -164,7 +164,8 @@ class Babbler {
       case FieldDescriptor::CPPTYPE_DOUBLE:
         return add(OneIn(10) ? NAN : static_cast<double>(Number()) / 2);
       default:
-        return add(Number());
+        // No one else would end a long wait.
+        return add(field.name() == "wait_micros" ? Below(2) * Below(300) : Number());
     }
   }
 

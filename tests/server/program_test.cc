@@ -15,7 +15,7 @@ TEST(ProgramTest, AnswersEachInstructionInOrderAndReturnsTheTag) {
   const v1::Results results = peer.Execute(peer.Program(
       "tag: 77; discard queue_create {}; queue_insert { queue @0 keys u[3,1,2] payloads "
       "u[30,10,20] }; queue_delete_min { queue @0 count: 2 }; queue_size { queue @0 }"));
-  EXPECT_EQ(Show(results), "-; u[3]; u[1,2] u[10,20]; u[1]");
+  EXPECT_EQ(Show(results), "-; u[3]; u[1,2] u[10,20]; u[1] u[0]");
   EXPECT_EQ(results.tag(), 77);
   EXPECT_EQ(peer.Run(""), "");
 }
@@ -57,7 +57,7 @@ TEST(ProgramTest, AHandleThatTheDeviceReturnsCanNameAStructure) {
                      "queue_insert { queue @0 keys u[1] payloads @1 };"
                      "discard queue_peek { queue @0 count: 5 };"
                      "queue_insert { queue @3.1 keys u[7,8] }; queue_size { queue @1 }"),
-            "-; -; u[1]; -; u[2]; u[2]");
+            "-; -; u[1]; -; u[2]; u[2] u[0]");
 }
 
 TEST(ProgramTest, ResultsReachAcrossTheJobsOfThousandsOfInstructions) {

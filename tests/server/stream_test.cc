@@ -19,7 +19,7 @@ TEST(StreamTest, AnswersAllThatWasSentAndThenEnds) {
   stream.Send(peer.Program("tag: 2; discard queue_create {}; queue_size { queue @0 }"));
   stream.CloseSending();
   EXPECT_EQ((std::set{Tagged(stream.Reply()), Tagged(stream.Reply())}),
-            (std::set<std::string>{"1: NAME_NOT_FOUND@0", "2: -; u[0]"}));
+            (std::set<std::string>{"1: NAME_NOT_FOUND@0", "2: -; u[0] u[0]"}));
   EXPECT_TRUE(absl::IsOutOfRange(stream.Receive().status()));
 }
 
@@ -63,7 +63,7 @@ TEST(StreamTest, OnlyProgramsThatShareNoHandleOrNameOvertakeALongOne) {
   EXPECT_EQ(
       peer.Run("queue_size { queue #$0 }; queue_size { queue #$1 }; discard open { name: 'm' }",
                made[0], made[1]),
-      "u[0]; u[0]; -");
+      "u[0] u[0]; u[0] u[0]; -");
 
   ASSERT_EQ(peer.Ask("Cancel", "lease: $0 sequence: 1", peer.lease()), "OK");
   EXPECT_EQ(Tagged(stream.Reply()), "1: CANCELLED@0");
@@ -80,7 +80,7 @@ TEST(StreamTest, IsNotReadWhileItRunsItsMostPrograms) {
   StartEndless(daemon, stream, peer.Program("sequence: 1; bdd_build { manager &m }"));
   stream.Send(peer.Program("bdd_collect { manager &m }"));
   stream.Send(peer.Program("queue_insert { queue &q keys u[1] }"));
-  for (int i = 0; i < 50; ++i) ASSERT_EQ(peer.Run("queue_size { queue &q }"), "u[0]");
+  for (int i = 0; i < 50; ++i) ASSERT_EQ(peer.Run("queue_size { queue &q }"), "u[0] u[0]");
   ASSERT_EQ(peer.Ask("Cancel", "lease: $0 sequence: 1", peer.lease()), "OK");
   EXPECT_EQ((std::set{Show(stream.Reply()), Show(stream.Reply()), Show(stream.Reply())}),
             (std::set<std::string>{"CANCELLED@0", "u[0]", "u[1]"}));
