@@ -1,329 +1,312 @@
-// A settle numbers the live versions (tour.h), makes two endpoints for each unsettled write that
-// one of them sees, and merges those with the old endpoints that still matter.
-//
-// It writes only scratch until it has all its memory. Old endpoints are counted before they are
-// copied, so that an array that has filled memory can settle again once versions are deleted.
+// The order of a settle's stages; those that number the live versions, and those that put the new
+// tier in place. rebuild.cc has the ones between.
 #include "kernels/esfa/settle.h"
 
+#include "kernels/esfa/batch.h"
+#include "kernels/esfa/rebuild.h"
 #include "kernels/esfa/tiers.h"
-#include "kernels/esfa/tour.h"
+#include "kernels/esfa/workspace.h"
 
 namespace hearth::kernels::esfa {
+namespace settle {
 namespace {
 
-constexpr int kAddedRegion = kStartRegion + 1;
-// First the sort's spare room, then the old endpoints that are kept.
-constexpr int kKeptRegion = kStartRegion + 2;
-
-// What an item costs that makes a few reads or atomics at random places.
-constexpr Index kScatterWeight = 2;
-
-enum class Stage : uint32_t {
-  kClearTour,
+enum Stage : uint32_t {
+  kClear,
   kAttach,
   kMarkLive,
   kRank,
   kNumber,
-  kAddEndpoints,
-  kCountKept,
+  kListAdded,
   kSortAdded,
-  kCopyKept,
-  kMerge,  // The instruction is committed from here on.
-  kRecodeHandles,
-  kIssue,
+  kPlaceAdded,
+  kFindShadowed,
+  kClearGroups,
+  kSiftOld,
+  kCountOld,
+  kWriteOld,
+  kWriteAdded,
+  kWriteDirectory,
+  kReserveHome,
+  kRecodeHandles,  // These three are committed.
+  kMoveLaterCells,
+  kSwitch,
+  kCopyHome,
 };
 
-struct State {
-  Stage stage;
-  Index least_link;  // Stops that each link of the tour spans, unless it has reached its end.
-  Index codes;       // After the settle.
-  Index added;
-  Index kept;
-};
+HEARTH_FN auto Next(Frame frame) { return NextOf(frame.header<Header>().settle.stage); }
 
-// The write of each unsettled version. Good until the handles are recoded.
-class UnsettledWrites {
- public:
-  HEARTH_FN explicit UnsettledWrites(Frame frame)
-      : frame_(frame), first_row_(frame.header<Header>().next_version()) {}
-
-  HEARTH_FN Write operator[](Version version) const {
-    if (version < first_row_) {
-      const Tiers tiers(frame_);
-      return tiers.cell(tiers.CellOf(version)).write;
-    }
-    const Index row = version - first_row_;
-    return {members::HandleTable(frame_)[frame_.operand<uint64_t>(0)[row]],
-            frame_.operand<uint32_t>(1)[row], frame_.operand<uint64_t>(2)[row]};
-  }
-
- private:
-  Frame frame_;
-  Version first_row_;
-};
-
-// The settled tier under the new codes.
-class OldEndpoints {
- public:
-  HEARTH_FN explicit OldEndpoints(Frame frame)
-      : tiers_(frame), tour_(frame), codes_(frame.state<State>().codes) {}
-
-  HEARTH_FN Items items() const { return {tiers_.endpoints().size(), kScatterWeight}; }
-
-  HEARTH_FN Endpoint operator[](Index i) const {
-    const Endpoint old = tiers_.endpoints()[i];
-    return {old.index(), tour_.NewCode(old.code()), old.content()};
-  }
-
-  // Endpoints with no live version between them now share a code. Only the last of them can
-  // matter, and only if it differs from what came before them all.
-  HEARTH_FN bool Matters(Index i) const {
-    const Span<const Endpoint> all = tiers_.endpoints();
-    const Endpoint own = all[i];
-    const Version code = tour_.NewCode(own.code());
-    const auto shares_code = [&](Index other) {
-      return all[other].index() == own.index() && tour_.NewCode(all[other].code()) == code;
-    };
-    if (code == codes_ || (i + 1 < all.size() && shares_code(i + 1))) return false;
-
-    // Gallops back to the first of them, since most share with none.
-    Index reach = 1;
-    while (reach <= i && shares_code(i - reach)) reach *= 2;
-    const Index known = i - reach / 2;
-    const Index lowest = reach <= i ? i - reach + 1 : 0;
-    const Index first =
-        lowest + PartitionPoint(known - lowest, [&](Index j) { return !shares_code(lowest + j); });
-    return own.content() != tiers_.ContentBefore(first, own.index());
-  }
-
- private:
-  Tiers tiers_;
-  Tour tour_;
-  Index codes_;
-};
-
-// What a pass calls when it is done, if that is only to move on.
-HEARTH_FN auto GoTo(Frame frame, Stage stage) {
-  return [=] { frame.state<State>().stage = stage; };
+// The rows that get handles.
+HEARTH_FN Index Results(Frame frame) {
+  return frame.header<Header>().settle.spread ? 0 : Batch(frame).results();
 }
 
-HEARTH_FN Step ClearTour(Team team, Frame frame) {
-  const Tour tour(frame);
-  HEARTH_TRY(tour.ReserveScratch(team, frame));
+// Several threads may do this to one byte. The GPU has no atomics so narrow, and needs none.
+HEARTH_FN void StoreFlag(uint8_t& flag) {
+#ifdef __CUDACC__
+  flag = 1;
+#else
+  AtomicStore(flag, 1);
+#endif
+}
+
+// Makes every version childless and dead.
+HEARTH_OUTLINED_FN Step Clear(Team team, Frame frame) {
+  const Workspace work(frame);
+  HEARTH_TRY(Reserve<uint8_t>(team, frame, work.region(), work.bytes()));
   return MapPass(
-      team, frame, tour.versions(), [&](Index i) { tour.Clear(static_cast<Version>(i)); },
-      GoTo(frame, Stage::kAttach));
+      team, frame, Max(work.settled(), work.unsettled()),
+      [&](Index item) {
+        const auto i = static_cast<uint32_t>(item);
+        if (i < work.settled()) {
+          work.heads()[i] = Link::kEnd | i;
+          work.live()[i] = i == kEmptyVersion ? 1 : 0;  // Which so keeps its code.
+        }
+        if (i < work.unsettled()) {
+          work.tour()[i] = {work.Exit(i), 0};
+          work.shadowed()[i] = {Link::kEnd, 0};
+        }
+      },
+      Next(frame));
 }
 
-HEARTH_FN Step Attach(Team team, Frame frame) {
-  const Tour tour(frame);
-  const UnsettledWrites writes(frame);
+// Puts each unsettled version first among its siblings. Their order shows in no result.
+HEARTH_OUTLINED_FN Step Attach(Team team, Frame frame) {
+  const Workspace work(frame);
+  const Tiers tiers(frame);
+  const Batch batch(frame);
+  const uint32_t cells = frame.header<Header>().settle.cells;
   // Siblings wait for each other at one word.
   const Index weight = 4 * kScatterWeight;
   return MapPass(
-      team, frame, {tour.unsettled(), weight},
-      [&](Index i) {
-        const auto version = static_cast<Version>(tour.settled() + i);
-        tour.Attach(version, writes[version].parent);
+      team, frame, {work.unsettled(), weight},
+      [&](Index item) {
+        const auto write = static_cast<uint32_t>(item);
+        const Version parent = write < cells ? tiers.cell(static_cast<CellId>(write + 1)).parent
+                                             : batch.parent(write - cells);
+        uint32_t& first = parent < work.settled() ? work.heads()[parent]
+                                                  : work.tour()[parent - work.settled()].next;
+        work.tour()[work.Exit(write)] = {Atomic(first).exchange(write, kRelaxed), 0};
       },
-      GoTo(frame, Stage::kMarkLive));
+      Next(frame));
 }
 
-// The roots are the handles, the update's rows, and the empty version, which so keeps its code.
-HEARTH_FN Step MarkLive(Team team, Frame frame) {
-  const Tour tour(frame);
+// The roots are the handles, the update's results, and what later cells are built on. Whatever
+// becomes a root afterwards was one now.
+HEARTH_OUTLINED_FN Step MarkLive(Team team, Frame frame) {
+  const Workspace work(frame);
+  const Tiers tiers(frame);
+  const Header& header = frame.header<Header>();
   const Span<members::Entry> entries = members::HandleTable(frame).entries();
-  const Version first_row = frame.header<Header>().next_version();
-  const Index last = entries.size() + frame.rows();
+  const Version end = work.settled() + work.unsettled();
+  const Index results = Results(frame);
+  const uint32_t fresh = header.fresh;
+  const auto root = [&](Index i) -> Version {
+    if (i < entries.size()) return entries[i].owner == 0 ? end : entries[i].value;
+    i -= entries.size();
+    if (i < results) return static_cast<Version>(end - 1 - i);
+    return tiers.cell(static_cast<CellId>(fresh - (i - results))).next_base;
+  };
   return MapPass(
-      team, frame, {last + 1, kScatterWeight},
+      team, frame, entries.size() + results + (fresh - header.settle.cells),
       [&](Index i) {
-        if (i == last) {
-          tour.MarkLive(kEmptyVersion);
-        } else if (i >= entries.size()) {
-          tour.MarkLive(static_cast<Version>(first_row + (i - entries.size())));
-        } else if (entries[i].owner != 0) {
-          tour.MarkLive(entries[i].value);
+        const Version version = root(i);
+        if (version < work.settled()) {
+          StoreFlag(work.live()[version]);
+        } else if (version < end) {
+          AtomicStore(work.tour()[version - work.settled()].sum, 1);
         }
       },
-      GoTo(frame, Stage::kRank));
+      Next(frame));
 }
 
-HEARTH_FN Step Rank(Team team, Frame frame) {
-  const Tour tour(frame);
-  auto& state = frame.state<State>();
-  return MapPass(
-      team, frame, {tour.unsettled_stops(), kScatterWeight},
-      [&](Index i) { tour.Shorten(static_cast<uint32_t>(tour.settled() + i)); },
-      [&] {
-        state.least_link = Max(state.least_link, 1) * Tour::kStride;
-        if (state.least_link >= tour.unsettled_stops()) state.stage = Stage::kNumber;
-      });
-}
-
-HEARTH_FN Step Number(Team team, Frame frame) {
-  const Tour tour(frame);
-  auto& state = frame.state<State>();
+HEARTH_OUTLINED_FN Step Number(Team team, Frame frame) {
+  const Workspace work(frame);
+  Settle& settle = frame.header<Header>().settle;
   return ScanPass(
-      team, frame, tour.settled(),
-      [&](Index head) { return tour.ListSize(static_cast<Version>(head)); },
-      [&](Index head, Index start, Index) { tour.SetStart(static_cast<Version>(head), start); },
+      team, frame, work.settled(),
+      [&](Index head) {
+        const uint32_t first = work.heads()[head];
+        return work.live()[head] + ((first & Link::kEnd) != 0 ? 0 : work.tour()[first].sum);
+      },
+      [&](Index head, Index start, Index size) {
+        work.heads()[head] = static_cast<Version>(start);
+        if (size == 0) AtomicStore(settle.codes_vanish, 1);
+      },
       [&](Index codes) {
-        tour.SetStart(tour.settled(), codes);
-        state.codes = codes;
-        state.stage = Stage::kAddEndpoints;
+        work.heads()[work.settled()] = static_cast<Version>(codes);
+        settle.result.last_version = static_cast<Version>(codes - 1);
+        ++settle.stage;
       });
 }
 
-// A write opens an interval of codes, and closes it by restoring what its parent holds.
-//
-// Of the endpoints in one place the last counts, so they must end up in the order of the walk:
-// closings from the innermost out, then an old endpoint, then openings from the outermost in. They
-// are listed that way here, and the sort and the merge are stable.
-HEARTH_FN Step AddEndpoints(Team team, Frame frame) {
-  const Tour tour(frame);
-  auto& state = frame.state<State>();
-  const Index codes = state.codes;
-  if (codes > kMaxVersions) return Fail(team, frame, Error::kTooLarge);
-  HEARTH_TRY(Reserve<Endpoint>(team, frame, kAddedRegion, tour.unsettled_stops()));
-
-  const Span<Endpoint> added = frame.region<Endpoint>(kAddedRegion);
-  const UnsettledWrites writes(frame);
-  const auto opens = [&](Index i) { return i >= tour.unsettled(); };
-  const auto version_of = [&](Index i) {
-    return static_cast<Version>(opens(i) ? tour.settled() + (i - tour.unsettled())
-                                         : tour.versions() - 1 - i);
-  };
-  return CompactPass(
-      team, frame, {tour.unsettled_stops(), kReadWeight},
-      [&](Index i) {
-        const Version end = tour.NewCodeAfter(version_of(i));
-        return tour.NewCode(version_of(i)) < end && (opens(i) || end < codes);
-      },
-      [&](Index i, Index position) {
-        const Version version = version_of(i);
-        const Write write = writes[version];
-        added[position] = opens(i)
-                              ? Endpoint(write.index, tour.NewCode(version), {write.value, true},
-                                         /*opens=*/true)
-                              : Endpoint(write.index, tour.NewCodeAfter(version),
-                                         Tiers(frame).Read(write.parent, write.index));
-      },
-      [&](Index count) {
-        state.added = count;
-        state.stage = Stage::kCountKept;
-      });
+// Lasting memory is asked for last, so that a batch that is refused leaves little of it behind.
+HEARTH_OUTLINED_FN Step ReserveHome(Team team, Frame frame) {
+  const Settle& settle = frame.header<Header>().settle;
+  HEARTH_TRY(Reserve<uint8_t>(team, frame, kSettledRegion,
+                              SettledBytes(settle.result.endpoints, settle.result.indices)));
+  HEARTH_TRY(members::ReserveHandles(team, frame, Results(frame)));
+  team.Once(Next(frame));
+  return Step::kDone;
 }
 
-HEARTH_FN Step CountKept(Team team, Frame frame) {
-  const OldEndpoints old(frame);
-  return ChunkedPass(
-      team, frame, old.items(), 1,
-      [&](Index begin, Index end) {
-        const uint32_t count = Fold(
-            team, end - begin, 0U, [&](Index i) { return old.Matters(begin + i) ? 1U : 0U; },
-            Plus{});
-        team.Once([&] { frame.state<State>().kept += count; });
-      },
-      GoTo(frame, Stage::kSortAdded));
-}
-
-HEARTH_FN Step SortAdded(Team team, Frame frame) {
-  const auto& state = frame.state<State>();
-  HEARTH_TRY(Reserve<Endpoint>(team, frame, kKeptRegion, Max(state.added, state.kept)));
-  return SortPass(team, frame, frame.region<Endpoint>(kAddedRegion).First(state.added),
-                  frame.region<Endpoint>(kKeptRegion), Less{}, GoTo(frame, Stage::kCopyKept));
-}
-
-HEARTH_FN Step CopyKept(Team team, Frame frame) {
-  auto& state = frame.state<State>();
-  // Lasting memory is asked for last, so that a batch that is refused leaves little of it behind.
-  HEARTH_TRY(Reserve<Endpoint>(team, frame, kEndpointRegion, state.added + state.kept));
-  HEARTH_TRY(members::ReserveHandles(team, frame, frame.rows()));
-
-  const OldEndpoints old(frame);
-  const Span<Endpoint> kept = frame.region<Endpoint>(kKeptRegion);
-  return CompactPass(
-      team, frame, old.items(), [&](Index i) { return old.Matters(i); },
-      [&](Index i, Index position) { kept[position] = old[i]; },
-      [&](Index) {
-        frame.progress().committed = true;
-        state.stage = Stage::kMerge;
-      });
-}
-
-HEARTH_FN Step MergeEndpoints(Team team, Frame frame) {
-  const auto& state = frame.state<State>();
-  return MergePass(team, frame, frame.region<Endpoint>(kAddedRegion).First(state.added),
-                   frame.region<Endpoint>(kKeptRegion).First(state.kept),
-                   frame.region<Endpoint>(kEndpointRegion).First(state.added + state.kept), Less{},
-                   GoTo(frame, Stage::kRecodeHandles));
-}
-
-HEARTH_FN Step RecodeHandles(Team team, Frame frame) {
-  const Tour tour(frame);
+HEARTH_OUTLINED_FN Step RecodeHandles(Team team, Frame frame) {
+  if (!frame.progress().committed) team.Once([&] { frame.progress().committed = true; });
+  const Workspace work(frame);
   const Span<members::Entry> entries = members::HandleTable(frame).entries();
   return MapPass(
-      team, frame, {entries.size(), kScatterWeight},
+      team, frame, entries.size(),
       [&](Index slot) {
-        members::Entry& entry = entries[slot];
-        if (entry.owner != 0) entry.value = tour.NewCode(entry.value);
+        const members::Entry entry = entries[slot];
+        if (entry.owner != 0) entries[slot].value = work.Renumbered(entry.value);
       },
-      GoTo(frame, Stage::kIssue));
+      Next(frame));
 }
 
-// The header changes last, since the tour takes its shape from it.
-HEARTH_FN Step Issue(Team team, Frame frame) {
-  const Tour tour(frame);
-  auto& header = frame.header<Header>();
-  const Version first_row = header.next_version();
-  HEARTH_TRY(members::IssuePass(team, frame, frame.rows(), [&](Index row) {
-    return tour.NewCode(static_cast<Version>(first_row + row));
-  }));
+// They go to the start of the tier, and are no more than the cells that leave it.
+HEARTH_OUTLINED_FN Step MoveLaterCells(Team team, Frame frame) {
+  const Workspace work(frame);
+  const Tiers tiers(frame);
+  const Header& header = frame.header<Header>();
+  const uint32_t gone = header.settle.cells;
+  return MapPass(
+      team, frame, Index{header.fresh - gone} * kLevels,
+      [&](Index item) {
+        const auto id = static_cast<CellId>(item / kLevels + 1);
+        const Index level = item % kLevels;
+        const Cell& from = tiers.cell(static_cast<CellId>(gone + id));
+        Cell& to = tiers.cell(id);
+        TrieNode node = from.path[level];
+        HEARTH_UNROLL
+        for (CellId& nearest : node.nearest) {
+          nearest = static_cast<CellId>(nearest - Min<uint32_t>(nearest, gone));
+        }
+        to.path[level] = node;
+        if (level != 0) return;
+        to.index = from.index;
+        to.parent = work.Renumbered(from.parent);
+        to.content = from.content;
+        to.base = work.Renumbered(from.next_base);
+      },
+      Next(frame));
+}
+
+// The header changes last, since the workspace takes its shape from it.
+HEARTH_OUTLINED_FN Step Switch(Team team, Frame frame) {
+  const Workspace work(frame);
+  Header& header = frame.header<Header>();
+  if (!header.settle.spread) {
+    const Index results = Results(frame);
+    const Index first = work.unsettled() - results;
+    HEARTH_TRY(members::IssuePass(team, frame, results, [&](Index row) {
+      return work.CodeAt(static_cast<uint32_t>(first + row));
+    }));
+  }
   team.Once([&] {
-    const auto& state = frame.state<State>();
-    header.last_settled = static_cast<Version>(state.codes - 1);
-    header.fresh = 0;
-    header.endpoints = state.added + state.kept;
-    frame.Trim(kEndpointRegion, header.endpoints * sizeof(Endpoint));
-    frame.Trim(kCellRegion, FreshLimit(team, header) * sizeof(Cell));
+    header.settled = header.settle.result;
+    header.settled.away_region = work.result_region();
+    header.fresh -= header.settle.cells;
+    header.cells_listed = 0;
+    header.strays = 0;
+    frame.Trim(kStrayRegion, 0);
+    header.spreading_failed = false;
+    header.settle.cells = 0;
+    ++header.settle.stage;
+    // Any later update can finish a spread settle from here.
+    frame.progress().committed = !header.settle.spread;
   });
   return Step::kDone;
 }
 
-// A step runs one stage at most, which keeps it short.
-HEARTH_FN Step AndMore(Step stage) { return stage == Step::kDone ? Step::kMore : stage; }
+// The tier's own region grows where it lies, and so has little slack. The one that it was built in
+// is whatever the host had spare.
+HEARTH_OUTLINED_FN Step CopyHome(Team team, Frame frame) {
+  Header& header = frame.header<Header>();
+  const Index bytes = SettledBytes(header.settled.endpoints, header.settled.indices);
+  const Span<const Quad> from = frame.region<Quad>(static_cast<int>(header.settled.away_region));
+  const Span<Quad> to = frame.region<Quad>(kSettledRegion);
+  return StreamPass(
+      team, frame, DivideUp(bytes, sizeof(Quad)), [&](Index i) { to[i] = from[i]; },
+      [&] {
+        header.settled.away_region = 0;
+        frame.Trim(kSettledRegion, bytes);
+        frame.Trim(kCellRegion,
+                   Max<Index>(2 * FreshLimit(team, header), header.fresh) * sizeof(Cell));
+      });
+}
+
+HEARTH_FN Step RunStage(Team team, Frame frame) {
+  Settle& settle = frame.header<Header>().settle;
+  const Workspace work(frame);
+  switch (settle.stage) {
+    case kClear:
+      return Clear(team, frame);
+    case kAttach:
+      return Attach(team, frame);
+    case kMarkLive:
+      return MarkLive(team, frame);
+    case kRank:
+      return JumpPass(team, frame, work.tour(), settle.links_open, settle.stage);
+    case kNumber:
+      return Number(team, frame);
+    case kListAdded:
+      return rebuild::ListAdded(team, frame);
+    case kSortAdded:
+      return SortEndpointsPass(team, frame, work.added().First(settle.added), work.sort_spare(),
+                               settle.stage);
+    case kPlaceAdded:
+      return rebuild::PlaceAdded(team, frame);
+    case kFindShadowed:
+      return JumpPass(team, frame, work.shadowed(), settle.links_open, settle.stage);
+    case kClearGroups:
+      return rebuild::ClearGroups(team, frame);
+    case kSiftOld:
+      return rebuild::SiftOld(team, frame);
+    case kCountOld:
+      return rebuild::CountOld(team, frame);
+    case kWriteOld:
+      return rebuild::WriteOld(team, frame);
+    case kWriteAdded:
+      return rebuild::WriteAdded(team, frame);
+    case kWriteDirectory:
+      return rebuild::WriteDirectory(team, frame);
+    case kReserveHome:
+      return ReserveHome(team, frame);
+    case kRecodeHandles:
+      return RecodeHandles(team, frame);
+    case kMoveLaterCells:
+      return MoveLaterCells(team, frame);
+    default:
+      return Switch(team, frame);
+  }
+}
 
 }  // namespace
+}  // namespace settle
+
+HEARTH_FN void BeginSettle(Frame frame, bool spread) {
+  Header& header = frame.header<Header>();
+  header.settle = {};
+  header.settle.spread = spread;
+  header.settle.cells = header.fresh;
+  header.settle.rows = spread ? 0 : static_cast<uint32_t>(frame.rows());
+  frame.progress().keeps_grid = !spread;
+}
 
 HEARTH_FN Step SettleStep(Team team, Frame frame) {
-  switch (frame.state<State>().stage) {
-    case Stage::kClearTour:
-      return AndMore(ClearTour(team, frame));
-    case Stage::kAttach:
-      return AndMore(Attach(team, frame));
-    case Stage::kMarkLive:
-      return AndMore(MarkLive(team, frame));
-    case Stage::kRank:
-      return AndMore(Rank(team, frame));
-    case Stage::kNumber:
-      return AndMore(Number(team, frame));
-    case Stage::kAddEndpoints:
-      return AndMore(AddEndpoints(team, frame));
-    case Stage::kCountKept:
-      return AndMore(CountKept(team, frame));
-    case Stage::kSortAdded:
-      return AndMore(SortAdded(team, frame));
-    case Stage::kCopyKept:
-      return AndMore(CopyKept(team, frame));
-    case Stage::kMerge:
-      return AndMore(MergeEndpoints(team, frame));
-    case Stage::kRecodeHandles:
-      return AndMore(RecodeHandles(team, frame));
-    case Stage::kIssue:
-      return Issue(team, frame);
-  }
-  Fault();
+  if (frame.header<Header>().settle.stage == settle::kCopyHome)
+    return settle::CopyHome(team, frame);
+  return AndMore(settle::RunStage(team, frame));
+}
+
+HEARTH_FN bool RecordSettle(Frame frame) {
+  Settle& state = frame.header<Header>().settle;
+  const Progress& progress = frame.progress();
+  // Between instructions a handle could be copied to a slot that marking has passed.
+  const bool marking = state.stage == settle::kMarkLive && progress.cursor != 0;
+  state.cursor = marking ? 0 : progress.cursor;
+  state.carry = progress.carry;
+  return !marking && !progress.committed;
 }
 
 }  // namespace hearth::kernels::esfa

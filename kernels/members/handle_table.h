@@ -88,9 +88,23 @@ class HandleTable {
     }
   }
 
+  // Marks a handle that has been checked. It is no good until ReleaseUnlessSpared has seen its
+  // slot.
+  HEARTH_FN void Spare(uint64_t handle) const {
+    AtomicStore(entries_[Slot(handle)].generation, Generation(handle) | kSpared);
+  }
+
+  HEARTH_FN void ReleaseUnlessSpared(uint32_t slot) const {
+    Entry& entry = entries_[slot];
+    if (entry.owner != owner_) return;
+    if ((entry.generation & kSpared) == 0) return ReleaseSlot(slot);
+    entry.generation &= ~kSpared;
+  }
+
  private:
-  // Leaves the top bit of a handle to the key.
+  // Leaves the top bit of a handle to the key, and that of a live slot's generation to Spare.
   static constexpr uint32_t kLastGeneration = 0x7fffffff;
+  static constexpr uint32_t kSpared = kLastGeneration + 1;
 
   HEARTH_FN uint32_t Slot(uint64_t handle) const { return static_cast<uint32_t>(handle ^ key_); }
   HEARTH_FN uint32_t Generation(uint64_t handle) const { return (handle ^ key_) >> 32; }

@@ -4,7 +4,7 @@
 namespace hearth::kernels::members {
 namespace {
 
-enum Phase : uint32_t { kCheck, kChange };
+enum Phase : uint32_t { kCheck, kChange, kSweep };
 
 }  // namespace
 
@@ -32,6 +32,27 @@ HEARTH_FN Step ReleaseStep(Team team, Frame frame) {
   const Column<uint64_t> released = frame.operand<uint64_t>(0);
   return MapPass(
       team, frame, frame.rows(), [&](Index row) { handles.Release(released[row]); }, [] {});
+}
+
+// It needs no memory, since it is how a client that has filled memory gets some back.
+HEARTH_FN Step RetainStep(Team team, Frame frame) {
+  Progress& progress = frame.progress();
+  if (progress.phase == kCheck) {
+    HEARTH_TRY(CheckHandlesPass(team, frame, 1, [&] {
+      progress.phase = kChange;
+      progress.committed = true;
+    }));
+  }
+  const HandleTable handles(frame);
+  if (progress.phase == kChange) {
+    const Column<uint64_t> kept = frame.operand<uint64_t>(0);
+    HEARTH_TRY(MapPass(
+        team, frame, frame.rows(), [&](Index row) { handles.Spare(kept[row]); },
+        [&] { progress.phase = kSweep; }));
+  }
+  return MapPass(
+      team, frame, handles.entries().size(),
+      [&](Index slot) { handles.ReleaseUnlessSpared(static_cast<uint32_t>(slot)); }, [] {});
 }
 
 HEARTH_FN Step ReleaseOwnerStep(Team team, Frame frame) {

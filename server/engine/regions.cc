@@ -1,6 +1,7 @@
 #include "server/engine/regions.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace hearth::server {
@@ -49,10 +50,7 @@ bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
   Block& block = blocks_[region];
   const uint64_t kept = bytes_[region];
   const std::byte* from = block.data();
-  // Doubling keeps the asking rare, but not at the cost of the last of the memory.
-  const uint64_t spare =
-      std::min(kept, (memory_.limit() - std::min(memory_.limit(), memory_.used())) / 8);
-  const uint64_t ample = std::max(bytes, kept + spare);
+  const uint64_t ample = Ample(region, bytes);
   if (bytes > block.bytes() && !Enlarge(region, ample) &&
       (ample == bytes || !Enlarge(region, bytes))) {
     return false;
@@ -70,9 +68,23 @@ bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
   return true;
 }
 
+// Doubling keeps the asking rare, but not at the cost of the last of the memory.
+uint64_t Regions::Ample(int region, uint64_t bytes) const {
+  const uint64_t kept = bytes_[region];
+  const uint64_t affordable = (memory_.limit() - std::min(memory_.limit(), memory_.used())) / 8;
+  if (use_ != MemoryUse::kArray) return std::max(bytes, kept + std::min(kept, affordable));
+  // Each settle of a growing array wants a little more scratch than the last, and can reuse that
+  // one's mapping only if it was rounded up.
+  if (region >= kFirstScratch) return std::min(std::bit_ceil(bytes), bytes + affordable);
+  // An array is judged by its bytes for each version.
+  return std::max(bytes, kept + std::min({kept, affordable, std::max(kept / 8, 2 * kGranule)}));
+}
+
 bool Regions::Enlarge(int region, uint64_t bytes) {
   const MemoryUse use = region >= kFirstScratch ? MemoryUse::kScratch : use_;
   Block& block = blocks_[region];
+  // A spare mapping may be twice the size.
+  if (use == MemoryUse::kArray && block.GrowInPlace(bytes)) return true;
   // Copying to memory that is mapped already is quicker than mapping more.
   Block larger = memory_.Reuse(bytes, use);
   if (!larger && block.GrowInPlace(bytes)) return true;

@@ -31,6 +31,8 @@ class Regions {
   uint64_t working_bytes() const { return working_bytes_; }
 
  private:
+  // What to give a region that needs `bytes`, if there is room.
+  uint64_t Ample(int region, uint64_t bytes) const;
   // Leaves the old block in `moved_from_` if the contents must move.
   bool Enlarge(int region, uint64_t bytes);
   void CountBytes();
