@@ -10,20 +10,13 @@
 #include <numeric>
 #include <optional>
 #include <random>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "tests/harness/test_daemon.h"
+#include "tests/kernels/esfa_fixture.h"
 
 namespace hearth {
 namespace {
-
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
 
 struct Write {
   uint32_t index;
@@ -179,12 +172,6 @@ class ModelledArray {
 };
 
 #define ASSERT_OK(status) ASSERT_EQ((status), absl::OkStatus())
-
-testing::DaemonOptions Options(bool tiny) {
-  testing::DaemonOptions options;
-  options.tiny = tiny;
-  return options;
-}
 
 // The parameter is whether the tuning is tiny.
 class EsfaTest : public ::testing::TestWithParam<bool> {
