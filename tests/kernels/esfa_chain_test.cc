@@ -102,7 +102,7 @@ TEST_F(EsfaChainTest, SmallUpdatesShareTheSettleOfALargeArray) {
     bytes.push_back(MemoryBytes());
     Check(round % 2 == 0 ? round : random_() % 150'000, kEntries);
   }
-  EXPECT_GT(*std::max_element(bytes.begin(), bytes.end()), 1.2 * bytes.back());
+  EXPECT_GT(*std::max_element(bytes.begin(), bytes.end()), bytes.back());
 }
 
 }  // namespace

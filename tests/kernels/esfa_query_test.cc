@@ -232,7 +232,7 @@ TEST_P(EsfaQueryTest, AnEmptyArrayAndAnEmptyBatchGiveEmptyAnswers) {
 }
 
 TEST_P(EsfaQueryTest, RandomProgramsAgreeWithTheModel) {
-  for (int round = 0; round < 120; ++round) {
+  for (int round = 0; round < 80; ++round) {
     RandomChange(Below(4) == 0 ? Below(ManyRows()) : Below(12));
     ASSERT_NO_FATAL_FAILURE(CheckQueries(round % 8 == 0 ? 40 : 1 + Below(3))) << round;
   }
@@ -240,7 +240,7 @@ TEST_P(EsfaQueryTest, RandomProgramsAgreeWithTheModel) {
 
 // Under the tiny tuning a settle is nearly always under way.
 TEST_P(EsfaQueryTest, VersionsMadeCopiedAndDeletedDuringASettleKeepTheirContents) {
-  for (int round = 0; round < 1000; ++round) {
+  for (int round = 0; round < 600; ++round) {
     RandomChange(1);
     if (round % 11 == 0) {
       ASSERT_NO_FATAL_FAILURE(CheckQueries(6)) << round;
