@@ -1,362 +1,163 @@
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <hearth/hearth.h>
-
-#include <algorithm>
-#include <bit>
+// Queues at their edges: of keys, of counts and of memory.
 #include <cmath>
-#include <cstdint>
-#include <limits>
-#include <random>
-#include <set>
-#include <vector>
 
-#include "tests/harness/test_daemon.h"
+#include "tests/kernels/heap_model.h"
 
-namespace hearth::testing {
+namespace hearth::heap_test {
 namespace {
 
+using server_test::kMiB;
+using server_test::Peer;
 using ::testing::HasSubstr;
+using testing::TestDaemon;
 
-constexpr uint64_t kEverything = std::numeric_limits<uint64_t>::max();
-constexpr uint64_t kMebibyte = uint64_t{1} << 20;
-// The entries in a node, around whose multiples the queue changes its ways.
-constexpr uint64_t kNode = 1024;
-constexpr uint64_t kTinyNode = 4;
+constexpr uint64_t kEntryBytes = 16;
 
-template <typename Key>
-struct Row {
-  using Payload = typename Queue<Key>::Payload;
+double QueueBytes(const TestDaemon& daemon) {
+  return daemon.Metric("hearth_memory_bytes{kind=\"queue\"}");
+}
 
-  bool operator<(const Row& other) const {
-    if (key != other.key) return key < other.key;
-    if (std::signbit(key) != std::signbit(other.key)) return std::signbit(key);
-    return payload < other.payload;
-  }
-
-  Key key;
-  Payload payload;
-};
-
-template <typename Key>
-using Rows = std::vector<Row<Key>>;
-
-// Compares bits, so that -0.0 is not 0.0.
-template <typename Key>
-void ExpectEntries(const absl::StatusOr<typename Queue<Key>::Entries>& entries,
-                   const Rows<Key>& expected) {
-  using Bits = typename Queue<Key>::Payload;
-  ASSERT_TRUE(entries.ok()) << entries.status();
-  ASSERT_EQ(entries->keys.size(), expected.size());
-  ASSERT_EQ(entries->payloads.size(), expected.size());
-  for (size_t i = 0; i < expected.size(); ++i) {
-    ASSERT_EQ(std::bit_cast<Bits>(entries->keys[i]), std::bit_cast<Bits>(expected[i].key))
-        << "row " << i;
-    ASSERT_EQ(entries->payloads[i], expected[i].payload) << "row " << i;
+TEST(HeapEdgeTest, NegativeZeroIsLessThanZeroWhateverItsPayload) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  for (const char* type : {"F32", "F64"}) {
+    EXPECT_EQ(peer.Run("discard queue_create { key_type: ELEMENT_TYPE_$0 };"
+                       "queue_insert { queue @0 keys d[0.0,-0.0] payloads u[1,2] };"
+                       "queue_delete_min { queue @0 count: 2 up_to d[-0.0] }",
+                       type),
+              "-; u[2]; d[-0] u[2]");
   }
 }
 
-template <typename Key>
-absl::StatusOr<uint64_t> InsertRows(const Queue<Key>& queue, const Rows<Key>& rows) {
-  typename Queue<Key>::Entries columns;
-  for (const auto& row : rows) {
-    columns.keys.push_back(row.key);
-    columns.payloads.push_back(row.payload);
-  }
-  return queue.Insert(columns.keys, columns.payloads);
-}
-
-// A queue in a daemon of its own, and a std::multiset that each of its results must agree with.
-template <typename Key>
-class CheckedQueue {
- public:
-  explicit CheckedQueue(const DaemonOptions& options = {})
-      : daemon_(options),
-        client_(Client::Connect({.address = daemon_.address()}).value()),
-        queue_(Queue<Key>::Create(client_).value()) {}
-
-  const Client& client() const { return client_; }
-  const Queue<Key>& queue() const { return queue_; }
-  uint64_t size() const { return model_.size(); }
-  double bytes() const { return daemon_.Metric("hearth_memory_bytes{kind=\"queue\"}"); }
-
-  absl::Status TryInsert(const Rows<Key>& rows) {
-    const absl::StatusOr<uint64_t> size = InsertRows(queue_, rows);
-    if (size.ok()) model_.insert(rows.begin(), rows.end());
-    EXPECT_EQ(size.ok() ? *size : queue_.Size().value(), model_.size());
-    return size.status();
-  }
-
-  void Insert(const Rows<Key>& rows) { EXPECT_EQ(TryInsert(rows), absl::OkStatus()); }
-
-  void Peek(uint64_t count) const {
-    ExpectEntries(queue_.Peek(count), Rows<Key>(model_.begin(), After(count)));
-  }
-
-  void DeleteMin(uint64_t count) {
-    const auto end = After(count);
-    ExpectEntries(queue_.DeleteMin(count), Rows<Key>(model_.cbegin(), end));
-    model_.erase(model_.begin(), end);
-  }
-
- private:
-  auto After(uint64_t count) const { return std::next(model_.begin(), std::min(count, size())); }
-
-  TestDaemon daemon_;
-  Client client_;
-  Queue<Key> queue_;
-  std::multiset<Row<Key>> model_;
-};
-
-template <typename T>
-std::vector<T> Extremes() {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (std::is_floating_point_v<T>) {
-    return {Limits::infinity(),   -Limits::infinity(),   Limits::max(), Limits::lowest(),
-            Limits::denorm_min(), -Limits::denorm_min(), T{0.0},        T{-0.0}};
-  } else {
-    return {Limits::min(),
-            Limits::min() + 1,
-            Limits::max() / 2,
-            Limits::max() / 2 + 1,
-            Limits::max() - 1,
-            Limits::max(),
-            T{0},
-            static_cast<T>(-1)};
-  }
-}
-
-enum class Keys { kAnyBits, kExtreme, kFew, kRising, kFalling };
-constexpr int kKindsOfKeys = 5;
-
-template <typename Key>
-class RowSource {
- public:
-  using Payload = typename Queue<Key>::Payload;
-
-  explicit RowSource(uint64_t seed) : random_(seed) {}
-
-  uint64_t Below(uint64_t bound) { return random_() % bound; }
-
-  Rows<Key> Draw(uint64_t count, Keys kind = Keys::kAnyBits) {
-    Rows<Key> rows(count);
-    for (auto& row : rows) {
-      row.key = DrawKey(kind);
-      row.payload = Below(2) == 0 ? extreme_payloads_[Below(extreme_payloads_.size())]
-                                  : static_cast<Payload>(random_());
+TEST(HeapEdgeTest, ANanRefusesTheWholeBatchAndNamesItsFirstRow) {
+  const TestDaemon daemon({.tiny = true});
+  Peer peer(daemon);
+  for (const Form form : {Form{v1::ELEMENT_TYPE_F32}, Form{v1::ELEMENT_TYPE_F64, true, 5}}) {
+    CheckedQueue queue(peer, form);
+    RowSource source(form, 1);
+    queue.Insert(source.Draw(50));
+    for (const Key nan : {NAN, -NAN}) {
+      Rows rows = source.Draw(700);
+      rows[613].key = rows[699].key = nan;
+      EXPECT_EQ(queue.TryInsert(rows), "INVALID_ARGUMENT@0");
+      EXPECT_THAT(peer.message(), HasSubstr("613"));
+      EXPECT_EQ(queue.TryInsert({rows[613]}), "INVALID_ARGUMENT@0");
     }
-    return rows;
+    queue.DeleteMin(kEverything);
   }
-
- private:
-  Key DrawKey(Keys kind) {
-    if (kind == Keys::kExtreme) return extreme_keys_[Below(extreme_keys_.size())];
-    if (kind == Keys::kFew) return static_cast<Key>(Below(3));
-    if (kind == Keys::kRising) return static_cast<Key>(++rising_);
-    if (kind == Keys::kFalling) return static_cast<Key>(--falling_);
-    const auto key = std::bit_cast<Key>(static_cast<Payload>(random_()));
-    return std::isnan(key) ? Key{1} : key;
-  }
-
-  std::mt19937_64 random_;
-  std::vector<Key> extreme_keys_ = Extremes<Key>();
-  std::vector<Payload> extreme_payloads_ = Extremes<Payload>();
-  int64_t rising_ = 0;
-  int64_t falling_ = 0;
-};
-
-// The queue grows and drains in turn, in batches of every size up to a dozen nodes.
-template <typename Key>
-void RunRandomProgram(bool tiny, int instructions, uint64_t seed) {
-  const uint64_t node = tiny ? kTinyNode : kNode;
-  CheckedQueue<Key> queue({.tiny = tiny});
-  RowSource<Key> source(seed);
-  bool growing = true;
-  for (int i = 0; i < instructions && !::testing::Test::HasFailure(); ++i) {
-    const uint64_t counts[] = {source.Below(4), source.Below(node), source.Below(3 * node),
-                               (1 + source.Below(12)) * node + source.Below(3) - 1};
-    const uint64_t count = counts[source.Below(4)];
-    SCOPED_TRACE(::testing::Message() << "seed " << seed << ", instruction " << i << ", count "
-                                      << count << ", size " << queue.size());
-    const uint64_t choice = source.Below(10);
-    if (choice < 2) {
-      queue.Peek(count);
-    } else if ((choice < 8) == growing) {
-      queue.Insert(source.Draw(count, static_cast<Keys>(source.Below(kKindsOfKeys))));
-    } else {
-      queue.DeleteMin(count);
-    }
-    if (queue.size() == 0) growing = true;
-    if (queue.size() > (tiny ? 100 : 40) * node) growing = false;
-  }
-  queue.DeleteMin(kEverything);
 }
 
-template <typename Key>
-class HeapTest : public ::testing::Test {};
-using KeyTypes = ::testing::Types<uint64_t, int64_t, double, uint32_t, int32_t, float>;
-TYPED_TEST_SUITE(HeapTest, KeyTypes);
-
-TYPED_TEST(HeapTest, RandomProgramsAgreeWithAMultisetWhenTiny) {
-  RunRandomProgram<TypeParam>(true, 1200, static_cast<uint64_t>(kElementTypeOf<TypeParam>));
-}
-
-TYPED_TEST(HeapTest, RandomProgramsAgreeWithAMultiset) {
-  RunRandomProgram<TypeParam>(false, 200, 100 + static_cast<uint64_t>(kElementTypeOf<TypeParam>));
-}
-
-template <typename Key>
-class FloatHeapTest : public ::testing::Test {};
-using FloatTypes = ::testing::Types<double, float>;
-TYPED_TEST_SUITE(FloatHeapTest, FloatTypes);
-
-TYPED_TEST(FloatHeapTest, NegativeZeroLeavesBeforeZeroWhateverItsPayload) {
-  const CheckedQueue<TypeParam> checked;
-  ASSERT_TRUE(InsertRows<TypeParam>(checked.queue(), {{0.0, 1}, {-0.0, 2}}).ok());
-  ExpectEntries<TypeParam>(checked.queue().DeleteMin(2), {{-0.0, 2}, {0.0, 1}});
-}
-
-TYPED_TEST(FloatHeapTest, ANanRefusesTheWholeBatchAndNamesItsFirstRow) {
-  using Limits = std::numeric_limits<TypeParam>;
-  using Bits = typename Queue<TypeParam>::Payload;
-  const auto least_nan = std::bit_cast<TypeParam>(std::bit_cast<Bits>(Limits::infinity()) + 1);
-  CheckedQueue<TypeParam> queue({.tiny = true});
-  RowSource<TypeParam> source(1);
-  queue.Insert(source.Draw(50));
-  for (const TypeParam nan : {Limits::quiet_NaN(), -Limits::quiet_NaN(), least_nan}) {
-    Rows<TypeParam> rows = source.Draw(700);
-    rows[613].key = rows[699].key = nan;
-    const absl::Status refused = queue.TryInsert(rows);
-    EXPECT_EQ(refused.code(), absl::StatusCode::kInvalidArgument);
-    EXPECT_THAT(std::string(refused.message()), HasSubstr("613"));
-    EXPECT_FALSE(queue.TryInsert({{nan, 0}}).ok());
+TEST(HeapEdgeTest, TheNanNextToInfinityIsRefused) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  for (const auto& [type, bytes] :
+       {std::pair("F32", R"(\1\0\200\177)"), std::pair("F64", R"(\1\0\0\0\0\0\360\177)")}) {
+    EXPECT_EQ(peer.Try("queue_create { key_type: ELEMENT_TYPE_$0 }; queue_insert { queue @0"
+                       " keys { packed{ type: ELEMENT_TYPE_$0 data: '$1' } } }",
+                       type, bytes),
+              "INVALID_ARGUMENT@1");
+    EXPECT_THAT(peer.message(), HasSubstr("NaN"));
   }
-  queue.DeleteMin(kEverything);
 }
 
 TEST(HeapEdgeTest, ZeroChangesNothingAndAnExcessGivesWhatThereIs) {
-  CheckedQueue<int64_t> queue({.tiny = true});
-  RowSource<int64_t> source(2);
-  for (const uint64_t size : {0, 1, 4, 5, 100}) {
-    queue.Insert(source.Draw(size));
-    queue.Insert({});
-    queue.Peek(0);
-    queue.DeleteMin(0);
-    queue.Peek(size + 1);
-    queue.Peek(kEverything);
-    EXPECT_EQ(queue.queue().Size().value(), size);
-    queue.DeleteMin(kEverything);
-    EXPECT_EQ(queue.queue().Size().value(), 0);
+  const TestDaemon daemon({.tiny = true});
+  Peer peer(daemon);
+  for (const Form form : {Form{v1::ELEMENT_TYPE_I64}, Form{v1::ELEMENT_TYPE_U32, true, 256}}) {
+    CheckedQueue queue(peer, form);
+    RowSource source(form, 2);
+    for (const uint64_t size : {0, 1, 4, 5, 100}) {
+      queue.Discard(0);
+      queue.Merge(queue);
+      queue.Insert(source.Draw(size));
+      queue.Insert({});
+      queue.Peek(0);
+      queue.DeleteMin(0);
+      queue.Claim(0);
+      queue.Peek(size + 1);
+      queue.Peek(kEverything);
+      queue.CheckSize();
+      queue.DeleteMin(kEverything);
+      queue.CheckSize();
+    }
   }
-}
-
-// Large batches order only the ancestors of their nodes, which depend on where they start and end.
-TEST(HeapEdgeTest, ALargeBatchJoinsAHeapOfAnyShape) {
-  CheckedQueue<uint32_t> queue({.tiny = true});
-  RowSource<uint32_t> source(3);
-  for (uint64_t nodes = 0; nodes <= 33; ++nodes) {
-    queue.Insert(source.Draw(nodes * kTinyNode + 2, Keys::kRising));
-    queue.DeleteMin(1);
-    queue.Insert(source.Draw((8 + nodes % 11) * kTinyNode, Keys::kAnyBits));
-    queue.Insert(source.Draw(9 * kTinyNode, Keys::kFew));
-    // These are too few to sort the queue, which would hide a node that was out of order.
-    while (queue.size() != 0) queue.DeleteMin(7 * kTinyNode);
-  }
-}
-
-TEST(HeapEdgeTest, EqualKeysLeaveByPayloadAcrossBatches) {
-  CheckedQueue<uint64_t> queue;
-  RowSource<uint64_t> source(4);
-  for (const uint64_t count : {kNode - 1, uint64_t{2}, 9 * kNode + 5, kNode, 3 * kNode}) {
-    Rows<uint64_t> rows = source.Draw(count);
-    for (auto& row : rows) row.key = 7;
-    queue.Insert(rows);
-    queue.DeleteMin(count / 3);
-  }
-  while (queue.size() != 0) queue.DeleteMin(kNode + 1);
 }
 
 TEST(HeapEdgeTest, OneKeyOrOnePayloadCanStandForEveryRow) {
-  const CheckedQueue<int32_t> checked({.tiny = true});
-  const std::vector<uint32_t> payloads(50, 9);
-  const std::vector<int32_t> keys(41, -3);
-  ASSERT_EQ(checked.queue().Insert(5, payloads).value(), 50);
-  ASSERT_EQ(checked.queue().Insert(keys).value(), 91);
-  Rows<int32_t> expected(41, {-3, 0});
-  expected.resize(91, {5, 9});
-  ExpectEntries(checked.queue().DeleteMin(kEverything), expected);
+  const TestDaemon daemon({.tiny = true});
+  EXPECT_EQ(Peer(daemon).Run("discard queue_create { key_type: ELEMENT_TYPE_I32 };"
+                             "queue_insert { queue @0 keys s[5]* payloads u[9,8,7,6,5] };"
+                             "queue_insert { queue @0 keys s[-3,-3,6] };"
+                             "queue_delete_min { queue @0 count: 99 }"),
+            "-; u[5]; u[8]; s[-3,-3,5,5,5,5,5,6] u[0,0,5,6,7,8,9,0]");
 }
 
 TEST(HeapEdgeTest, OneProgramMovesTheLeastEntriesToAnotherQueue) {
-  const CheckedQueue<double> checked({.tiny = true});
-  const auto other = Queue<double>::Create(checked.client()).value();
-  Rows<double> rows = RowSource<double>(5).Draw(300);
-  ASSERT_TRUE(InsertRows(checked.queue(), rows).ok());
-  Program program;
-  const auto least = program.QueueDeleteMin(checked.queue(), 120, Delivery::kDiscard);
-  program.QueueInsert(other, least.keys, least.payloads);
-  ASSERT_EQ(checked.client().Run(program).status(), absl::OkStatus());
-
-  std::sort(rows.begin(), rows.end());
-  ExpectEntries(other.DeleteMin(kEverything), Rows<double>(rows.begin(), rows.begin() + 120));
-  ExpectEntries(checked.queue().DeleteMin(180), Rows<double>(rows.begin() + 120, rows.end()));
-}
-
-TEST(HeapScaleTest, OverAMillionEntriesInOneBatchLeaveInOrder) {
-  const CheckedQueue<uint64_t> checked;
-  Rows<uint64_t> rows = RowSource<uint64_t>(6).Draw(1'100'003);
-  ASSERT_EQ(InsertRows(checked.queue(), rows).value(), rows.size());
-  std::sort(rows.begin(), rows.end());
-  // The first few batches are sifted out, and the rest cut from the sorted nodes.
-  auto next = rows.begin();
-  for (const int count : {1, 1000, 5000, 8000, 8000, 500'000, 1, 578'001}) {
-    ExpectEntries(checked.queue().DeleteMin(count), Rows<uint64_t>(next, next + count));
-    next += count;
-  }
-  EXPECT_EQ(checked.queue().Size().value(), 0);
+  const TestDaemon daemon({.tiny = true});
+  EXPECT_EQ(
+      Peer(daemon).Run("discard queue_create {}; discard queue_create {};"
+                       "queue_insert { queue @0 keys u[6,5,4,3,2,1] payloads u[1,2,3,4,5,6] };"
+                       "discard queue_delete_min { queue @0 count: 4 };"
+                       "queue_insert { queue @1 keys @3 payloads @3.1 };"
+                       "queue_peek { queue @1 count: 9 }; queue_peek { queue @0 count: 9 }"),
+      "-; -; u[6]; -; u[4]; u[1,2,3,4] u[6,5,4,3]; u[5,6] u[2,1]");
 }
 
 TEST(HeapMemoryTest, AFewEntriesTakeAFewHundredBytes) {
-  CheckedQueue<uint64_t> queue;
-  queue.Insert({{3, 0}, {1, 0}, {2, 0}});
-  EXPECT_GT(queue.bytes(), 0);
-  EXPECT_LT(queue.bytes(), 1000);
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  peer.Do("queue_create {}; queue_insert { queue @0 keys u[3,1,2] }");
+  EXPECT_GT(QueueBytes(daemon), 0);
+  EXPECT_LT(QueueBytes(daemon), 1000);
 }
 
-TEST(HeapMemoryTest, AQueueThatHasShrunkGivesMemoryBackAndGrowsAgain) {
-  CheckedQueue<uint64_t> queue;
-  RowSource<uint64_t> source(7);
+TEST(HeapMemoryTest, ALargeQueueTakesLittleMoreThanItsEntriesAndGivesItBack) {
+  constexpr uint64_t kEntries = 4 << 20;
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  const uint64_t queue = peer.One(
+      "queue_create {}; discard vector_create { type: ELEMENT_TYPE_U64 length: $0 };"
+      "queue_insert { queue @0 keys { vector { vector @1 } } }",
+      kEntries);
+  const double full = QueueBytes(daemon);
+  EXPECT_LT(full, 1.3 * kEntries * kEntryBytes);
+  peer.Do("discard queue_delete_min { queue #$0 count: $1 }", queue, kEntries);
   // Memory goes back in pieces of a few mebibytes.
-  queue.Insert(source.Draw(700 * kNode, Keys::kRising));
-  const double full = queue.bytes();
-  queue.DeleteMin(697 * kNode + 1);
-  EXPECT_LT(queue.bytes(), full / 2);
-  queue.Insert(source.Draw(20 * kNode));
+  EXPECT_LT(QueueBytes(daemon), full / 4);
+  EXPECT_EQ(
+      peer.Run("queue_insert { queue #$0 keys u[2,1] }; queue_peek { queue #$0 count: 9 }", queue),
+      "u[2]; u[1,2] u[0,0]");
+}
+
+TEST(HeapMemoryTest, AFullDaemonRefusesInsertsWholeAndStillReturnsClaimsAndDrains) {
+  constexpr uint64_t kMemory = 16 * kMiB;
+  constexpr uint64_t kBatch = 1024;
+  const TestDaemon daemon({.memory_bytes = kMemory});
+  Peer peer(daemon);
+  CheckedQueue queue(peer);
+  RowSource source({}, 3);
+  queue.Insert(source.Draw(20 * kBatch));
+  queue.Claim(kBatch);
+  queue.Claim(10 * kBatch);
+  for (const uint64_t count : {16 * kBatch, kBatch}) {
+    std::string verdict = "OK";
+    while (verdict == "OK") {
+      ASSERT_LE(queue.size() * kEntryBytes, kMemory);
+      verdict = queue.TryInsert(source.Draw(count, Keys::kRising));
+    }
+    ASSERT_EQ(verdict, "OUT_OF_MEMORY@0");
+  }
+  ASSERT_GT(queue.size() * kEntryBytes, kMemory / 8);
+  for (uint64_t bytes = kMiB; bytes >= 256;) {
+    if (peer.Try("vector_create { type: ELEMENT_TYPE_U8 length: $0 }", bytes) != "OK") bytes /= 2;
+  }
+
+  for (const uint64_t claim : queue.claims()) queue.Return(claim);
+  queue.Peek(2 * kBatch);
+  while (queue.size() != 0) queue.DeleteMin(2 * kBatch);
+  queue.Insert(source.Draw(16 * kBatch));
   queue.DeleteMin(kEverything);
 }
 
-TEST(HeapMemoryTest, AFullDaemonRefusesInsertsWholeAndStillDeletes) {
-  constexpr uint64_t kMemory = 8 * kMebibyte;
-  CheckedQueue<uint64_t> queue({.memory_bytes = kMemory});
-  RowSource<uint64_t> source(8);
-  for (const uint64_t count : {16 * kNode, kNode}) {
-    absl::Status status;
-    while (status.ok()) {
-      ASSERT_LE(queue.size() * sizeof(Row<uint64_t>), kMemory);
-      status = queue.TryInsert(source.Draw(count, Keys::kRising));
-    }
-    ASSERT_EQ(ReasonOf(status), Reason::kOutOfMemory) << status;
-  }
-  const uint64_t most = queue.size();
-  ASSERT_GT(most * sizeof(Row<uint64_t>), kMemory / 4);
-
-  queue.Peek(2 * kNode);
-  while (queue.size() > most * 3 / 4) queue.DeleteMin(kNode);
-  // This would sort the queue if there were room for a copy of it.
-  queue.DeleteMin(9 * kNode);
-  queue.Insert(source.Draw(16 * kNode));
-  while (queue.size() != 0 && !HasFailure()) queue.DeleteMin(9 * kNode);
-}
-
 }  // namespace
-}  // namespace hearth::testing
+}  // namespace hearth::heap_test
