@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -95,7 +96,10 @@ absl::StatusOr<InstructionTimes> Daemon::Instructions() const {
   for (absl::string_view line : absl::StrSplit(page, '\n')) {
     if (!absl::ConsumePrefix(&line, "hearth_running_seconds_")) continue;
     const double value = std::strtod(&line[line.rfind(' ')], nullptr);
-    if (absl::StartsWith(line, "sum{")) times.seconds += value;
+    // A vector's instruction counts its wait for the instructions before it as its own time.
+    if (absl::StartsWith(line, "sum{") && !absl::StrContains(line, "vector_")) {
+      times.seconds += value;
+    }
     if (!absl::ConsumePrefix(&line, "bucket{opcode=\"")) continue;
     const size_t name_end = line.find('"');
     const double bound = std::strtod(&line[line.find('"', name_end + 1) + 1], nullptr);
