@@ -71,10 +71,10 @@ void Process::Signal(int signal) const {
   if (id_ > 0) kill(-id_, signal);
 }
 
-Outcome Process::Wait() {
+Outcome Process::Wait(int most_minutes) {
   int status = 0;
-  if (!Eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
-    throw std::runtime_error("the process did not end");
+  while (!Eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
+    if (--most_minutes == 0) throw std::runtime_error("the process did not end");
   }
   id_ = -1;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),

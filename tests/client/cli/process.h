@@ -41,7 +41,8 @@ class Process {
 
   // To its whole process group, as a terminal does.
   void Signal(int signal) const;
-  Outcome Wait();
+  // The bound only keeps a failing test from hanging.
+  Outcome Wait(int most_minutes = 1);
 
  private:
   TemporaryFolder streams_;

@@ -18,6 +18,9 @@ using nlohmann::json;
 // The published lengths have six digits.
 constexpr double kTolerance = 1e-5;
 
+// The largest scenario is by far the slowest, on the CPU back end under a sanitizer.
+constexpr int kMostMinutes = 30;
+
 class PublishedSearchTest : public ConnectedTest {
  protected:
   void SetUp() override {
@@ -37,7 +40,8 @@ class PublishedSearchTest : public ConnectedTest {
   json Ask(std::vector<std::string> words) const {
     words.emplace_back("--json");
     const Outcome outcome =
-        Process(testing::BinaryPath("hearth"), words, {"HEARTH_SERVER=" + daemon.address()}).Wait();
+        Process(testing::BinaryPath("hearth"), words, {"HEARTH_SERVER=" + daemon.address()})
+            .Wait(kMostMinutes);
     EXPECT_LE(outcome.status, 1) << outcome.err;
     json answer = json::parse(outcome.out);
     EXPECT_EQ(answer["backend"], testing::Backend());
