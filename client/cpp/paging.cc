@@ -66,8 +66,31 @@ absl::Status StageOperands(const Client& client, const Draft& draft, const CallB
   return absl::OkStatus();
 }
 
+// A result of unknown length is often small, and then one round trip fetches all of it. Any column
+// that this leaves resident is fetched in pages.
+void FetchIfSmall(const Client& client, v1::Result& result) {
+  v1::Program program;
+  uint64_t rows = 0;
+  for (const v1::Column& column : result.columns()) {
+    if (!column.has_vector()) return;
+    rows += column.vector().length();
+    v1::Instruction& instruction = *program.add_instructions();
+    instruction.set_delivery(v1::DELIVERY_PACKED);
+    *instruction.mutable_vector_read()->mutable_slice() = column.vector();
+  }
+  if (rows > client.options().page_bytes / kWordBytes) return;
+  absl::StatusOr<v1::Results> reply = client.RunRaw(std::move(program));
+  if (!reply.ok() || reply->results_size() != result.columns_size()) return;
+  for (int index = 0; index < result.columns_size(); ++index) {
+    if (reply->results(index).columns().empty()) return;
+    const OwnedVector release(client, result.columns(index).vector().vector().handle());
+    result.mutable_columns(index)->Swap(reply->mutable_results(index)->mutable_columns(0));
+  }
+}
+
 // Replaces each resident column by its values. One that cannot be fetched stays as it is.
 absl::Status FetchColumns(const Client& client, v1::Result& result) {
+  FetchIfSmall(client, result);
   // The instruction has taken effect, so giving up at the caller's deadline would lose its result.
   const CallBudget unlimited({});
   for (v1::Column& column : *result.mutable_columns()) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <optional>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/failure.h"
 #include "hearth/v1/service.pb.h"
@@ -78,6 +80,16 @@ bool OnlyReads(const v1::Instruction& instruction) {
   }
 }
 
+// The delete that the program starts with, if it waits and was cancelled before it took anything.
+v1::QueueDeleteMin* CancelledWait(v1::Program& program, const v1::Results& reply) {
+  if (reply.failure().reason() != v1::REASON_CANCELLED || !reply.results().empty() ||
+      program.instructions().empty() ||
+      program.instructions(0).queue_delete_min().wait_micros() == 0) {
+    return nullptr;
+  }
+  return program.mutable_instructions(0)->mutable_queue_delete_min();
+}
+
 uint64_t TimeoutMicros(absl::Duration timeout) {
   if (timeout == absl::InfiniteDuration()) return 0;
   return std::max<int64_t>(absl::ToInt64Microseconds(timeout), 1);
@@ -144,7 +156,20 @@ Session::Session(const ClientOptions& options)
 
 absl::Status Session::Run(v1::Program& program, v1::Results& reply, const CallBudget& budget) {
   const bool releases_were_behind = releases_.behind();
+  const auto start = std::chrono::steady_clock::now();
   HEARTH_CLIENT_TRY(RunNumbered(program, reply, budget));
+  // Unless the caller stopped it, a broken connection did. It waits again for the time that is
+  // left.
+  for (int runs = 1; runs < kMaxSends && !budget.cancelled(); ++runs) {
+    v1::QueueDeleteMin* const wait = CancelledWait(program, reply);
+    if (wait == nullptr) break;
+    const uint64_t whole = wait->wait_micros();
+    const absl::Cleanup restore = [&] { wait->set_wait_micros(whole); };
+    const absl::Duration waited = absl::FromChrono(std::chrono::steady_clock::now() - start);
+    wait->set_wait_micros(TimeoutMicros(absl::Microseconds(whole) - waited));
+    reply.Clear();
+    HEARTH_CLIENT_TRY(RunNumbered(program, reply, budget));
+  }
   // The room may be held by objects that the caller has destroyed. No instruction took effect.
   if (releases_were_behind && reply.failure().reason() == v1::REASON_OUT_OF_MEMORY &&
       reply.results().empty() && releases_.Flush(budget).ok()) {

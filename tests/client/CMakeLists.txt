@@ -9,9 +9,12 @@ target_sources(
           cli/published_searches_test.cc
           cli/published_test.cc
           cli/searches_test.cc
+          cpp/array_test.cc
           cpp/bdd_test.cc
           cpp/program_test.cc
+          cpp/queue_test.cc
           cpp/relay.cc
+          cpp/search_test.cc
           cpp/session_test.cc
           cpp/structure_test.cc
           formats/aiger_test.cc
