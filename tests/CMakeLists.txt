@@ -12,3 +12,4 @@ target_link_libraries(hearth_tests PRIVATE hearth_client hearth_server PkgConfig
 add_dependencies(hearth_tests hearth hearthd)
 
 add_subdirectory(client)
+add_subdirectory(examples)

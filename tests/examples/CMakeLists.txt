@@ -1,0 +1,2 @@
+target_sources(hearth_tests PRIVATE interpreter_test.cc search_test.cc)
+add_dependencies(hearth_tests hearth_interpreter hearth_search)
