@@ -13,3 +13,4 @@ add_dependencies(hearth_tests hearth hearthd)
 
 add_subdirectory(client)
 add_subdirectory(examples)
+add_subdirectory(linearizability)
