@@ -33,6 +33,17 @@ class Babbler {
     handles_ = {{"array", {made[1]}},
                 {"manager", {made.begin() + 5, made.end()}},
                 {"structure", {made[0], made[2], made[3], made[4]}}};
+    peer.Do(
+        "discard selection_create { keys u[4,1,3,1,5,9,2] };"
+        "discard graph_create { vertices: 6 tails u[0,1,2,4] heads u[1,2,0,5] weights u[1,2,3,0] };"
+        "discard grid_create { width: 3 height: 2 terrain u[1,1,1,1,0,2] };"
+        "discard bind { name: 'selection' structure @0 overwrite: true };"
+        "discard bind { name: 'graph' structure @1 overwrite: true };"
+        "discard bind { name: 'grid' structure @2 overwrite: true }");
+    const v1::Results claimed = peer.Succeed(
+        peer.Program("queue_insert { queue &queue keys u[1,2] };"
+                     "queue_delete_min { queue &queue count: 1 claim_micros: 3600000000 }"));
+    handles_["claim"] = {claimed.results(1).claim()};
   }
 
   void AddInstructions(v1::Program& program) {
@@ -55,6 +66,7 @@ class Babbler {
   void Learn(const v1::Program& program, const v1::Results& results) {
     for (int i = 0; i < results.results_size(); ++i) {
       const v1::Instruction& instruction = program.instructions(i);
+      if (const uint64_t claim = results.results(i).claim()) handles_["claim"].push_back(claim);
       const bool array = instruction.has_array_update() || instruction.has_array_empty();
       const bool function = instruction.has_bdd_apply() || instruction.has_bdd_ite() ||
                             instruction.has_bdd_and_exists() || instruction.has_bdd_compose();
@@ -89,7 +101,7 @@ class Babbler {
   void Fill(v1::StructureRef& ref, const std::string& field) {
     if (OneIn(12)) return Fill(*ref.mutable_result());
     if (OneIn(12)) return ref.set_handle(OneIn(4) ? Number() : Pick(handles_["structure"]));
-    ref.set_name(OneIn(12) || field == "structure" ? Name() : field);
+    ref.set_name(OneIn(12) || field == "structure" ? Name() : field == "source" ? "queue" : field);
   }
 
   bool IsListOfVariables(const std::string& field) const {
@@ -100,7 +112,9 @@ class Babbler {
   uint64_t Length(const std::string& field) const {
     static const std::set<std::string> kBesideVariables{"substitutes",  "targets", "false_weights",
                                                         "true_weights", "groups",  "names"};
-    if (field == "function") return 1;
+    static const std::set<std::string> kOfOneRow{"function", "version", "up_to",
+                                                 "source",   "start",   "goal"};
+    if (kOfOneRow.contains(field) || operation_ == "queue_discard") return 1;
     if (field == "assignments") return rows_ * width_;
     const bool beside =
         kBesideVariables.contains(field) || (field == "values" && operation_ == "bdd_cofactor");
@@ -108,8 +122,9 @@ class Babbler {
   }
 
   void Fill(v1::Column& column, const std::string& field) {
-    static const std::set<std::string> kMemberFields{
-        "versions", "f", "g", "h", "function", "functions", "inputs", "member", "substitutes"};
+    static const std::set<std::string> kMemberFields{"versions",    "f",         "g",      "h",
+                                                     "function",    "functions", "inputs", "member",
+                                                     "substitutes", "version",   "before", "after"};
     column.set_repeat(OneIn(IsListOfVariables(field) ? 30 : 6));
     const uint64_t rows = OneIn(15) ? Below(4) : column.repeat() ? 1 : Length(field);
     if (index_ > 0 && OneIn(5)) return Fill(*column.mutable_result());
@@ -119,9 +134,10 @@ class Babbler {
     auto& list = *column.mutable_unsigned_list();
     const bool wild = OneIn(6);
     for (uint64_t row = 0; row < rows; ++row) {
-      list.add_values(wild                            ? Number()
-                      : kMemberFields.contains(field) ? Pick(handles_[members_of_])
-                      : field == "handles"            ? Pick(handles_["structure"])
+      list.add_values(wild ? Number()
+                      : kMemberFields.contains(field) && operation_ != "queue_discard"
+                          ? Pick(handles_[members_of_])
+                      : field == "handles" ? Pick(handles_["structure"])
                       : IsListOfVariables(field)
                           ? variables_[row]
                           : Below(field == "values" || field == "assignments" ? 2 : 6));
@@ -134,8 +150,8 @@ class Babbler {
     const auto& type = *message.GetDescriptor();
     for (int i = 0; i < type.field_count(); ++i) {
       const FieldDescriptor& own = *type.field(i);
-      const bool optional =
-          own.is_repeated() || own.containing_oneof() != nullptr || own.name() == "member";
+      const bool optional = own.is_repeated() || own.containing_oneof() != nullptr ||
+                            own.name() == "member" || own.name() == "follows";
       if (OneIn(optional ? 2 : own.name() == "variables" ? 6 : 30)) continue;
       for (uint64_t count = own.is_repeated() ? Length(own.name()) : 1; count > 0; --count) {
         Set(message, own);
@@ -164,6 +180,7 @@ class Babbler {
       case FieldDescriptor::CPPTYPE_DOUBLE:
         return add(OneIn(10) ? NAN : static_cast<double>(Number()) / 2);
       default:
+        if (field.name() == "claim" && !OneIn(4)) return add(Pick(handles_["claim"]));
         // No one else would end a long wait.
         return add(field.name() == "wait_micros" ? Below(2) * Below(300) : Number());
     }
@@ -191,7 +208,7 @@ TEST_P(NonsenseTest, EveryProgramGetsAReplyAndHarmsNoBystander) {
 
   // --gtest_random_seed gives other programs.
   Babbler babbler(2 * GTEST_FLAG_GET(random_seed) + GetParam());
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 200; ++round) {
     Peer peer(daemon);
     babbler.Restart(peer);
     Call stream(peer, "Stream");

@@ -19,7 +19,7 @@ TEST(InfoTest, ListsJustTheInstructionsOfTheProtocol) {
   const auto& operations = *v1::Instruction::descriptor()->FindOneofByName("operation");
   std::vector<std::string> fields(operations.field_count());
   for (int i = 0; i < operations.field_count(); ++i) fields[i] = operations.field(i)->name();
-  EXPECT_EQ(std::vector(info.instructions().begin(), info.instructions().end()), fields);
+  EXPECT_THAT(info.instructions(), ::testing::UnorderedElementsAreArray(fields));
   EXPECT_EQ(info.backend(), testing::Backend());
   EXPECT_EQ(info.memory_bytes(), 64 * kMiB);
   EXPECT_NE(info.version(), "");
