@@ -16,17 +16,13 @@ HEARTH_FN void MergeInPlace(Team team, Span<T> low, Span<T> high, Order less = {
   const auto low_count = static_cast<uint32_t>(low.size());
   const auto high_count = static_cast<uint32_t>(high.size());
   if (low_count == 0 || high_count == 0 || !less(high[0], low[low_count - 1])) return;
-  T* arena = team.arena<T>();
 #ifdef __CUDACC__
-  const uint32_t count = low_count + high_count;
-  const auto place = [&](uint32_t i) -> T& { return i < low_count ? low[i] : high[i - low_count]; };
-  for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) arena[i] = place(i);
-  team.SyncBlock();
-  for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) {
-    place(MergedPosition(arena, low_count, count, i, less)) = arena[i];
-  }
-  team.SyncBlock();  // Publishes the runs to the block, and frees the arena.
+  const auto place = [&](Index i) -> T& { return i < low_count ? low[i] : high[i - low_count]; };
+  merge_internal::MergeInArena<T>(
+      team.Block(), low_count, low_count + high_count, [&](Index i) -> T { return place(i); }, less,
+      [&](uint32_t i, T element) { place(i) = element; });
 #else
+  T* arena = team.arena<T>();
   std::merge(low.data(), low.data() + low_count, high.data(), high.data() + high_count, arena,
              less);
   std::copy_n(arena, low_count, low.data());

@@ -16,9 +16,9 @@ HEARTH_FN inline Index StreamChunk(Team team) {
 
 // Calls store(i, load(i)) for each i in [begin, end), which has under 2^31. `load` may be called
 // again, and reads nothing that `store` writes. No barrier follows.
-template <typename Load, typename Store>
+template <uint32_t kInFlight = 4, typename Load, typename Store>
 HEARTH_FN void Move(Team team, Index begin, Index end, Load load, Store store) {
-  using Values = Burst<4>;
+  using Values = Burst<kInFlight>;
   ForEachBurst<Values>(team, 0, static_cast<uint32_t>(end - begin), [&](Values burst) {
     decltype(load(begin)) values[Values::kItems];
     burst.Each([&](uint32_t k) { values[k] = load(begin + burst[k]); });

@@ -24,11 +24,14 @@ HEARTH_FN void SortTile([[maybe_unused]] Team team, Span<const std::type_identit
       team.Block(), 0, count, [&](Index i) -> T { return in[i]; },
       [&](Index i, T element) { from[i] = element; });
   team.SyncBlock();
+  const auto most_each = static_cast<uint32_t>(BitCeil(DivideUp(count, Team::kBlockThreads)));
   for (uint32_t run = 1; run < count; run *= 2) {
-    for (uint32_t i = team.thread(); i < count; i += Team::kBlockThreads) {
+    const uint32_t each = Min(most_each, 2 * run);
+    for (uint32_t i = team.thread() * each; i < count; i += Team::kBlockThreads * each) {
       const uint32_t first = i & ~(2 * run - 1);
       const uint32_t pair = Min(2 * run, count - first);
-      to[first + MergedPosition(from + first, Min(run, pair), pair, i - first, less)] = from[i];
+      MergePiece(from + first, Min(run, pair), pair, i - first, Min(pair, i - first + each), less,
+                 [&](uint32_t place, uint32_t j) { to[first + place] = from[first + j]; });
     }
     team.SyncBlock();
     T* merged = to;
@@ -49,14 +52,17 @@ HEARTH_FN void SortTile([[maybe_unused]] Team team, Span<const std::type_identit
 template <typename T, typename Order>
 HEARTH_FN void MergeRuns(Team team, Span<const std::type_identity_t<T>> in, Span<T> out, Index run,
                          Index tile, Index begin, Index end, Order less) {
-  ForEachTile(team, DivideUp(end - begin, tile), [&](Index which) {
-    const Index first = begin + which * tile;
-    const Index pair = first & ~(2 * run - 1);
-    const Index count = Min(2 * run, in.size() - pair);
-    const Index a_count = Min(run, count);
-    MergeTile(team, in.Slice(pair, a_count), in.Slice(pair + a_count, count - a_count),
-              out.Slice(pair, count), first - pair, Min(count, first - pair + tile), less);
-  });
+  MergeTiles<T>(
+      team, DivideUp(end - begin, tile),
+      [&](Index which) {
+        const Index first = begin + which * tile;
+        const Index pair = first & ~(2 * run - 1);
+        const Index count = Min(2 * run, in.size() - pair);
+        const Index a_count = Min(run, count);
+        return MergeWork<T>{in.Slice(pair, a_count), in.Slice(pair + a_count, count - a_count),
+                            out.Slice(pair, count), first - pair, Min(count, first - pair + tile)};
+      },
+      less);
 }
 
 }  // namespace hearth::kernels

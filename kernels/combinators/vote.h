@@ -14,4 +14,19 @@ HEARTH_FN inline bool AnyInWarp(bool yes) {
 #endif
 }
 
+// A bit for each lane that says yes. All of them call.
+HEARTH_FN inline uint32_t VoteInWarp(bool yes) {
+#ifdef __CUDACC__
+  return __ballot_sync(kWholeWarp, yes);
+#else
+  return yes ? 1 : 0;
+#endif
+}
+
+HEARTH_FN inline void SyncWarp() {
+#ifdef __CUDACC__
+  __syncwarp();
+#endif
+}
+
 }  // namespace hearth::kernels

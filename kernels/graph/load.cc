@@ -21,10 +21,10 @@ HEARTH_FN Step LoadStep(Team team, Frame frame) {
   const Index arcs = frame.rows();
   if (arcs > kMaxArcs) return Fail(team, frame, Error::kTooLarge);
   const Graph graph(frame);
-  HEARTH_TRY(Reserve<uint64_t>(team, frame, kDistances, graph.vertices));
-  HEARTH_TRY(Reserve<Vertex>(team, frame, kParents, graph.vertices));
+  HEARTH_TRY(ReserveRaw<uint64_t>(team, frame, kDistances, graph.vertices));
+  HEARTH_TRY(ReserveRaw<Vertex>(team, frame, kParents, graph.vertices));
   HEARTH_TRY(Reserve<uint32_t>(team, frame, kOffsets, graph.vertices + 1));
-  HEARTH_TRY(Reserve<Arc>(team, frame, kArcs, arcs));
+  HEARTH_TRY(ReserveRaw<Arc>(team, frame, kArcs, arcs));
 
   const Column<Vertex> tails = frame.operand<Vertex>(0);
   const Column<Vertex> heads = frame.operand<Vertex>(1);
@@ -59,7 +59,7 @@ HEARTH_FN Step LoadStep(Team team, Frame frame) {
           [&](Index /*total*/) { phase = kPlaceArcs; }));
       [[fallthrough]];
     default:
-      if (header.wide != 0) HEARTH_TRY(Reserve<uint32_t>(team, frame, kHighWeights, arcs));
+      if (header.wide != 0) HEARTH_TRY(ReserveRaw<uint32_t>(team, frame, kHighWeights, arcs));
       return MapPass(
           team, frame, {arcs, kLoadWeight},
           [&](Index row) {

@@ -20,7 +20,7 @@ HEARTH_FN inline Step ReservePeak(Team team, Frame frame, Index peak) {
   if (peak > kMostEntries) return Fail(team, frame, Error::kTooLarge);
   const Form form = FormOf(frame);
   for (int region = kLeafRegion; region <= kFreeSlotRegion; ++region) {
-    HEARTH_TRY(Reserve<uint8_t>(team, frame, region, RegionBytes(team, form, region, peak)));
+    HEARTH_TRY(ReserveRaw<uint8_t>(team, frame, region, RegionBytes(team, form, region, peak)));
   }
   return Step::kDone;
 }

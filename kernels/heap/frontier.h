@@ -14,6 +14,7 @@
 #pragma once
 
 #include "kernels/combinators/vote.h"
+#include "kernels/combinators/map.h"
 #include "kernels/heap/entry.h"
 #include "kernels/heap/refill.h"
 
@@ -23,7 +24,7 @@ class Frontier {
  public:
   using Item = Entry<uint64_t>;
 
-  // Zeros are an empty queue. It may lie in a block's arena, past the first 16 KiB. A search begins
+  // Zeros are an empty queue. It may lie in a block's arena, past the first 64 KiB. A search begins
   // by pushing its sources, and ending that round.
   struct State {
     RefillState<Item> refill;

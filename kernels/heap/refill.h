@@ -6,9 +6,8 @@
 // tried.
 #pragma once
 
-#include "kernels/combinators/map.h"
-#include "kernels/combinators/move.h"
 #include "kernels/combinators/nth.h"
+#include "kernels/combinators/pick.h"
 
 namespace hearth::kernels::heap {
 
@@ -69,37 +68,24 @@ HEARTH_FN Index ChoosePivot(Team team, Span<T> leaves, Index wanted, Order less)
 template <typename T, typename Order>
 HEARTH_FN void Divide(Team team, RefillState<T>& state, const RefillMemory<T>& memory, Index room,
                       Index begin, Index end, Index pivot_place, Order less) {
-  using Entries = Burst<128 / sizeof(T)>;
   const Index body = memory.leaves.size() - room;
   const T pivot = memory.leaves[pivot_place];
-  ForEachBurst<Entries>(team, 0, static_cast<uint32_t>(end - begin), [&](Entries burst) {
-    T entries[Entries::kItems];
-    burst.Each([&](uint32_t k) { entries[k] = memory.leaves[begin + burst[k]]; });
-    uint64_t taken = 0;
-    uint64_t in_tail = 0;
-    burst.Each([&](uint32_t k) {
-      const Index place = begin + burst[k];
-      const bool takes = place <= pivot_place ? !less(pivot, entries[k]) : less(entries[k], pivot);
-      taken |= uint64_t{burst.Has(k) && takes} << k;
-      in_tail |= uint64_t{burst.Has(k) && place >= body} << k;
-    });
-    uint32_t gap = ClaimTogether(state.from_body, BitCount(taken & ~in_tail));
-    uint32_t from_tail = 0;
-    uint32_t kept = 0;
-    if (end > body) {
-      from_tail = ClaimTogether(state.from_tail, BitCount(taken & in_tail));
-      kept = ClaimTogether(state.kept, BitCount(~taken & in_tail));
-    }
-    burst.Each([&](uint32_t k) {
-      const bool takes = (taken >> k & 1) != 0;
-      if ((in_tail >> k & 1) != 0) {
-        memory.tail[takes ? room - ++from_tail : kept++] = entries[k];
-      } else if (takes && gap < room) {
-        memory.root[gap] = entries[k];
-        memory.gaps[gap++] = begin + burst[k];
-      }
-    });
-  });
+  const auto load = [&](Index place) -> T { return memory.leaves[place]; };
+  const auto takes = [&](Index place, T entry) {
+    return !less(pivot, entry) && (place <= pivot_place || less(entry, pivot));
+  };
+  Pick(team, Min(begin, body), Min(end, body), state.from_body, load, takes,
+       [&](Index place, uint32_t gap, T entry) {
+         if (gap >= room) return;
+         memory.root[gap] = entry;
+         memory.gaps[gap] = place;
+       });
+  for (int kept = 0; kept < 2; ++kept) {
+    Pick(
+        team, Max(begin, body), Max(end, body), kept != 0 ? state.kept : state.from_tail, load,
+        [&](Index place, T entry) { return takes(place, entry) != (kept != 0); },
+        [&](Index, uint32_t i, T entry) { memory.tail[kept != 0 ? i : room - 1 - i] = entry; });
+  }
 }
 
 }  // namespace refill_internal
@@ -137,14 +123,15 @@ HEARTH_FN bool Refill(Team team, RefillState<T>& state, const RefillMemory<T>& m
   const Index gaps = state.from_body;
   const Index kept = state.kept;
   const Span<T> tail = whole ? memory.leaves : memory.tail;
+  struct Moved {
+    T entry;
+    Index place;
+  };
   Move(
-      team, begin, end, [&](Index i) -> T { return tail[i]; },
-      [&](Index i, T entry) {
-        if (i >= kept) {
-          memory.root[gaps + i - kept] = entry;
-        } else {
-          memory.leaves[i < gaps ? memory.gaps[i] : n - room + i - gaps] = entry;
-        }
+      team, begin, end,
+      [&](Index i) -> Moved { return {tail[i], i < gaps ? memory.gaps[i] : n - room + i - gaps}; },
+      [&](Index i, const Moved& moved) {
+        (i < kept ? memory.leaves[moved.place] : memory.root[gaps + i - kept]) = moved.entry;
       });
   team.Once([&] {
     state.cursor = end;

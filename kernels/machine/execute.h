@@ -33,7 +33,6 @@ HEARTH_FN inline void Decode(Instruction& instruction) {
 
 // In a Once: moves to the first instruction from `next` on that decodes, if any.
 HEARTH_FN inline void BeginInstruction(Job& job, uint32_t next) {
-  job.progress = {};
   job.need = {};
   job.next = next;
   while (job.next < job.count) {
@@ -87,11 +86,18 @@ HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
   const Step step = job.cancelled && !job.progress.committed ? Fail(team, frame, Error::kCancelled)
                                                              : Dispatch(team, frame);
   if (step != Step::kDone && step != Step::kFailed) return step;
+  constexpr Index kProgressQuads = sizeof(Progress) / sizeof(Quad);
+  const Span<Quad> progress(reinterpret_cast<Quad*>(&job.progress), kProgressQuads);
+  // Clearing is a long job for one thread. Others may have read the progress until this barrier.
+  team.SyncBlock();
+  if (!team.is_grid()) ForEach(team, kProgressQuads, [&](Index i) { progress[i] = {}; });
+  const uint64_t now = team.now();
   team.Once([&] {
-    frame.instruction().nanos += ClockNanos() - since;
+    for (Index i = 0; team.is_grid() && i < kProgressQuads; ++i) progress[i] = {};
+    frame.instruction().nanos += now - since;
     BeginInstruction(job, step == Step::kDone ? job.next + 1 : frame.instruction().run_end);
   });
-  since = team.now();
+  since = now;
   return job.next == job.count ? Step::kDone : Step::kMore;
 }
 

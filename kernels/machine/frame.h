@@ -151,6 +151,14 @@ HEARTH_FN Step Reserve(Team team, Frame frame, int region, Index count) {
   return Await(team, frame, Need::Kind::kRegion, region, count * sizeof(T));
 }
 
+// The same, for a region whose every element is written before it is read. What it gains is
+// garbage.
+template <typename T>
+HEARTH_FN Step ReserveRaw(Team team, Frame frame, int region, Index count) {
+  if (count * sizeof(T) <= frame.job().regions[region].bytes) return Step::kDone;
+  return Await(team, frame, Need::Kind::kRawRegion, region, count * sizeof(T));
+}
+
 // Done when an output, to which nothing has been written, has room for `count` elements.
 HEARTH_FN inline Step ReserveOutput(Team team, Frame frame, int output, Index count) {
   if (count <= frame.instruction().outputs[output].capacity) return Step::kDone;

@@ -88,7 +88,8 @@ struct Instruction {
 
 // What a paused instruction waits for: `size` bytes in a region, or elements in an output.
 struct Need {
-  enum class Kind : uint8_t { kRegion, kOutput };
+  // A raw region grows with no zeros, as scratch does.
+  enum class Kind : uint8_t { kRegion, kRawRegion, kOutput };
   Kind kind;
   uint8_t which;
   bool denied;

@@ -1,5 +1,6 @@
 #include "kernels/machine/machine.h"
 
+#include "kernels/combinators/move.h"
 #include "kernels/machine/execute.h"
 #include "kernels/machine/scheduler.h"
 
@@ -28,6 +29,18 @@ HEARTH_FN void ReportProgress(const Report& report, Slot& slot, SlotReport& show
   SignalHost(shown.reply, slot.reported_reply);
 }
 
+// Reads a job into a GPU block's cache all at once, which spares each instruction several waits.
+HEARTH_FN void WarmCache([[maybe_unused]] Team block, [[maybe_unused]] Span<const Quad> image) {
+#ifdef __CUDACC__
+  constexpr uint32_t kSectorQuads = 2;
+  block.SyncBlock();
+  for (uint32_t i = block.thread() * kSectorQuads; i < image.size();
+       i += Team::kBlockThreads * kSectorQuads) {
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(&image[i]));
+  }
+#endif
+}
+
 // Runs a job until it is finished, needs memory or another team, or has had its time.
 HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which) {
   Slot& slot = InDeviceMemory(launch.machine).slots[which];
@@ -35,8 +48,11 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
   Job& job = InDeviceMemory(reinterpret_cast<Job*>(image.data()));
   if (slot.state == SlotState::kArrived) {
     const Span<const Quad> request(launch.mailbox->requests[which].quads, slot.quads);
-    ForEach(team, image.size(), [&](Index i) { image[i] = LoadFromHost(request[i]); });
+    Move(
+        team, 0, image.size(), [&](Index i) { return LoadFromHost(request[i]); },
+        [&](Index i, Quad quad) { image[i] = quad; });
   }
+  if (!team.is_grid()) WarmCache(team, image);
   team.Once([&] {
     if (slot.cancelled) job.cancelled = true;
     if (!job.started) BeginInstruction(job, 0);

@@ -13,8 +13,8 @@ HEARTH_FN Step LoadColumn(Team team, Frame frame) {
   // Keys that cost as much to move as one ordinary item.
   const Index group = team.tuning().tiny ? 2 : 32;
   const Index cells = frame.rows();
-  HEARTH_TRY(Reserve<Word>(team, frame, kColumnRegion, cells));
-  HEARTH_TRY(Reserve<Word>(team, frame, kArrangementRegion, cells));
+  HEARTH_TRY(ReserveRaw<Word>(team, frame, kColumnRegion, cells));
+  HEARTH_TRY(ReserveRaw<Word>(team, frame, kArrangementRegion, cells));
   HEARTH_TRY(ReserveIntervals(team, frame, Min(kFirstIntervals, 1 + cells / SortedCells(team))));
 
   const Span<const Word> keys = frame.operand<Word>(0).values();
@@ -28,7 +28,7 @@ HEARTH_FN Step LoadColumn(Team team, Frame frame) {
   return ChunkedPass(
       team, frame, DivideUp(cells, group), 1,
       [&](Index begin, Index end) {
-        Move(
+        Move<8>(
             team, begin * group, Min(cells, end * group), [&](Index row) { return keys[row]; },
             store);
       },

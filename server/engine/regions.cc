@@ -57,14 +57,14 @@ bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
   }
 
   CountBytes();
-  const bool scratch = region >= kFirstScratch;
+  const bool raw = region >= kFirstScratch || job.need.kind == kernels::Need::Kind::kRawRegion;
   bytes_[region] = block.bytes();
   job.regions[region] = {block.data(), block.bytes()};
   job.grant = {.to = reinterpret_cast<kernels::Quad*>(block.data()),
                .from = reinterpret_cast<const kernels::Quad*>(from),
                .kept = kept,
-               .filled = scratch && !poison_ ? kept : block.bytes(),
-               .fill = scratch ? 0xa5a5a5a5a5a5a5a5 : 0};
+               .filled = raw && !poison_ ? kept : block.bytes(),
+               .fill = raw ? 0xa5a5a5a5a5a5a5a5 : 0};
   return true;
 }
 
