@@ -37,7 +37,9 @@ absl::StatusOr<const Value*> Execution::Result(const v1::ResultRef& ref) const {
                  ref.column());
   }
   const Value& value = columns_[step.first_column + ref.column()];
-  if (value.limbs != 0) return Error(v1::REASON_WRONG_TYPE, "a model count cannot be an operand");
+  if (value.limbs != 0) {
+    return Error(v1::REASON_WRONG_TYPE, "a model count or a sum of distances cannot be an operand");
+  }
   if (value.text != nullptr) return Error(v1::REASON_WRONG_TYPE, "names cannot be an operand");
   return &value;
 }

@@ -96,6 +96,10 @@ TEST(ProgramTest, RefusesReferencesToWhatIsNoEarlierResult) {
   EXPECT_EQ(peer.Try("bdd_create {}; bdd_constants { manager @0 values u[1] };"
                      "bdd_model_count { manager @0 functions @1 }; bdd_not { manager @0 f @2 }"),
             "WRONG_TYPE@3");
+  EXPECT_EQ(peer.Try("graph_create { vertices: 2 tails u[0] heads u[1] weights u[5] };"
+                     "graph_summary { graph @0 source u[0] };"
+                     "queue_create {}; queue_insert { queue @2 keys @1.1 }"),
+            "WRONG_TYPE@3");
 }
 
 TEST(ProgramTest, StopsAtTheFirstFailureAndThoseBeforeItStand) {

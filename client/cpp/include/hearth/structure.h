@@ -23,7 +23,7 @@ namespace hearth {
 // How far the instruction that is running on a structure has got. All but the memory are 0 if none
 // is, or it has nothing to report.
 struct ProgressReport {
-  // For a build, gates of up to three fan-ins; for sifting, variables or groups.
+  // Gates of up to three fan-ins, variables or groups sifted, a graph's vertices, or routes.
   uint64_t done = 0;
   uint64_t total = 0;
   // A manager's nodes, among them any that have died since its last collection.
