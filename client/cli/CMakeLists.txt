@@ -10,6 +10,7 @@ add_executable(
   command_line.cc
   daemon_job.cc
   find_program.cc
+  grammar.cc
   graphviz.cc
   invocation.cc
   knapsack_command.cc
@@ -25,8 +26,8 @@ add_executable(
   route_command.cc
   route_picture.cc
   wide_payload.cc)
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS
-                                                       HEARTH_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(grammar.cc PROPERTIES COMPILE_DEFINITIONS
+                                                  HEARTH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   hearth PRIVATE hearth_logic absl::flat_hash_set absl::function_ref absl::str_format CLI11::CLI11
                  nlohmann_json::nlohmann_json PkgConfig::gmp PNG::PNG Threads::Threads)

@@ -1,4 +1,4 @@
-// The grammar of the command line, and its help.
+// Reads the command line: into a command and its arguments, some help, or a usage error.
 #pragma once
 
 #include <string>
