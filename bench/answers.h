@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include <vector>
 
 #include "absl/status/status.h"
 

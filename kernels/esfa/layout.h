@@ -4,9 +4,8 @@
 //   region 1   the handle table. An entry's value is a Version, which is live while one holds it.
 //   region 2   Endpoint[endpoints], Heading[indices + 1]   the settled tier and its directory
 //   region 3   Cell[fresh]                                 the fresh tier
-//   region 4   the indices that only the fresh tier has, once a query has listed them
-//   (candidates.h) regions 5 and 6   the working memory of a settle that is spread over updates
-//   (settle.h)
+//   region 4   the indices that only the fresh tier has, once a query lists them (candidates.h)
+//   regions 5 and 6   the working memory of a settle that is spread over updates (settle.h)
 //
 // Versions are numbered in a row: the empty one, then the other settled ones, then the fresh ones.
 //

@@ -13,8 +13,8 @@
 // bound. So this is delta-stepping, with each delta chosen to give the team enough to do.
 #pragma once
 
-#include "kernels/combinators/vote.h"
 #include "kernels/combinators/map.h"
+#include "kernels/combinators/vote.h"
 #include "kernels/heap/entry.h"
 #include "kernels/heap/refill.h"
 
