@@ -1,9 +1,11 @@
 // Lookup: one pass, which checks each handle as it goes, since it changes nothing.
+#include "kernels/esfa/fused.h"
 #include "kernels/esfa/tiers.h"
 
 namespace hearth::kernels::esfa {
 
 HEARTH_FN Step LookupStep(Team team, Frame frame) {
+  if (MayFuse(team, frame) && RunFused(team, frame)) return Step::kDone;
   const Index rows = frame.rows();
   HEARTH_TRY(ReserveOutput(team, frame, 0, rows));
   HEARTH_TRY(ReserveOutput(team, frame, 1, rows));

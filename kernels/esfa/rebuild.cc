@@ -176,8 +176,8 @@ HEARTH_FN Step WriteOld(Team team, Frame frame) {
   const Index endpoints = SettleOf(frame).result.endpoints;
   if (endpoints > kMaxEndpoints) return Fail(team, frame, Error::kTooLarge);
   const Index most_indices = Min(endpoints, tiers.directory().size() + work.unsettled());
-  HEARTH_TRY(
-      Reserve<uint8_t>(team, frame, work.result_region(), SettledBytes(endpoints, most_indices)));
+  HEARTH_TRY(ReserveRaw<uint8_t>(team, frame, work.result_region(),
+                                 SettledBytes(endpoints, most_indices)));
 
   const Span<Endpoint> result = frame.region<Endpoint>(work.result_region());
   return MapPass(

@@ -53,7 +53,7 @@ HEARTH_FN void StoreFlag(uint8_t& flag) {
 // Makes every version childless and dead.
 HEARTH_OUTLINED_FN Step Clear(Team team, Frame frame) {
   const Workspace work(frame);
-  HEARTH_TRY(Reserve<uint8_t>(team, frame, work.region(), work.bytes()));
+  HEARTH_TRY(ReserveRaw<uint8_t>(team, frame, work.region(), work.bytes()));
   return MapPass(
       team, frame, Max(work.settled(), work.unsettled()),
       [&](Index item) {
@@ -143,8 +143,8 @@ HEARTH_OUTLINED_FN Step Number(Team team, Frame frame) {
 // Lasting memory is asked for last, so that a batch that is refused leaves little of it behind.
 HEARTH_OUTLINED_FN Step ReserveHome(Team team, Frame frame) {
   const Settle& settle = frame.header<Header>().settle;
-  HEARTH_TRY(Reserve<uint8_t>(team, frame, kSettledRegion,
-                              SettledBytes(settle.result.endpoints, settle.result.indices)));
+  HEARTH_TRY(ReserveRaw<uint8_t>(team, frame, kSettledRegion,
+                                 SettledBytes(settle.result.endpoints, settle.result.indices)));
   HEARTH_TRY(members::ReserveHandles(team, frame, Results(frame)));
   team.Once(Next(frame));
   return Step::kDone;

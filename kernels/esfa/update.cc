@@ -1,8 +1,9 @@
 // The instructions that give out versions. An update whose rows fit in the fresh tier takes a pass
 // or two and no scratch, after its share of any spread settle. Any other settles, with that tier.
 #include "kernels/esfa/batch.h"
+#include "kernels/esfa/cells.h"
+#include "kernels/esfa/fused.h"
 #include "kernels/esfa/settle.h"
-#include "kernels/esfa/tiers.h"
 
 namespace hearth::kernels::esfa::update {
 namespace {
@@ -23,12 +24,6 @@ constexpr Index kLeastLimitToSpread = 8192;
 // An update takes a step of a spread settle for every so many rows. More would shorten the wait of
 // a middling one, and leave more cells to move at the end.
 constexpr Index kRowsPerStep = 16;
-
-// Most settled versions have been deleted, and enough of them to repay a settle.
-HEARTH_FN bool IsMostlyDead(Team team, const Header& header) {
-  const Index held = header.handles.slots - header.handles.free_count;
-  return header.settled.last_version > 2 * held + FreshLimit(team, header);
-}
 
 HEARTH_FN bool FitsFresh(Team team, Frame frame) {
   const Header& header = frame.header<Header>();
@@ -82,55 +77,13 @@ HEARTH_OUTLINED_FN Step ShareSettle(Team team, Frame frame) {
   return Step::kMore;
 }
 
-// Writes one node of the path of a row's cell. The cells of the rows before `slice` are whole.
-HEARTH_FN void WriteCell(Frame frame, Index slice, Index row, uint32_t level) {
-  const Header& header = frame.header<Header>();
-  const Tiers tiers(frame);
-  const Batch batch(frame);
-  const auto cell_of = [&](Index of) { return static_cast<CellId>(header.fresh + of + 1); };
-  const auto follows_in_slice = [&](Index of) -> Index {
-    const uint32_t distance = batch.follows(of);
-    return distance <= of - slice ? distance : 0;
-  };
-
-  Index top = row;
-  while (follows_in_slice(top) != 0) top -= follows_in_slice(top);
-  const Version outer = batch.parent(top);
-  const uint32_t index = batch.index(row);
-  Cell& cell = tiers.cell(cell_of(row));
-  if (level == 0) {
-    cell.index = index;
-    cell.parent = top == row ? outer : batch.parent(row);
-    cell.content = batch.content(row);
-    cell.base = tiers.BaseOf(outer);
-    const CellId id = tiers.CellOf(outer);
-    cell.next_base = id <= header.settle.cells ? outer : tiers.cell(id).next_base;
-  }
-
-  const CellId source = tiers.NearestCell(outer, index, level);
-  TrieNode node{};
-  if (source != kNoCell) node = tiers.cell(source).path[level];
-  cell.path[level] = node;
-  const uint32_t low_digits = (1U << (level * kDigitBits)) - 1;
-  uint32_t digits_set = 0;
-  for (Index ancestor = row;; ancestor -= batch.follows(ancestor)) {
-    const uint32_t other = batch.index(ancestor);
-    const uint32_t digit = Digit(other, level);
-    if (((other ^ index) & low_digits) == 0 && (digits_set >> digit & 1) == 0) {
-      cell.path[level].nearest[digit] = cell_of(ancestor);
-      digits_set |= 1U << digit;
-    }
-    if (ancestor == top) break;
-  }
-}
-
 // Writes a cell for each row, past the end of the tier until every handle has proved good. A lone
 // result is issued with no further pass.
 HEARTH_FN Step AddCells(Team team, Frame frame) {
   auto& header = frame.header<Header>();
   const Index rows = frame.rows();
   const Batch batch(frame);
-  HEARTH_TRY(Reserve<Cell>(team, frame, kCellRegion, header.fresh + rows));
+  HEARTH_TRY(ReserveRaw<Cell>(team, frame, kCellRegion, header.fresh + rows));
   HEARTH_TRY(members::ReserveHandles(team, frame, batch.results()));
   return ChunkedPass(
       team, frame, {rows, kLevels}, 1,
@@ -139,7 +92,8 @@ HEARTH_FN Step AddCells(Team team, Frame frame) {
         for (Index slice = begin; slice < end; slice += slice_rows) {
           if (slice != begin) team.Sync();
           ForEach(team, Min(slice_rows, end - slice) * kLevels, [&](Index item) {
-            WriteCell(frame, slice, slice + item / kLevels, static_cast<uint32_t>(item % kLevels));
+            WriteCell(frame, batch, slice, slice + item / kLevels,
+                      static_cast<uint32_t>(item % kLevels));
           });
         }
       },
@@ -166,6 +120,7 @@ HEARTH_FN Step UpdateStep(Team team, Frame frame) {
   Progress& progress = frame.progress();
   const Index rows = frame.rows();
   if (rows > kMaxUpdateRows) return Fail(team, frame, Error::kTooLarge);
+  if (progress.phase == kBegin && MayFuse(team, frame) && RunFused(team, frame)) return Step::kDone;
   if (progress.phase == kBegin && (header.settle.spread || ShouldSpread(team, frame))) {
     JoinSettle(team, frame);
   }

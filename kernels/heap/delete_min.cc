@@ -3,6 +3,7 @@
 #include "kernels/combinators/map_search.h"
 #include "kernels/heap/capacity.h"
 #include "kernels/heap/front.h"
+#include "kernels/heap/gang.h"
 #include "kernels/heap/insert.h"
 
 namespace hearth::kernels::heap {
@@ -67,7 +68,7 @@ HEARTH_OUTLINED_FN Step CountUpTo(Team team, Frame frame, Index most) {
 
 // In a Once, when the last entry has been written.
 HEARTH_FN void Finish(Team team, Frame frame, Index count, bool peek) {
-  SetEntries(frame, count);
+  if (Gang(frame).is_alone()) SetEntries(frame, count);
   if (peek) return;
   auto& header = frame.header<Header>();
   if (frame.output<uint8_t>(2).size() != 0) {
@@ -102,16 +103,26 @@ HEARTH_FN Step Take(Team team, Frame frame, Index total, bool peek) {
   const Index from_buffer = count - from_root;
   const bool last = first + count == total;
   const bool removes = !peek || count != total;
-  Move(
-      team, 0, count, [&](Index i) { return i < from_root ? root[i] : buffer[i - from_root]; },
-      [&](Index i, Item own) {
-        const bool in_root = i < from_root;
-        const Index others = PartitionPoint(in_root ? from_buffer : from_root, [&](Index j) {
-          return in_root ? !less(own, buffer[j]) : less(root[j], own);
-        });
-        format.Write(first + (in_root ? i : i - from_root) + others, own);
-        if (removes) format.Release(own, i);
+  const Gang gang(frame);
+  const auto write = [&](Index i, Index place, Item own) {
+    const Gang::Seat seat = gang[first + place];
+    format.Write(seat.instruction.outputs, seat.row, own);
+    if (removes) format.Release(own, i);
+  };
+  if (from_buffer == 0) {
+    Move(
+        team, 0, count, [&](Index i) { return root[i]; },
+        [&](Index i, Item own) { write(i, i, own); });
+  } else {
+    ForEach(team, count, [&](Index i) {
+      const bool in_root = i < from_root;
+      const Item own = in_root ? root[i] : buffer[i - from_root];
+      const Index others = PartitionPoint(in_root ? from_buffer : from_root, [&](Index j) {
+        return in_root ? !less(own, buffer[j]) : less(root[j], own);
       });
+      write(i, (in_root ? i : i - from_root) + others, own);
+    });
+  }
   team.Once([&] {
     if (removes) {
       header.root = root.size() - from_root;
@@ -133,7 +144,8 @@ HEARTH_OUTLINED_FN Step PutBack(Team team, Frame frame) {
   auto& extraction = frame.state<Extraction<typename Format::Item>>();
   const Output* outputs = frame.instruction().outputs;
   return InsertRows<Format>(
-      team, frame, {outputs[0].data, outputs[1].data, ~Index{0}, ~Index{0}, extraction.count},
+      team, frame, extraction.count,
+      [&](Index i) { return Row{outputs[0].data, outputs[1].data, i, i}; },
       frame.header<Header>().peak, extraction.insertion, [] {});
 }
 
@@ -141,13 +153,15 @@ template <typename Format>
 HEARTH_OUTLINED_FN Step Extract(Team team, Frame frame, bool peek) {
   auto& extraction = frame.state<Extraction<typename Format::Item>>();
   if (extraction.puts_back) return PutBack<Format>(team, frame);
-  const Index most = Min(frame.immediate(0), frame.header<Header>().size());
+  const Gang gang(frame);
+  const Index most =
+      gang.is_alone() ? Min(frame.immediate(0), frame.header<Header>().size()) : gang.rows();
   if (!extraction.counted && frame.instruction().operands[0].shape != Shape::kAbsent) {
     HEARTH_TRY(CountUpTo<Format>(team, frame, most));
   }
   // A refill moves entries and removes none, so the size holds until the first are taken.
   const Index total = extraction.counted ? extraction.count : most;
-  HEARTH_TRY(ReserveEntries(team, frame, total));
+  if (gang.is_alone()) HEARTH_TRY(ReserveEntries(team, frame, total));
   if (total == 0) {
     team.Once([&] { Finish(team, frame, 0, peek); });
     return Step::kDone;
@@ -155,6 +169,28 @@ HEARTH_OUTLINED_FN Step Extract(Team team, Frame frame, bool peek) {
   HEARTH_TRY(OrderFront<Format>(team, frame, extraction.front, total - extraction.written));
   HEARTH_TRY(Take<Format>(team, frame, total, peek));
   return extraction.puts_back ? Step::kMore : Step::kDone;
+}
+
+HEARTH_OUTLINED_FN void GatherDeletes(Team team, Frame frame) {
+  const Index size = frame.header<Header>().size();
+  const Index elements = PayloadElements(frame);
+  FormGang(
+      team, frame,
+      [&](const Instruction& own) -> Index {
+        const Index count = Min(own.immediates[0], size);
+        const bool plain = own.operands[0].shape == Shape::kAbsent && own.immediates[1] == 0 &&
+                           own.outputs[2].capacity == 0;
+        const bool has_room =
+            count <= own.outputs[0].capacity && count * elements <= own.outputs[1].capacity;
+        if (plain && has_room) return count;
+        return Gang::kUnfit;
+      },
+      [&](Instruction& own, Index before, Index count) {
+        own.first_row = Min(before, size);
+        own.rows = Min(before + count, size) - own.first_row;
+        own.outputs[0].length = own.rows;
+        own.outputs[1].length = own.rows * elements;
+      });
 }
 
 HEARTH_FN Step ExtractLeast(Team team, Frame frame, bool peek) {
@@ -165,6 +201,7 @@ HEARTH_FN Step ExtractLeast(Team team, Frame frame, bool peek) {
 }  // namespace
 
 HEARTH_FN Step DeleteMinStep(Team team, Frame frame) {
+  if (frame.job().next + 1 != frame.job().count) GatherDeletes(team, frame);
   return ExtractLeast(team, frame, /*peek=*/false);
 }
 

@@ -15,13 +15,12 @@ namespace hearth::kernels::heap {
 
 HEARTH_FN inline Form FormOf(Frame frame) { return std::bit_cast<Form>(frame.parameters().shape); }
 
-// The columns of a batch that comes in. A mask is 0 if one value stands for every row.
-struct Rows {
+// An entry that comes in: its columns, and its row in each.
+struct Row {
   const void* keys;
   const void* payloads;
-  Index key_mask;
-  Index payload_mask;
-  Index count;
+  Index key;
+  Index payload;
 };
 
 // Keys as unsigned words in the queue's order.
@@ -59,22 +58,19 @@ class PlainFormat {
   using Item = Entry<Word>;
   using Order = Less;
 
-  HEARTH_FN explicit PlainFormat(Frame frame)
-      : keys_(FormOf(frame)),
-        out_keys_(frame.instruction().outputs[0].data),
-        out_payloads_(static_cast<Word*>(frame.instruction().outputs[1].data)) {}
+  HEARTH_FN explicit PlainFormat(Frame frame) : keys_(FormOf(frame)) {}
 
   HEARTH_FN Order order() const { return {}; }
   HEARTH_FN Word Key(const void* column) const { return keys_.Read(column, 0); }
 
-  HEARTH_FN Item Admit(const Rows& rows, Index row, Index /*nth*/) const {
-    const Word* payloads = &InDeviceMemory(static_cast<const Word*>(rows.payloads));
-    return {.payload = payloads[row & rows.payload_mask],
-            .key = keys_.Read(rows.keys, row & rows.key_mask)};
+  HEARTH_FN Item Admit(Row row, Index /*nth*/) const {
+    return {.payload = (&InDeviceMemory(static_cast<const Word*>(row.payloads)))[row.payload],
+            .key = keys_.Read(row.keys, row.key)};
   }
-  HEARTH_FN void Write(Index row, Item item) const {
-    keys_.Write(out_keys_, row, item.key);
-    (&InDeviceMemory(out_payloads_))[row] = item.payload;
+  HEARTH_FN void Write(const Output* outputs, Index row, Item item) const {
+    Word* payloads = &InDeviceMemory(static_cast<Word*>(outputs[1].data));
+    keys_.Write(outputs[0].data, row, item.key);
+    payloads[row] = item.payload;
   }
   HEARTH_FN void Release(Item /*item*/, Index /*nth*/) const {}
 
@@ -84,8 +80,6 @@ class PlainFormat {
 
  private:
   Keys<Word> keys_;
-  void* out_keys_;
-  Word* out_payloads_;
 };
 
 // A slot holds its payload as big-endian words, which then compare as the bytes do.
@@ -120,11 +114,11 @@ class WideFormat {
                                      : Keys<uint64_t>(form_).Read(column, row);
   }
 
-  HEARTH_OUTLINED_FN Item Admit(const Rows& rows, Index row, Index nth) const {
+  HEARTH_OUTLINED_FN Item Admit(Row row, Index nth) const {
     const Index free = header_->free_slots;
     const Index slot = nth < free ? FreeSlots()[free - 1 - nth] : header_->slots + (nth - free);
-    const uint8_t* bytes = static_cast<const uint8_t*>(rows.payloads) +
-                           (row & rows.payload_mask) * form_.payload_bytes;
+    const uint8_t* bytes =
+        static_cast<const uint8_t*>(row.payloads) + row.payload * form_.payload_bytes;
     const Span<uint64_t> words = Slot(slot);
     for (uint32_t i = 0; i < words.size(); ++i) {
       uint64_t word = 0;
@@ -137,18 +131,17 @@ class WideFormat {
       }
       words[i] = SwapBytes(word);
     }
-    return {.payload = slot, .key = Key(rows.keys, row & rows.key_mask)};
+    return {.payload = slot, .key = Key(row.keys, row.key)};
   }
 
-  HEARTH_OUTLINED_FN void Write(Index row, Item item) const {
-    void* keys = frame_.instruction().outputs[0].data;
+  HEARTH_OUTLINED_FN void Write(const Output* outputs, Index row, Item item) const {
+    void* keys = outputs[0].data;
     if (IsCompact(form_.key_type)) {
       Keys<uint32_t>(form_).Write(keys, row, static_cast<uint32_t>(item.key));
     } else {
       Keys<uint64_t>(form_).Write(keys, row, item.key);
     }
-    uint8_t* bytes =
-        frame_.output<uint8_t>(1).Slice(row * form_.payload_bytes, form_.payload_bytes).data();
+    uint8_t* bytes = static_cast<uint8_t*>(outputs[1].data) + row * form_.payload_bytes;
     const Span<uint64_t> words = Slot(item.payload);
     for (uint32_t i = 0; i < words.size(); ++i) {
       uint64_t word = SwapBytes(words[i]);

@@ -39,13 +39,19 @@ HEARTH_OUTLINED_FN Step SortPart(Team team, Frame frame, Ordering& stage, Index 
   const Heap<Item> heap(frame);
   Header& header = heap.header();
   const bool of_buffer = stage == Ordering::kSortBuffer;
-  return SortPass(team, frame,
-                  of_buffer ? heap.buffer().First(header.buffered) : heap.root().First(header.root),
-                  heap.spare(), order, [&] {
-                    header.sorted = header.buffered;
-                    const bool stays = header.buffered <= count + Sizes(team).small_buffer() / 2;
-                    stage = stays ? Ordering::kNone : Ordering::kMergeBuffer;
-                  });
+  const uint64_t started = team.now();
+  Step step = Step::kMore;
+  do {
+    step =
+        SortPass(team, frame,
+                 of_buffer ? heap.buffer().First(header.buffered) : heap.root().First(header.root),
+                 heap.spare(), order, [&] {
+                   header.sorted = header.buffered;
+                   const bool stays = header.buffered <= count + Sizes(team).small_buffer() / 2;
+                   stage = stays ? Ordering::kNone : Ordering::kMergeBuffer;
+                 });
+  } while (step == Step::kMore && !StepIsOver(team, started));
+  return step;
 }
 
 template <typename Item, typename Order>

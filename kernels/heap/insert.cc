@@ -2,60 +2,103 @@
 #include "kernels/heap/insert.h"
 
 #include "kernels/heap/capacity.h"
+#include "kernels/heap/gang.h"
 
 namespace hearth::kernels::heap {
 namespace {
 
-HEARTH_FN Index RowMask(bool repeats) { return repeats ? 0 : ~Index{0}; }
+HEARTH_FN bool RepeatsPayload(const Instruction& insert) {
+  return insert.operands[1].shape == Shape::kRepeat || insert.immediates[1] != 0;
+}
 
-// Done when the keys are numbers, and wide payloads are as many as the keys.
-HEARTH_FN Step CheckRows(Team team, Frame frame, const Rows& rows) {
+HEARTH_FN Row RowOf(Gang::Seat seat) {
+  const Operand* operands = seat.instruction.operands;
+  return {.keys = operands[0].data,
+          .payloads = operands[1].data,
+          .key = operands[0].shape == Shape::kRepeat ? 0 : seat.row,
+          .payload = RepeatsPayload(seat.instruction) ? 0 : seat.row};
+}
+
+HEARTH_FN bool HasPayloadsFor(Frame frame, const Instruction& insert, Index rows) {
+  return insert.operands[1].length == (RepeatsPayload(insert) ? 1 : rows) * PayloadElements(frame);
+}
+
+HEARTH_OUTLINED_FN void GatherInserts(Team team, Frame frame) {
+  const Index size = frame.header<Header>().size();
+  FormGang(
+      team, frame,
+      [&](const Instruction& insert) -> Index {
+        const Operand* operands = insert.operands;
+        const bool plain = operands[0].source == nullptr && operands[1].source == nullptr &&
+                           operands[0].shape == Shape::kRows &&
+                           operands[2].shape == Shape::kAbsent && insert.immediates[0] == 0;
+        if (plain && HasPayloadsFor(frame, insert, operands[0].length)) return operands[0].length;
+        return Gang::kUnfit;
+      },
+      [&](Instruction& insert, Index before, Index rows) {
+        insert.first_row = before;
+        insert.rows = rows;
+        *static_cast<uint64_t*>(insert.outputs[0].data) = size + before + rows;
+        insert.outputs[0].length = 1;
+      });
+}
+
+// Done when wide payloads are as many as the keys, the keys are numbers, and there is room.
+HEARTH_FN Step CheckAndReserve(Team team, Frame frame, const Gang& gang, Index peak) {
   const Form form = FormOf(frame);
-  const Index payloads = rows.payload_mask == 0 ? 1 : rows.count;
-  if (form.payload_bytes != 0 &&
-      frame.instruction().operands[1].length != payloads * form.payload_bytes) {
+  if (!HasPayloadsFor(frame, frame.instruction(), frame.rows())) {
     team.Once([&] { frame.instruction().faulty_operand = 1; });
     return Fail(team, frame, Error::kUnequalLengths);
   }
   uint32_t& checked = frame.progress().phase;
-  if (!IsFloat(form.key_type) || checked != 0) return Step::kDone;
-  return StreamPass(
-      team, frame, rows.count,
-      [&](Index row) {
-        if (IsNan(form, rows.keys, row & rows.key_mask)) frame.Reject(Error::kNotANumber, 0, row);
-      },
-      [&] { checked = 1; });
+  if (IsFloat(form.key_type) && checked == 0) {
+    HEARTH_TRY(StreamPass(
+        team, frame, gang.rows(),
+        [&](Index i) {
+          const Row row = RowOf(gang[i]);
+          if (IsNan(form, row.keys, row.key)) frame.Reject(Error::kNotANumber, 0, i);
+        },
+        [&] { checked = 1; }));
+  }
+  return ReservePeak(team, frame, peak);
 }
 
 template <typename Format>
 HEARTH_OUTLINED_FN Step Insert(Team team, Frame frame) {
-  const Operand* operands = frame.instruction().operands;
-  const Rows rows{
-      .keys = operands[0].data,
-      .payloads = operands[1].data,
-      .key_mask = RowMask(operands[0].shape == Shape::kRepeat),
-      .payload_mask = RowMask(operands[1].shape == Shape::kRepeat || frame.immediate(1) != 0),
-      .count = frame.rows()};
+  const Gang gang(frame);
   auto& header = frame.header<Header>();
   auto& insertion = frame.state<Insertion>();
+  Progress& progress = frame.progress();
   const Index claimed = header.claimed - Min(header.claimed, frame.immediate(0));
-  const Index size = header.size() + rows.count - insertion.rows_done;
+  const Index size = header.size() + gang.rows() - insertion.rows_done;
   const Index peak = Max(header.peak, size + claimed);
-  if (!frame.progress().committed) {
-    HEARTH_TRY(CheckRows(team, frame, rows));
-    HEARTH_TRY(ReservePeak(team, frame, peak));
+  if (!progress.committed) {
+    const Step step = CheckAndReserve(team, frame, gang, peak);
+    if (step == Step::kFailed && !gang.is_alone()) {
+      // The fault may be a later member's, so the first goes on alone.
+      team.Once([&] {
+        frame.Recover();
+        progress.fused = 0;
+        progress.rejection = progress.cursor = 0;
+      });
+      return Step::kMore;
+    }
+    HEARTH_TRY(step);
   }
-  return InsertRows<Format>(team, frame, rows, peak, insertion, [&] {
-    const bool ends_claim = claimed != header.claimed;
-    header.claimed = claimed;
-    frame.SetValue<uint64_t>(0, size);
-    if (ends_claim) TrimQueue(team, frame);
-  });
+  return InsertRows<Format>(
+      team, frame, gang.rows(), [&](Index i) { return RowOf(gang[i]); }, peak, insertion,
+      [&] {
+        const bool ends_claim = claimed != header.claimed;
+        header.claimed = claimed;
+        if (gang.is_alone()) frame.SetValue<uint64_t>(0, size);
+        if (ends_claim) TrimQueue(team, frame);
+      });
 }
 
 }  // namespace
 
 HEARTH_FN Step InsertStep(Team team, Frame frame) {
+  if (frame.job().next + 1 != frame.job().count) GatherInserts(team, frame);
   return WithFormat(frame,
                     [&](auto tag) { return Insert<typename decltype(tag)::Type>(team, frame); });
 }

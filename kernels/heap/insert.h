@@ -41,14 +41,14 @@ HEARTH_OUTLINED_FN Step Dissolve(Team team, Frame frame) {
 
 // Takes a step towards adding the rows, for which the regions have room at this `peak`. It commits,
 // and calls `then` in the last step's Once.
-template <typename Format, typename Then>
-HEARTH_FN Step InsertRows(Team team, Frame frame, const Rows& rows, Index peak,
+template <typename Format, typename RowAt, typename Then>
+HEARTH_FN Step InsertRows(Team team, Frame frame, Index rows, RowAt row_at, Index peak,
                           Insertion& insertion, Then then) {
   using Item = typename Format::Item;
   const Heap<Item> heap(frame);
   Header& header = heap.header();
   const Index first = insertion.rows_done;
-  const Index left = rows.count - first;
+  const Index left = rows - first;
   const bool crowded = header.front() + left > Sizes(team).Room(peak);
   const bool dissolving = frame.progress().cursor != 0;
   if (dissolving || (crowded && header.front() != 0)) return Dissolve<Item>(team, frame);
@@ -68,7 +68,7 @@ HEARTH_FN Step InsertRows(Team team, Frame frame, const Rows& rows, Index peak,
     Item items[Items::kItems];
     burst.Each([&](uint32_t k) {
       items[k] = Item{};
-      if (burst.Has(k)) items[k] = format.Admit(rows, first + burst[k], burst[k]);
+      if (burst.Has(k)) items[k] = format.Admit(row_at(first + burst[k]), burst[k]);
     });
     if (!bounded) {
       const Span<Item> to =

@@ -14,9 +14,10 @@ HEARTH_FN Step List(Team team, Frame frame) {
       team, frame, {header.size(), DivideUp(PayloadElements(frame), 4 * sizeof(Quad))},
       [&](Index i) {
         const Index in_front = i - header.leaves;
-        format.Write(i, i < header.leaves        ? heap.leaves()[i]
-                        : in_front < header.root ? heap.root()[in_front]
-                                                 : heap.buffer()[in_front - header.root]);
+        format.Write(frame.instruction().outputs, i,
+                     i < header.leaves        ? heap.leaves()[i]
+                     : in_front < header.root ? heap.root()[in_front]
+                                              : heap.buffer()[in_front - header.root]);
       },
       [&] { SetEntries(frame, header.size()); });
 }

@@ -29,6 +29,7 @@ HEARTH_FN inline void Decode(Instruction& instruction) {
     }
   }
   instruction.rows = rows;
+  instruction.first_row = 0;
 }
 
 // In a Once: moves to the first instruction from `next` on that decodes, if any.
@@ -88,6 +89,8 @@ HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
   if (step != Step::kDone && step != Step::kFailed) return step;
   constexpr Index kProgressQuads = sizeof(Progress) / sizeof(Quad);
   const Span<Quad> progress(reinterpret_cast<Quad*>(&job.progress), kProgressQuads);
+  const uint32_t next =
+      step == Step::kDone ? job.next + 1 + job.progress.fused : frame.instruction().run_end;
   // Clearing is a long job for one thread. Others may have read the progress until this barrier.
   team.SyncBlock();
   if (!team.is_grid()) ForEach(team, kProgressQuads, [&](Index i) { progress[i] = {}; });
@@ -95,7 +98,7 @@ HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
   team.Once([&] {
     for (Index i = 0; team.is_grid() && i < kProgressQuads; ++i) progress[i] = {};
     frame.instruction().nanos += now - since;
-    BeginInstruction(job, step == Step::kDone ? job.next + 1 : frame.instruction().run_end);
+    BeginInstruction(job, next);
   });
   since = now;
   return job.next == job.count ? Step::kDone : Step::kMore;

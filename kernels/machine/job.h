@@ -80,6 +80,8 @@ struct Instruction {
 
   // The machine writes the rest.
   Index rows;
+  // Of a fused instruction: the rows of those before it.
+  Index first_row;
   uint64_t nanos;
   Index faulty_row;
   uint8_t faulty_operand;
@@ -121,6 +123,10 @@ struct Progress {
   bool committed;
   // Small passes stay on the grid, since large ones come between them.
   bool keeps_grid;
+  bool tried_fusing;
+  // How many of the next instructions it does as well, with their `rows` and outputs. They are
+  // never decoded, and their time counts as its own. If it fails, they have not run.
+  uint32_t fused;
   // These two belong to the pass that is running.
   Index cursor;
   Index carry;

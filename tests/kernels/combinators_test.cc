@@ -14,6 +14,8 @@
 #include <vector>
 
 #include "kernels/combinators/map_search.h"
+#include "kernels/combinators/nth.h"
+#include "kernels/combinators/pick.h"
 #include "kernels/machine/pass.h"
 
 namespace hearth::kernels {
@@ -106,6 +108,43 @@ TEST_P(CombinatorsTest, ASearchFindsEveryPartitionPoint) {
       EXPECT_EQ(found, expected) << n;
     }
   }
+}
+
+TEST_P(CombinatorsTest, PickGivesEachKeptItemAPositionOfItsOwn) {
+  for (const Index n : Sizes()) {
+    const std::vector<uint64_t> numbers = RandomNumbers(n, 1000);
+    std::vector<Index> expected;
+    for (Index i = n / 3; i < n; ++i) {
+      if (numbers[i] % 4 != 0) expected.push_back(i);
+    }
+    std::vector<Index> picked(n);
+    uint32_t count = 0;
+    OnTeam([&](Team team) {
+      Pick(
+          team, n / 3, n, count, [&](Index i) { return numbers.at(i); },
+          [](Index, uint64_t number) { return number % 4 != 0; },
+          [&](Index i, uint32_t position, uint64_t number) {
+            EXPECT_EQ(number, numbers.at(i));
+            picked.at(position) = i;
+          });
+    });
+    picked.resize(count);
+    std::ranges::sort(picked);
+    EXPECT_EQ(picked, expected) << n;
+  }
+}
+
+TEST_P(CombinatorsTest, NthIsWhereAStableSortPutsIt) {
+  const std::vector<Tagged> elements = RandomTagged(kMostForNth, 0);
+  std::vector<Tagged> sorted = elements;
+  std::stable_sort(sorted.begin(), sorted.end());
+  OnTeam([&](Team team) {
+    for (uint32_t rank = 0; rank < kMostForNth; rank += 7) {
+      EXPECT_EQ(NthInBlock(
+                    team, kMostForNth, rank, [&](uint32_t i) { return elements[i]; }, Less{}),
+                sorted[rank].tag);
+    }
+  });
 }
 
 TEST_P(CombinatorsTest, FoldGivesEveryThreadTheTotal) {

@@ -129,6 +129,18 @@ TEST(HeapMemoryTest, ALargeQueueTakesLittleMoreThanItsEntriesAndGivesItBack) {
       "u[2]; u[1,2] u[0,0]");
 }
 
+TEST(HeapMemoryTest, AnInsertThatIsRefusedKeepsNoneOfTheMemoryThatItWasGiven) {
+  const TestDaemon daemon({.memory_bytes = 64 * kMiB});
+  Peer peer(daemon);
+  const uint64_t queue = peer.One("queue_create { payload_bytes: 256 }");
+  // The leaves fit, and the payloads do not.
+  EXPECT_EQ(peer.Try("vector_create { type: ELEMENT_TYPE_U64 length: 1000000 };"
+                     "queue_insert { queue #$0 keys { vector { vector @0 } } }",
+                     queue),
+            "OUT_OF_MEMORY@1");
+  EXPECT_LT(QueueBytes(daemon), 1000);
+}
+
 TEST(HeapMemoryTest, AFullDaemonRefusesInsertsWholeAndStillReturnsClaimsAndDrains) {
   constexpr uint64_t kMemory = 16 * kMiB;
   constexpr uint64_t kBatch = 1024;
