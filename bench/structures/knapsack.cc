@@ -53,7 +53,7 @@ absl::StatusOr<std::string> Figures(const Rig& rig, const std::string& path,
     HEARTH_CLIENT_LET(timing, Solve(rig, instance, optimum, Route::kResident));
     timings.Add(timing);
   }
-  const std::string figures = Describe(timings, 0) + rig.Target("1 s", timings.first.wall < 1);
+  std::string figures = Describe(timings, 0) + rig.Target("1 s", timings.first.wall < 1);
   if (!rig.grpc()) return figures;
   HEARTH_CLIENT_LET(call, Solve(rig, instance, optimum, Route::kGrpc));
   return absl::StrCat(figures, "  by gRPC ", Describe(call, 0));

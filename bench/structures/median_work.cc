@@ -83,7 +83,7 @@ absl::StatusOr<PeerTime> MedianWork::NthElement() const {
   ForEach(size_, [&](uint64_t row) { keys[row] = Key(order_, size_, row); });
   const Stopwatch stopwatch;
   std::nth_element(keys.begin(), keys.begin() + size_ / 2, keys.end());
-  const PeerTime time{"std::nth_element", stopwatch.Seconds()};
+  PeerTime time{"std::nth_element", stopwatch.Seconds()};
   HEARTH_CLIENT_TRY(Check(size_ / 2, keys[size_ / 2]));
   return time;
 }

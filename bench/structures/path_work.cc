@@ -126,7 +126,7 @@ absl::StatusOr<PeerTime> GeneratedGraph::HeapDijkstra(uint32_t source) const {
   ForEach(vertices_ + 1, [&](uint64_t vertex) { peer.starts[vertex] = FirstArc(vertex); });
   ForEach(arcs(), [&](uint64_t arc) { peer.arcs[arc] = {Head(arc), Weight(arc)}; });
   ForEach(vertices_, [&](uint32_t vertex) { peer.labels[vertex] = {UINT32_MAX, vertex}; });
-  const PeerTime time{"binary heap", peer.Search(source)};
+  PeerTime time{"binary heap", peer.Search(source)};
   if (time.capped()) return time;
 
   Buffer<uint64_t> distances(vertices_);

@@ -98,7 +98,7 @@ absl::StatusOr<PeerTime> StandardHold(const HoldRecord& record) {
     }
     insert(record.batch_rows);
   }
-  const PeerTime time{"std::priority_queue", stopwatch.Seconds()};
+  PeerTime time{"std::priority_queue", stopwatch.Seconds()};
   HEARTH_CLIENT_TRY(Expect(same, "the rounds differ from std::priority_queue's"));
   return time;
 }

@@ -64,7 +64,7 @@ class RouteWork {
       return absl::InvalidArgumentError("the map is too large for the peer: use --no-peers");
     }
     const AStarAnswer answer = AStarOnAllCores(map_, queries_.starts, queries_.goals);
-    const PeerTime time{absl::StrCat("A* on ", Cores(), " threads"), answer.seconds};
+    PeerTime time{absl::StrCat("A* on ", Cores(), " threads"), answer.seconds};
     if (!time.capped()) HEARTH_CLIENT_TRY(CheckLengths(answer.lengths));
     return time;
   }

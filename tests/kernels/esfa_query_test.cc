@@ -136,6 +136,7 @@ class EsfaQueryTest : public ::testing::TestWithParam<bool> {
     std::shuffle(held_.begin(), held_.end(), random_);
     held_.resize(std::min(held_.size(), count));
     std::vector<Handle> handles;
+    handles.reserve(held_.size());
     for (const Held& version : held_) handles.push_back(version.handle);
     const std::vector<Handle> copies = Run([&](Program& program) {
       const ResultRef made = program.ArrayDuplicate(array_, handles);
@@ -302,6 +303,7 @@ TEST_P(EsfaQueryTest, ClientsThatMoveOneNameByCompareAndSwapLoseNoUpdate) {
   constexpr uint32_t kUpdatesEach = 20;
   Must(Must(array_.Empty()).Bind("head"));
   std::vector<std::jthread> threads;
+  threads.reserve(kClients);
   for (uint32_t which = 0; which < kClients; ++which) {
     threads.emplace_back([&, which] {
       const Client client = Must(Client::Connect({.address = daemon_.address()}));

@@ -134,6 +134,7 @@ CheckedQueue::CheckedQueue(server_test::Peer& peer, const Form& form)
 
 std::vector<uint64_t> CheckedQueue::claims() const {
   std::vector<uint64_t> ids;
+  ids.reserve(claims_.size());
   for (const auto& [id, rows] : claims_) ids.push_back(id);
   return ids;
 }

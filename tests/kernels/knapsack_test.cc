@@ -186,6 +186,7 @@ TEST_P(KnapsackTest, AChoiceFarFromTheGreedyOneIsRecoveredWhole) {
 TEST(KnapsackScaleTest, DeepSearchesAgreeWithATableAndChooseAlikeOnEveryTeam) {
   std::mt19937_64 random(2);
   std::vector<Sack> sacks;
+  sacks.reserve(2 * kProfitKinds);
   for (int round = 0; round < 2 * kProfitKinds; ++round) {
     sacks.push_back(RandomSack(random, static_cast<Profits>(round % kProfitKinds), 300, 120,
                                10 + random() % 70));
