@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/formats/rows.h"
 #include "client/status_macros.h"
@@ -37,6 +38,10 @@ class EdgeListReader {
 
   absl::StatusOr<GraphFile> Read() {
     HEARTH_CLIENT_TRY(SkipHeader());
+    if (rows_.size() > 2 && absl::StartsWith(rows_.fields()[2], "{")) {
+      return rows_.Error(
+          "attributes in braces are not read: from NetworkX, use write_weighted_edgelist");
+    }
     HEARTH_CLIENT_TRY(ReadSizes());
     HEARTH_CLIENT_TRY(ChooseColumns());
     for (bool more = true; more; more = rows_.Next()) HEARTH_CLIENT_TRY(ReadArc());
@@ -80,11 +85,26 @@ class EdgeListReader {
     return absl::OkStatus();
   }
 
+  std::optional<size_t> TailColumn() const {
+    return ColumnNamed(header_, {"from", "source", "src", "tail", "start", "origin"});
+  }
+
+  std::optional<size_t> HeadColumn() const {
+    return ColumnNamed(header_, {"to", "target", "dst", "head", "end", "destination"});
+  }
+
+  // Whether the header shows that rows start with their own numbers, as pandas and R write them.
+  bool NumbersItsRows() const {
+    if (header_.size() == 2) return TailColumn() && HeadColumn();
+    return header_.size() == 3 &&
+           IsOneOf(header_[0], {"", "id", "index", "row", "edge", "edge_id"});
+  }
+
   absl::Status ChooseColumns() {
     first_line_ = rows_.line();
     columns_.count = rows_.size();
-    const auto tail = ColumnNamed(header_, {"from", "source", "src", "tail", "start", "origin"});
-    const auto head = ColumnNamed(header_, {"to", "target", "dst", "head", "end", "destination"});
+    const auto tail = TailColumn();
+    const auto head = HeadColumn();
     const auto weight = ColumnNamed(header_, {"weight", "cost", "length", "distance"});
     if (tail && head && (weight || header_.size() == columns_.count)) {
       columns_ = {.count = header_.size(), .tail = *tail, .head = *head, .weight = weight};
@@ -94,6 +114,10 @@ class EdgeListReader {
                   .tail = *weight == 0 ? 1U : 0U,
                   .head = *weight == 2 ? 1U : 2U,
                   .weight = weight};
+    } else if (columns_.count == 3 && NumbersItsRows()) {
+      return rows_.Error(
+          "the first column seems to number the rows: remove it, or give a header that names "
+          "from, to and weight");
     }
     // A column with another name holds weights only if it is last: before that come rows' numbers.
     if (columns_.count == 3 && !columns_.weight && columns_.tail + columns_.head == 1)

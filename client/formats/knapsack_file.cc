@@ -53,6 +53,8 @@ uint64_t InUnits(Decimal capacity, int places) {
   return capacity.units;
 }
 
+enum class ItemForm : uint8_t { kPlain, kGenerated, kCsv };
+
 class KnapsackReader {
  public:
   explicit KnapsackReader(const TextFile& file) : rows_(file) {}
@@ -81,10 +83,15 @@ class KnapsackReader {
   }
 
   absl::Status ReadPlain() {
-    if (rows_.size() != 2) return rows_.Expected("ITEMS CAPACITY");
+    if (rows_.size() > 2) return rows_.Expected("ITEMS CAPACITY");
     HEARTH_CLIENT_TRY(ReadCount(0));
-    HEARTH_CLIENT_LET(capacity, rows_.Number(1, "the capacity"));
-    HEARTH_CLIENT_TRY(ReadItems(capacity, /*numbered=*/false));
+    if (rows_.size() == 1) {
+      if (Rows ahead = rows_; ahead.Next() && ahead.size() == 3) return ReadGenerated();
+      HEARTH_CLIENT_TRY(MoveToLoneCapacity());
+    }
+    HEARTH_CLIENT_LET(capacity, rows_.Number(rows_.size() - 1, "the capacity"));
+    HEARTH_CLIENT_TRY(ReadItems(ItemForm::kPlain));
+    SetCapacity(capacity);
     if (!rows_.Next()) return absl::OkStatus();
     const auto is_flag = [](absl::string_view field) { return field == "0" || field == "1"; };
     if (std::ranges::all_of(rows_.fields(), is_flag)) {  // A solution, which is not used.
@@ -98,6 +105,20 @@ class KnapsackReader {
     return items_.CheckRoom(rows_, items_.count);
   }
 
+  // The items and then the capacity, as Pisinger's generators write them.
+  absl::Status ReadGenerated() {
+    HEARTH_CLIENT_TRY(ReadItems(ItemForm::kGenerated));
+    HEARTH_CLIENT_TRY(MoveToLoneCapacity());
+    HEARTH_CLIENT_LET(capacity, rows_.Number(0, "the capacity"));
+    SetCapacity(capacity);
+    return rows_.Next() ? rows_.Expected("nothing after the capacity") : absl::OkStatus();
+  }
+
+  absl::Status MoveToLoneCapacity() {
+    if (!rows_.Next()) return rows_.Error("the file ends before the capacity");
+    return rows_.size() == 1 ? absl::OkStatus() : rows_.Expected("CAPACITY");
+  }
+
   // A name; the lines n, c, z and time; and then the items.
   absl::Status ReadNamed() {
     rows_.Next();
@@ -109,7 +130,9 @@ class KnapsackReader {
     for (Rows ahead = rows_; ahead.Next() && (ahead.FieldIs(0, "z") || ahead.FieldIs(0, "time"));) {
       rows_.Next();
     }
-    return ReadItems(capacity, /*numbered=*/true);
+    HEARTH_CLIENT_TRY(ReadItems(ItemForm::kCsv));
+    SetCapacity(capacity);
+    return absl::OkStatus();
   }
 
   absl::Status ReadCount(size_t field) {
@@ -119,17 +142,19 @@ class KnapsackReader {
     return absl::OkStatus();
   }
 
-  absl::Status ReadItems(Decimal capacity, bool numbered) {
+  absl::Status ReadItems(ItemForm form) {
+    const bool numbered = form != ItemForm::kPlain;
     SummedColumn profits;
     SummedColumn weights;
     for (size_t item = 0; item < items_.count; ++item) {
       if (!rows_.Next()) return items_.CheckComplete(rows_, item);
-      if (numbered && (rows_.size() != 4 || rows_.Whole(0, "the item").value_or(0) != item + 1)) {
+      if (form == ItemForm::kCsv &&
+          (rows_.size() != 4 || rows_.Whole(0, "the item").value_or(0) != item + 1)) {
         return rows_.Expected(absl::StrCat(item + 1, ",PROFIT,WEIGHT,CHOSEN"));
       }
-      if (!numbered && rows_.size() != 2) {
-        return rows_.Expected(
-            absl::StrCat("PROFIT WEIGHT for item ", item + 1, " of ", items_.count));
+      if (form != ItemForm::kCsv && rows_.size() != (numbered ? 3 : 2)) {
+        return rows_.Expected(absl::StrCat(numbered ? "NUMBER " : "", "PROFIT WEIGHT for item ",
+                                           item + 1, " of ", items_.count));
       }
       HEARTH_CLIENT_TRY(profits.Append(rows_, numbered ? 1 : 0, "the profit"));
       HEARTH_CLIENT_TRY(weights.Append(rows_, numbered ? 2 : 1, "the weight"));
@@ -137,8 +162,12 @@ class KnapsackReader {
     KnapsackInstance& instance = instances_.emplace_back();
     instance.profits = profits.Take();
     instance.weights = weights.Take();
-    instance.capacity = InUnits(capacity, instance.weights.places);
     return absl::OkStatus();
+  }
+
+  // Of the instance whose items have just been read.
+  void SetCapacity(Decimal capacity) {
+    instances_.back().capacity = InUnits(capacity, instances_.back().weights.places);
   }
 
   Rows rows_;

@@ -1,4 +1,4 @@
-// Reads 0/1 knapsack instances: the plain form of Pisinger's, and his own `.csv`.
+// Reads 0/1 knapsack instances: the plain form of Pisinger's, his generators', and his own `.csv`.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct KnapsackInstance {
   uint64_t capacity = 0;
 };
 
-// At least one, and the plain form has just one. The path "-" is standard input.
+// At least one, and only a `.csv` has more. The path "-" is standard input.
 absl::StatusOr<std::vector<KnapsackInstance>> ReadKnapsacks(const std::string& path);
 absl::StatusOr<std::vector<KnapsackInstance>> ReadKnapsacks(const TextFile& file);
 

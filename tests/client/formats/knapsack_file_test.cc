@@ -27,6 +27,12 @@ TEST(KnapsackFileTest, ProfitComesFirstAndASolutionIsOptional) {
   ExpectUntidyCopiesToReadAlike(Items, "3 9\n5 6\n1 0\n2 2\n1 1 1\n");
 }
 
+TEST(KnapsackFileTest, TheCapacityMayHaveItsOwnLineBeforeTheItemsOrAfterNumberedOnes) {
+  EXPECT_EQ(Items("\n2\n9\n\n5 6\n1 0\n"), "[5 1 / 6 0 / 9]");
+  EXPECT_EQ(Items("2\n    1     5     6\n    2     1     0\n9\n"), "[5 1 / 6 0 / 9]");
+  EXPECT_EQ(Items("2\n0 5 6\n1 1 0.5\n9\n"), "[5 1 / 60 5 / 90]");
+}
+
 TEST(KnapsackFileTest, FractionsBecomeWholeUnitsAndTheCapacityFollowsTheWeights) {
   EXPECT_EQ(Items("2 9\n5 6\n0.25 1.5\n"), "[500 25 / 60 15 / 90]");
   EXPECT_EQ(Items("1 9.99\n5 6\n"), "[5 / 6 / 9]");
@@ -42,7 +48,12 @@ TEST(KnapsackFileTest, EachFaultNamesItsLine) {
   const std::string csv = kCsvHeader;
   ExpectRefusals(Items,
                  {{"", "1: the file is empty"},
-                  {"3\n", "1: expected ITEMS CAPACITY"},
+                  {"3 9 1\n", "1: expected ITEMS CAPACITY"},
+                  {"3\n", "1: the file ends before the capacity"},
+                  {"1\n5 6\n9\n", "2: expected CAPACITY"},
+                  {"1\n1 5 6\n", "2: the file ends before the capacity"},
+                  {"2\n1 5 6\n9\n", "3: expected NUMBER PROFIT WEIGHT for item 2 of 2"},
+                  {"1\n1 5 6\n9\n9\n", "4: expected nothing after the capacity"},
                   {"3 9\n5 6\n", "2: the file ends after 1 of the 3 items"},
                   {"2 9\n5 6\n7", "3: expected PROFIT WEIGHT for item 2 of 2"},
                   {"1 9\n5 6\n7 8\n", "3: there are more items than the 1"},
