@@ -227,7 +227,10 @@ absl::Status Execution::Explain(const Call& call) const {
       return Error(v1::REASON_ORDER_CHANGED,
                    "the manager's order is not at the revision given, so it has other cubes");
     case kernels::Error::kOverflow:
-      return Error(v1::REASON_OUT_OF_RANGE, "overflow: a sum of weights or profits is too great");
+      return Error(v1::REASON_OUT_OF_RANGE, "overflow: ",
+                   call.opcode == kernels::Opcode::kKnapsackSolve
+                       ? "the profits or the weights add up to more than 2^63 - 1"
+                       : "a shortest path's weights add up to more than 2^64 - 2");
     case kernels::Error::kTooLarge:
       return Error(v1::REASON_LIMIT_EXCEEDED,
                    "the structure would pass the most cells, nodes or handles that one can hold");
