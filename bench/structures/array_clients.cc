@@ -132,6 +132,8 @@ absl::StatusOr<std::string> PairsInOneProgram(const Rig& rig, const VersionTree&
 absl::StatusOr<std::string> PairsInCalls(const Rig& rig, const VersionTree& tree) {
   Pairs pairs(tree);
   std::vector<double> seconds;
+  // Calls that only look up never settle, so a slow one shows a stall of the host.
+  std::vector<double> controls;
   Program program;
   for (Handle version = tree.newest(); seconds.size() < rig.flags().pair_calls; program.Clear()) {
     const Pairs::Pair pair = pairs.Add(program, version);
@@ -139,13 +141,19 @@ absl::StatusOr<std::string> PairsInCalls(const Rig& rig, const VersionTree& tree
     HEARTH_CLIENT_TRY(Pairs::Check(timed.results, pair));
     version = *timed.results.One(pair.version);
     seconds.push_back(timed.timing.wall);
+    program.Clear();
+    program.ArrayLookup(tree.array(), version, 0);
+    HEARTH_CLIENT_LET(control, rig.TimeCall(program));
+    controls.push_back(control.timing.wall);
   }
   const auto worst = std::ranges::max_element(seconds);
   const auto slow = [](double pair) { return pair > kWorstPairSeconds; };
   return absl::StrCat(seconds.size(), " pairs  median ", Duration(Median(seconds)), "  99.9% ",
                       Duration(Quantile(seconds, 0.999)), "  worst ", Duration(*worst), " (pair ",
                       worst - seconds.begin(), ")  ", std::ranges::count_if(seconds, slow),
-                      " over ", Duration(kWorstPairSeconds), rig.Target("none", !slow(*worst)));
+                      " over ", Duration(kWorstPairSeconds), rig.Target("none", !slow(*worst)),
+                      "  lone lookups between them: worst ", Duration(std::ranges::max(controls)),
+                      ", ", std::ranges::count_if(controls, slow), " over");
 }
 
 absl::StatusOr<std::string> SlidingWindow(const Rig& rig) {
