@@ -8,6 +8,7 @@ add_executable(
   checking_commands.cc
   circuit_job.cc
   command_line.cc
+  complain.cc
   daemon_job.cc
   find_program.cc
   grammar.cc

@@ -8,14 +8,11 @@
 
 #include "absl/strings/str_split.h"
 #include "client/cli/command_line.h"
+#include "client/cli/complain.h"
 #include "client/cli/exit_status.h"
 
 namespace hearth::cli {
 namespace {
-
-void Complain(std::string_view message) {
-  std::fprintf(stderr, "hearth: %s\n", Printable(message).c_str());
-}
 
 bool IsBadInput(const absl::Status& status) {
   switch (ReasonOf(status)) {

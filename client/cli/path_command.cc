@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
+#include "client/cli/complain.h"
 #include "client/cli/daemon_job.h"
 #include "client/cli/number.h"
 #include "client/formats/graph_file.h"
@@ -26,7 +27,8 @@ void Append(std::vector<T>& column, const std::vector<T>& source, size_t count) 
 absl::StatusOr<GraphFile> Read(const Invocation& invocation, const SearchArguments& asked) {
   const LocalWork reading(invocation);
   HEARTH_CLIENT_LET(graph, formats::ReadGraph(asked.file));
-  if (asked.undirected) {
+  for (const std::string& warning : graph.warnings) Complain("warning: " + warning);
+  if (asked.undirected || graph.undirected) {
     const size_t arcs = graph.tails.size();
     Append(graph.tails, graph.heads, arcs);
     Append(graph.heads, graph.tails, arcs);

@@ -11,6 +11,9 @@
 namespace hearth::formats {
 namespace {
 
+// Rounding then changes no number, and so no sum, by more than 0.05%.
+constexpr int kMinKeptDigits = 4;
+
 // Multiplies by 10^`places`, or returns false.
 bool Shift(uint64_t& units, int64_t places) {
   for (; places > 0 && units != 0; --places) {
@@ -26,9 +29,29 @@ absl::string_view TakeDigits(absl::string_view& text) {
   return digits;
 }
 
+absl::Status TooLarge() { return absl::InvalidArgumentError("is too large: it overflows 64 bits"); }
+
+// `digits` has `excess` more places than `places`, and does not end in 0.
+absl::StatusOr<Decimal> Round(absl::string_view digits, int64_t excess, int places) {
+  digits.remove_prefix(digits.find_first_not_of('0'));
+  const int64_t kept = std::ssize(digits) - excess;
+  if (kept < kMinKeptDigits) {
+    return absl::InvalidArgumentError(absl::StrCat("would keep fewer than ", kMinKeptDigits,
+                                                   " significant digits at ", places,
+                                                   " decimal places: scale it, or write 0"));
+  }
+  Decimal number{.places = places, .rounded = true};
+  if (!absl::SimpleAtoi(digits.substr(0, kept), &number.units) ||
+      (digits[kept] >= '5' && ++number.units == 0)) {
+    return TooLarge();
+  }
+  for (; number.places > 0 && number.units % 10 == 0; --number.places) number.units /= 10;
+  return number;
+}
+
 }  // namespace
 
-absl::StatusOr<Decimal> ParseDecimal(absl::string_view text) {
+absl::StatusOr<Decimal> ParseDecimal(absl::string_view text, std::optional<int> round_to) {
   const bool negative = absl::ConsumePrefix(&text, "-") || absl::ConsumePrefix(&text, "\u2212");
   if (!negative) absl::ConsumePrefix(&text, "+");
   const absl::string_view whole = TakeDigits(text);
@@ -46,14 +69,13 @@ absl::StatusOr<Decimal> ParseDecimal(absl::string_view text) {
   for (; !digits.empty() && digits.back() == '0'; digits.pop_back()) --places;
   if (digits.empty()) return Decimal{};
   if (negative) return absl::InvalidArgumentError("is negative, and must be 0 or more");
-  if (places > Decimal::kMaxPlaces) {
+  if (round_to && places > *round_to) return Round(digits, places - *round_to, *round_to);
+  if (!round_to && places > Decimal::kMaxPlaces) {
     return absl::InvalidArgumentError(
         absl::StrCat("has more than ", Decimal::kMaxPlaces, " decimal places: round it"));
   }
   Decimal number{.places = static_cast<int>(std::max<int64_t>(places, 0))};
-  if (!absl::SimpleAtoi(digits, &number.units) || !Shift(number.units, -places)) {
-    return absl::InvalidArgumentError("is too large: it overflows 64 bits");
-  }
+  if (!absl::SimpleAtoi(digits, &number.units) || !Shift(number.units, -places)) return TooLarge();
   return number;
 }
 
@@ -77,6 +99,7 @@ bool DecimalColumn::Append(Decimal number) {
     }
     places = number.places;
   }
+  rounded |= number.rounded;
   units.push_back(number.units);
   return Shift(units.back(), places - number.places);
 }

@@ -1,7 +1,9 @@
-// Numbers that are not negative, read and written exactly, with or without a fraction.
+// Numbers that are not negative, read exactly or rounded and written exactly, with or without a
+// fraction.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,10 +20,15 @@ struct Decimal {
 
   uint64_t units = 0;
   int places = 0;
+  // Whether the text had more places.
+  bool rounded = false;
 };
 
 // Reads 12, +12, 1.25 or 1.2e3. An error's message follows the text, as in "is negative".
-absl::StatusOr<Decimal> ParseDecimal(absl::string_view text);
+// More than `kMaxPlaces` are refused, unless there is a number of places to `round_to`. Then a half
+// goes up, and a number that would lose digits and keep fewer than four is refused.
+absl::StatusOr<Decimal> ParseDecimal(absl::string_view text,
+                                     std::optional<int> round_to = std::nullopt);
 
 // Whether the text is meant as a number, of any sign or size.
 bool LooksLikeNumber(absl::string_view text);
@@ -36,6 +43,7 @@ struct DecimalColumn {
 
   std::vector<uint64_t> units;
   int places = 0;
+  bool rounded = false;  // Whether any number was.
 };
 
 }  // namespace hearth::formats

@@ -7,7 +7,8 @@
 
 namespace hearth::formats {
 
-// The vertices are those that the rows name. With no weights, each arc weighs 1.
+// The vertices are those that the rows name. With no weights, each arc weighs 1. A row
+// whose type is "undirected" gives two arcs.
 absl::StatusOr<GraphFile> ReadEdgeList(const TextFile& file);
 
 }  // namespace hearth::formats

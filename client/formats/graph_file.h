@@ -1,4 +1,4 @@
-// Reads a weighted, directed graph from a DIMACS file or an edge list.
+// Reads a weighted graph from a DIMACS file or an edge list.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,10 @@ struct GraphFile {
   std::vector<uint32_t> tails;
   std::vector<uint32_t> heads;
   DecimalColumn weights;
+  // Whether the file says that every arc also leads back. The columns have it one way.
+  bool undirected = false;
+  // What the user should know of how the file was read.
+  std::vector<std::string> warnings;
 };
 
 // The content tells the format. The path "-" is standard input.

@@ -84,9 +84,10 @@ absl::Status Rows::FieldError(size_t field, absl::string_view what, absl::string
   return Error(absl::StrCat(what, " ", Quote(fields_[field]), " ", cause));
 }
 
-absl::StatusOr<Decimal> Rows::Number(size_t field, absl::string_view what) const {
+absl::StatusOr<Decimal> Rows::Number(size_t field, absl::string_view what,
+                                     std::optional<int> round_to) const {
   if (uint64_t whole = 0; ReadDigits(fields_[field], whole)) return Decimal{.units = whole};
-  absl::StatusOr<Decimal> number = ParseDecimal(fields_[field]);
+  absl::StatusOr<Decimal> number = ParseDecimal(fields_[field], round_to);
   if (!number.ok()) return FieldError(field, what, number.status().message());
   return number;
 }
@@ -98,8 +99,9 @@ absl::StatusOr<uint64_t> Rows::Whole(size_t field, absl::string_view what) const
   return number.units;
 }
 
-absl::Status Rows::AppendTo(DecimalColumn& column, size_t field, absl::string_view what) const {
-  HEARTH_CLIENT_LET(number, Number(field, what));
+absl::Status Rows::AppendTo(DecimalColumn& column, size_t field, absl::string_view what,
+                            std::optional<int> round_to) const {
+  HEARTH_CLIENT_LET(number, Number(field, what, round_to));
   if (column.Append(number)) return absl::OkStatus();
   return FieldError(field, what,
                     "and the earlier ones overflow 64 bits when given the same decimal places");

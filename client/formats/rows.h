@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -34,10 +35,12 @@ class Rows {
   // "expected FORM, not ROW".
   absl::Status Expected(absl::string_view form) const;
 
-  // Messages call the field `what`, as in "the weight".
-  absl::StatusOr<Decimal> Number(size_t field, absl::string_view what) const;
+  // Messages call the field `what`, as in "the weight". `round_to` is as for ParseDecimal.
+  absl::StatusOr<Decimal> Number(size_t field, absl::string_view what,
+                                 std::optional<int> round_to = std::nullopt) const;
   absl::StatusOr<uint64_t> Whole(size_t field, absl::string_view what) const;
-  absl::Status AppendTo(DecimalColumn& column, size_t field, absl::string_view what) const;
+  absl::Status AppendTo(DecimalColumn& column, size_t field, absl::string_view what,
+                        std::optional<int> round_to = std::nullopt) const;
 
  private:
   void Split();

@@ -89,6 +89,16 @@ TEST_F(SearchCommandTest, AVertexOutOfReachIsStatusOneUnlessArcsLeadBack) {
   EXPECT_THAT(Output(path + " --undirected"), HasSubstr(R"("distance":11,"path":[3,2,1])"));
 }
 
+TEST_F(SearchCommandTest, AnUndirectedFileLeadsBackAndWarningsStayOutOfTheAnswer) {
+  const Outcome outcome =
+      Hearth("path --from 3 --to 1 --json" +
+             File("# Undirected graph\n# Nodes: 3 Edges: 3\n1 2 0.1\n2 3 0.30000000000000004\n"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, StartsWith(R"({"reached":3,"sum":0.7,"max":0.4,"distance":0.4,)"));
+  EXPECT_THAT(outcome.err, HasSubstr("may be truncated"));
+  EXPECT_THAT(outcome.err, HasSubstr("rounded to 12 decimal places"));
+}
+
 TEST_F(SearchCommandTest, ASumIsExactPast64BitsAndADistanceThatOverflowsIsRefused) {
   const std::string far = "1 2 18446744073709551613\n2 3 1\n";
   EXPECT_THAT(Output("path --from 1 --json" + File(far)),

@@ -5,6 +5,10 @@
 namespace hearth::client_test {
 namespace {
 
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::StartsWith;
+
 // "VERTICES: FROM>TO=WEIGHT ...", in the file's numbers.
 std::string Arcs(const std::string& text) {
   const absl::StatusOr<formats::GraphFile> graph = formats::ReadGraph(FileWith(text));
@@ -17,6 +21,10 @@ std::string Arcs(const std::string& text) {
         formats::WithPoint(absl::StrCat(graph->weights.units[i]), graph->weights.places));
   }
   return arcs;
+}
+
+std::vector<std::string> Warnings(const std::string& text) {
+  return Must(formats::ReadGraph(FileWith(text))).warnings;
 }
 
 TEST(DimacsGraphTest, ArcsAreKeptAsWrittenAndUnnamedVerticesCount) {
@@ -66,6 +74,58 @@ TEST(EdgeListTest, TwoColumnsWeighOneAndFractionsStayExact) {
             "3: 1>2=30 2>3=0.1 3>1=0.000000001 1>3=2.5 3>2=0");
 }
 
+TEST(EdgeListTest, LongWeightsAreRoundedWithOneWarning) {
+  const std::string text =
+      "0 1 0.8444218515250481\n1 2 0.30000000000000004\n"
+      "2 3 8.444218515255481e-01\n3 4 0.9999999999999999\n4 5 1.0005e-9\n";
+  EXPECT_EQ(Arcs(text),
+            "6: 0>1=0.844421851525 1>2=0.3 2>3=0.844421851526 3>4=1 4>5=0.000000001001");
+  EXPECT_THAT(Warnings(text), ElementsAre("f: weights were rounded to 12 decimal places"));
+  EXPECT_THAT(Warnings("0 1 1e-12\n1 2 2.500000000000000000e+00\n"), IsEmpty());
+}
+
+TEST(EdgeListTest, WeightsKeepFewerPlacesWhereADistanceCouldOverflow) {
+  for (const std::string large : {"10000000", "1000000000"}) {
+    const std::string text = "0 1 0.8444218515250481\n1 2 " + large;
+    EXPECT_EQ(Arcs(text), "3: 0>1=0.844421852 1>2=" + large);
+    EXPECT_THAT(Warnings(text), ElementsAre("f: weights were rounded to 9 decimal places"));
+  }
+}
+
+TEST(EdgeListTest, AFileMaySayThatItIsUndirected) {
+  const auto undirected = [](const std::string& comments) {
+    return Must(formats::ReadGraph(FileWith(comments + "\n1 2\n"))).undirected;
+  };
+  EXPECT_TRUE(undirected("% sym unweighted\n% 1 2 2"));
+  EXPECT_TRUE(undirected("#\n# Undirected graph: dblp.txt"));
+  for (const char* comments :
+       {"% asym unweighted", "% symbols", "# Directed graph", "# Not an undirected graph"}) {
+    EXPECT_FALSE(undirected(comments)) << comments;
+  }
+  EXPECT_EQ(Arcs("Source,Target,Type,Id,Label,Weight\n0,1,Undirected,0,,5\n1,2,Directed,1,,7\n"),
+            "3: 0>1=5 1>0=5 1>2=7");
+  EXPECT_EQ(Arcs("Source,Target,Type,Id,Label\n0,1,Undirected,0,\n"), "2: 0>1=1 1>0=1");
+}
+
+TEST(EdgeListTest, AThirdColumnThatIsPlainlyNoWeightIsNotReadAsOne) {
+  for (const char* text : {"from,to,time\n0,1,9\n", "u v Timestamp\n0 1 9\n", "u,v,id\n0,1,9\n",
+                           "to,from,date\n1,0,2020-01-31\n", "u,v,label\n0,1,road\n"}) {
+    EXPECT_EQ(Arcs(text), "2: 0>1=1") << text;
+    EXPECT_THAT(Warnings(text), ElementsAre(StartsWith("f: each arc weighs 1"))) << text;
+  }
+  EXPECT_EQ(Arcs("u,v,time,weight\n0,1,9,5\n"), "2: 0>1=5");
+  EXPECT_THAT(Warnings("u,v,time,weight\n0,1,9,5\n"), IsEmpty());
+}
+
+TEST(EdgeListTest, FewerRowsThanACommentCountsAreReadWithAWarning) {
+  EXPECT_THAT(
+      Warnings("# Nodes: 3 Edges: 3\n0 1\n1 2\n"),
+      ElementsAre(
+          "f:3: the file ends after 2 of the 3 edges that line 1 declares: it may be truncated"));
+  EXPECT_THAT(Warnings("# Nodes: 3 Edges: 2\n0 1\n1 2\n"), IsEmpty());
+  EXPECT_THAT(Warnings("# Nodes: 3 Edges: 1\n0 1\n1 2\n"), IsEmpty());
+}
+
 TEST(EdgeListTest, TheVerticesAreJustThoseNamedHoweverSparse) {
   EXPECT_EQ(Arcs("18446744073709551615 0\n9007199254740993 0\n"),
             "3: 18446744073709551615>0=1 9007199254740993>0=1");
@@ -99,7 +159,9 @@ TEST(EdgeListTest, EachFaultNamesItsLine) {
                   {"1 2 nan\n", "1: the weight \"nan\" is not a number"},
                   {"1;2;3,5\n", "1: the weight \"3,5\" has a comma"},
                   {"1 2 1e999999999\n", "1: the weight \"1e999999999\" is too large"},
-                  {"1 2 0.1234567891\n", "1: the weight \"0.1234567891\" has more than 9 decimal"},
+                  {"1 2 1\n2 3 9.994e-10\n", "2: the weight \"9.994e-10\" would keep fewer than 4"},
+                  {"1 2 1e-999999999\n", "1: the weight \"1e-999999999\" would keep fewer than 4"},
+                  {"1 2 1e-10\n2 3 1e9\n", "1: the weight \"1e-10\" would keep fewer than 4"},
                   {"1 2 1e19\n2 3 0.5\n", "2: the weight \"0.5\" and the earlier ones overflow"},
                   {"%%MatrixMarket matrix coordinate\n2 2 1\n", "1: this is a Matrix Market"}});
 }

@@ -59,6 +59,7 @@ TEST(KnapsackFileTest, EachFaultNamesItsLine) {
                   {"1 9\n5 6\n7 8\n", "3: there are more items than the 1"},
                   {"3 9\n5 6\n5 6\n5 6\n1 0", "5: the solution has 2 choices"},
                   {"1 9\n5 -6\n", "2: the weight \"-6\" is negative"},
+                  {"1 9\n5 0.1234567891\n", "2: the weight \"0.1234567891\" has more than 9"},
                   {"1 -9\n5 6\n", "1: the capacity \"-9\" is negative"},
                   {"2 9\n9223372036854775807 1\n1 1\n", "3: the sum of the profits overflows"},
                   {"2 9\n1 1e18\n1 0.5\n", "3: the sum of the weights overflows"},
