@@ -41,10 +41,9 @@ absl::StatusOr<Decimal> Round(absl::string_view digits, int64_t excess, int plac
                                                    " decimal places: scale it, or write 0"));
   }
   Decimal number{.places = places, .rounded = true};
-  if (!absl::SimpleAtoi(digits.substr(0, kept), &number.units) ||
-      (digits[kept] >= '5' && ++number.units == 0)) {
+  if (!absl::SimpleAtoi(digits.substr(0, kept), &number.units)) return TooLarge();
+  if (digits[kept] >= '5' && __builtin_add_overflow(number.units, 1, &number.units))
     return TooLarge();
-  }
   for (; number.places > 0 && number.units % 10 == 0; --number.places) number.units /= 10;
   return number;
 }

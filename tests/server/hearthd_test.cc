@@ -110,13 +110,15 @@ TEST(HearthdTest, PrintsThePortsThatItTookAndServesOnThem) {
   for (absl::string_view line : absl::StrSplit(response, '\n')) {
     if (absl::ConsumePrefix(&line, "# TYPE hearth_")) families.emplace(line);
   }
-  EXPECT_EQ(families, (std::set<std::string>{
-                          "batch_size histogram", "elements_total counter", "errors_total counter",
-                          "host_memory_bytes gauge", "instructions_total counter",
-                          "kernel_busy_seconds_total counter", "kernel_launches_total counter",
-                          "leases gauge", "leases_expired_total counter", "memory_bytes gauge",
-                          "memory_limit_bytes gauge", "merged_requests histogram",
-                          "running_seconds histogram", "waiting_seconds histogram"}));
+  EXPECT_EQ(
+      families,
+      (std::set<std::string>{
+          "batch_size histogram", "claims gauge", "claims_expired_total counter",
+          "elements_total counter", "errors_total counter", "host_memory_bytes gauge",
+          "instructions_total counter", "kernel_busy_seconds_total counter",
+          "kernel_launches_total counter", "leases gauge", "leases_expired_total counter",
+          "memory_bytes gauge", "memory_limit_bytes gauge", "merged_requests histogram",
+          "running_seconds histogram", "waiting_deletes gauge", "waiting_seconds histogram"}));
 }
 
 TEST(HearthdTest, ASecondDaemonOnATakenPortFailsAndLeavesTheFirstServing) {
