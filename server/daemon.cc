@@ -23,7 +23,7 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& optio
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::unique_ptr<Daemon> daemon(new Daemon);
   HEARTH_ASSIGN_OR_RETURN(daemon->device_, Device::Open(options.device));
-  daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.limits);
+  daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.engine);
   HEARTH_ASSIGN_OR_RETURN(daemon->rpc_, RpcServer::Start(*daemon->engine_, options.listen));
   if (options.metrics) {
     HEARTH_ASSIGN_OR_RETURN(const ListenAddress address, ListenAddress::Parse(*options.metrics));

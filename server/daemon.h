@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/device/device.h"
-#include "server/engine/limits.h"
+#include "server/engine/options.h"
 
 namespace hearth::server {
 
@@ -19,7 +19,7 @@ struct DaemonOptions {
   // Absent: not served.
   std::optional<std::string> metrics = "127.0.0.1:7412";
   DeviceOptions device;
-  Limits limits;
+  EngineOptions engine;
 };
 
 class Daemon {

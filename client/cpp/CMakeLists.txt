@@ -1,31 +1,5 @@
-add_library(
-  hearth_client STATIC
-  array.cc
-  bdd.cc
-  bdd_diagram.cc
-  bdd_models.cc
-  circuit.cc
-  client.cc
-  draft.cc
-  failure.cc
-  graph.cc
-  grid.cc
-  knapsack.cc
-  paging.cc
-  program.cc
-  program_array.cc
-  program_bdd.cc
-  program_queue.cc
-  program_search.cc
-  queue.cc
-  release_queue.cc
-  results.cc
-  selection.cc
-  session.cc
-  structure.cc
-  transport.cc
-  vector.cc
-  wire.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(hearth_client STATIC ${sources})
 target_include_directories(hearth_client PUBLIC include)
 target_link_libraries(
   hearth_client

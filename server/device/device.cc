@@ -220,6 +220,7 @@ void Device::AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool ca
     if (Acquire(count) != replies) return;
     if (parked) LaunchIfParked();
 
+    waiter.Yield();
     const Clock::time_point now = Clock::now();
     if (now - start < (wakes_host ? kSpinOnCpu : kSpinOnGpu)) continue;
     if (waiter.Poll() && std::exchange(cancellable, false)) Post(slot, 0);
@@ -233,6 +234,7 @@ void Device::AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool ca
           std::exchange(progress, busy) == busy ? checks_without_progress + 1 : 0;
       if (checks_without_progress > kChecksWithoutProgress) Die("the kernel is stuck");
     }
+    if (waiter.shares_thread()) continue;
     if (!wakes_host && !watcher) watcher.emplace();
     if (watcher && watcher->may_yield() && now - start < kWatchOnGpu) {
       std::this_thread::yield();

@@ -41,8 +41,15 @@ Block& Block::operator=(Block&& other) noexcept {
   return *this;
 }
 
+Block Block::Borrow(std::byte* data, uint64_t bytes) {
+  Block block;
+  block.data_ = data;
+  block.bytes_ = bytes;
+  return block;
+}
+
 Block::~Block() {
-  if (data_ == nullptr) return;
+  if (memory_ == nullptr) return;
   if (extent_ != nullptr) {
     memory_->Retire(std::move(extent_));
   } else {
@@ -73,7 +80,7 @@ void Block::Shrink(uint64_t bytes) {
 }
 
 void Block::Reassign(MemoryUse use) {
-  if (data_ == nullptr) return;
+  if (memory_ == nullptr) return;
   const uint64_t bytes = bytes_;
   Resize(0);
   use_ = use;

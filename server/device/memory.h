@@ -38,6 +38,8 @@ class Block {
   Block(Block&& other) noexcept { *this = std::move(other); }
   Block& operator=(Block&& other) noexcept;
   ~Block();
+  // Memory that someone else owns, which counts for nothing and keeps its size.
+  static Block Borrow(std::byte* data, uint64_t bytes);
 
   explicit operator bool() const { return data_ != nullptr; }
   std::byte* data() const { return data_; }

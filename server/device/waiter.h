@@ -16,6 +16,11 @@ class Waiter {
   // Whether the work should stop.
   virtual bool Poll() = 0;
 
+  // Some requests take turns on one thread. Such a request never spins or sleeps, and holds no
+  // mutex while it waits: it calls Yield, which runs the others, and looks again.
+  virtual bool shares_thread() const { return false; }
+  virtual void Yield() {}
+
  protected:
   ~Waiter() = default;
 };
@@ -32,11 +37,14 @@ bool Await(std::unique_lock<std::mutex>& lock, std::condition_variable& changed,
            Ready ready, GiveUp give_up) {
   if (ready()) return true;
   const Clock::time_point start = Clock::now();
+  const bool sleeps = !waiter.shares_thread();
   for (;;) {
-    if (changed.wait_for(lock, Nap(Clock::now() - start, std::chrono::milliseconds(10)), ready)) {
+    if (sleeps &&
+        changed.wait_for(lock, Nap(Clock::now() - start, std::chrono::milliseconds(10)), ready)) {
       return true;
     }
     lock.unlock();
+    waiter.Yield();
     const bool stop = waiter.Poll();
     lock.lock();
     if (ready()) return true;

@@ -22,7 +22,7 @@ class Access {
   }
 
   const std::shared_ptr<Structure>& structure() const { return structure_; }
-  // Of any kind but a vector.
+  // Of any kind but a vector or a buffer.
   MachineStructure& machine_structure() const {
     return static_cast<MachineStructure&>(*structure_);
   }

@@ -1,6 +1,7 @@
 // A bounded quantity that any thread may draw on.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <utility>
@@ -10,12 +11,40 @@ namespace hearth::server {
 class Budget {
  public:
   explicit Budget(uint64_t limit) : limit_(limit) {}
+  // A quota: what is drawn on it is drawn on the whole as well.
+  Budget(uint64_t limit, Budget& whole) : limit_(limit), whole_(&whole) {}
+
   uint64_t limit() const { return limit_; }
   uint64_t used() const { return used_; }
+  bool is_quota() const { return whole_ != nullptr; }
+  // This or its whole, whichever has less left: the one to name in a refusal.
+  const Budget& tightest() const { return is_quota() && whole_->left() < left() ? *whole_ : *this; }
+
+  // Only while nothing is drawn.
+  void set_limit(uint64_t limit) { limit_ = limit; }
 
  private:
   friend class Charge;
-  const uint64_t limit_;
+
+  uint64_t left() const { return limit() - std::min(limit(), used()); }
+
+  bool Draw(uint64_t amount) {
+    uint64_t used = used_;
+    do {
+      if (amount > limit_ - used) return false;
+    } while (!used_.compare_exchange_weak(used, used + amount));
+    if (!is_quota() || whole_->Draw(amount)) return true;
+    used_ -= amount;
+    return false;
+  }
+
+  void Return(uint64_t amount) {
+    if (is_quota()) whole_->Return(amount);
+    used_ -= amount;
+  }
+
+  std::atomic<uint64_t> limit_;
+  Budget* const whole_ = nullptr;
   std::atomic<uint64_t> used_ = 0;
 };
 
@@ -32,17 +61,14 @@ class Charge {
 
   // False, with nothing added, if the budget lacks it.
   [[nodiscard]] bool Add(uint64_t amount) {
-    uint64_t used = budget_->used_;
-    do {
-      if (amount > budget_->limit_ - used) return false;
-    } while (!budget_->used_.compare_exchange_weak(used, used + amount));
+    if (amount != 0 && !budget_->Draw(amount)) return false;
     amount_ += amount;
     return true;
   }
 
   void Refund(uint64_t amount) {
     if (amount == 0) return;
-    budget_->used_ -= amount;
+    budget_->Return(amount);
     amount_ -= amount;
   }
 

@@ -53,8 +53,9 @@ absl::Status Execution::AddOperand(CallOperand& operand, uint64_t& image_bytes) 
   return absl::OkStatus();
 }
 
-absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool internal, Call& call,
-                                  uint64_t& image_bytes) {
+absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, const CallSpec& whole,
+                                  Call& call, uint64_t& image_bytes) {
+  const bool internal = whole.internal || spec.internal;
   // The bound on a pending operand's rows can be any number that a client has given.
   const uint64_t for_rows = std::min(rows, kMostElements) * std::max(spec.limbs, 1U);
   const Value shape{.type = spec.type,
@@ -64,8 +65,16 @@ absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool in
                     .output = static_cast<uint8_t>(call.outputs.size()),
                     .limbs = spec.limbs};
   Value& value = internal ? operands_.emplace_back(shape) : NewColumn(shape);
-  CallOutput& output = call.outputs.emplace_back(
-      CallOutput{.value = &value, .reply_bytes_each = internal ? 0 : ReplyBytesEach(value)});
+  ResultRoom* const room = internal ? nullptr : steps_.back().room.get();
+  const size_t column = steps_.back().column_count - 1;
+  const bool placed = room != nullptr && room->Place(column, value);
+  CallOutput& output = call.outputs.emplace_back(CallOutput{
+      .value = &value, .reply_bytes_each = internal || placed ? 0 : ReplyBytesEach(value)});
+  if (placed && whole.in_place && value.bytes() > kInlineBytes) {
+    room->Expose(column, value);
+    output.capacity = value.length;
+    return absl::OkStatus();
+  }
   const bool resident = !internal && delivery() == v1::DELIVERY_RESIDENT;
   if (resident) HEARTH_RETURN_IF_ERROR(ReserveHandle());
   if (value.length > kPreparedBytes / ElementBytes(value.type)) return absl::OkStatus();
@@ -79,8 +88,8 @@ absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, bool in
            std::min(kMostUnfilledBytes, services_.device.memory().limit() / kUnfilledShare))) {
     return absl::OkStatus();
   }
-  const absl::Status room = reply_room_.Reserve(value.length, output.reply_bytes_each);
-  if (!room.ok()) return one_value ? room : absl::OkStatus();
+  const absl::Status reserved = reply_room_.Reserve(value.length, output.reply_bytes_each);
+  if (!reserved.ok()) return one_value ? reserved : absl::OkStatus();
   if (inlined) {
     image_bytes += ImageBytes(value.bytes());
   } else if (auto memory = AllocateValue(services_.device.memory(), value.type, value.length,
@@ -104,7 +113,7 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
             .instruction = static_cast<uint32_t>(steps_.size() - 1),
             .claim = spec.claim};
   for (const OperandSpec& operand : spec.operands) {
-    HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand));
+    HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand, spec.in_place));
     const bool repeats = operand.column != nullptr && operand.column->repeat();
     call.operands.push_back({operand.name, value,
                              operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows),
@@ -124,8 +133,7 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
     if (operand.shape == Shape::kRows && !most_rows) most_rows = operand.value->length;
   }
   for (const OutputSpec& output : spec.outputs) {
-    HEARTH_RETURN_IF_ERROR(AddOutput(output, most_rows.value_or(1),
-                                     spec.internal || output.internal, call, image_bytes));
+    HEARTH_RETURN_IF_ERROR(AddOutput(output, most_rows.value_or(1), spec, call, image_bytes));
     const Value* value = call.outputs.back().value;
     lengthy |= value->length > kInlineBytes;
     if (!output.handles) continue;
@@ -162,6 +170,7 @@ absl::StatusOr<uint64_t> Execution::Ask(const std::shared_ptr<Access>& target, C
 
 absl::Status Execution::Flush() {
   if (run_.calls.empty()) return absl::OkStatus();
+  run_.locked = HasLocked(*run_target_->structure());
   if (!run_target_->machine_structure().Execute(run_, stopper_)) {
     run_.calls.front().outcome.error = kernels::Error::kCancelled;
   }

@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "server/engine/error.h"
 #include "server/engine/random.h"
-#include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
@@ -50,11 +49,50 @@ absl::Status Catalog::CheckName(const std::string& name) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Catalog::Binding> Catalog::Find(const std::string& space,
-                                               const std::string& name) const {
-  HEARTH_RETURN_IF_ERROR(CheckName(name));
+Catalog::NameLock::NameLock(Catalog& catalog, const std::string& space, const std::string& name,
+                            Waiter& waiter)
+    : key_(Key(space, name)) {
+  std::unique_lock lock(catalog.mutex_);
+  Contention& contention = catalog.locks_[key_];
+  ++contention.users;
+  lock.unlock();
+  if (contention.turnstile.Enter(waiter)) {
+    catalog_ = &catalog;
+    return;
+  }
+  lock.lock();
+  catalog.EndContention(key_);
+}
+
+Catalog::NameLock::~NameLock() {
+  if (catalog_ == nullptr) return;
+  const std::lock_guard lock(catalog_->mutex_);
+  catalog_->locks_[key_].turnstile.Leave();
+  catalog_->EndContention(key_);
+}
+
+void Catalog::EndContention(const std::string& key) {
+  if (const auto found = locks_.find(key); --found->second.users == 0) locks_.erase(found);
+}
+
+std::optional<absl::StatusOr<Catalog::Binding>> Catalog::FindUnlessLocked(
+    const std::string& space, const std::string& name) const {
+  if (absl::Status status = CheckName(name); !status.ok()) return status;
   const std::string key = Key(space, name);
   const std::lock_guard lock(mutex_);
+  if (locks_.contains(key)) return std::nullopt;
+  return Lookup(key, space, name);
+}
+
+absl::StatusOr<Catalog::Binding> Catalog::Find(const std::string& space,
+                                               const std::string& name) const {
+  const std::string key = Key(space, name);
+  const std::lock_guard lock(mutex_);
+  return Lookup(key, space, name);
+}
+
+absl::StatusOr<Catalog::Binding> Catalog::Lookup(const std::string& key, const std::string& space,
+                                                 const std::string& name) const {
   const auto found = bindings_.find(key);
   if (found == bindings_.end()) return NotFound(space, name);
   return found->second;
@@ -79,12 +117,12 @@ absl::StatusOr<uint64_t> Catalog::Bind(const std::string& space, const v1::Bind&
     return Error(v1::REASON_LIMIT_EXCEEDED, "the daemon holds ", limits_.names,
                  " names (limit names)");
   }
+  access->structure()->NoteShared();
   replaced = std::exchange(bindings_[std::move(key)], {std::move(access), ++last_revision_});
   return last_revision_;
 }
 
 absl::Status Catalog::Drop(const std::string& space, const std::string& name) {
-  HEARTH_RETURN_IF_ERROR(CheckName(name));
   std::unique_lock lock(mutex_);
   const auto dropped = bindings_.extract(Key(space, name));
   lock.unlock();  // Freeing a structure is slow.

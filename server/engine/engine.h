@@ -6,66 +6,52 @@
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "hearth/v1/service.pb.h"
 #include "server/engine/execution.h"
 #include "server/engine/lease_table.h"
+#include "server/engine/origin.h"
+#include "server/engine/watch.h"
 
 namespace hearth::server {
 
-// The call that brought a program, as a waiter that says to stop once the call has ended.
-class Caller : public Waiter {
- public:
-  // Poll may say so a few milliseconds late. This does not, and is slower.
-  virtual bool HasEnded() = 0;
-  // Lets the call's other programs go ahead of this one. False if no thread can be had for them.
-  virtual bool StandAside() = 0;
-
- protected:
-  ~Caller() = default;
-};
-
-// Where and when a program came.
-struct Origin {
-  const std::string& space;
-  Clock::time_point arrived;
-  Clock::time_point deadline;
-  Caller& call;
-  // If set, says when the program may begin, or gives up when told to stop.
-  std::function<bool(Waiter&)> await_turn;
-  // If not OK, why the program could not be read. Only its lease and sequence number are known.
-  absl::Status refusal;
-  std::optional<uint32_t> faulty_instruction;
-};
-
 class Engine {
  public:
-  Engine(Device& device, const Limits& limits);
+  struct NewBuffer {
+    uint64_t handle;
+    // For the client to map. The caller closes it.
+    int file;
+  };
+
+  Engine(Device& device, EngineOptions options);
+
+  // A caller keeps its tenant for as long as it uses it.
+  absl::StatusOr<std::shared_ptr<Tenant>> FindTenant(const std::string& space) {
+    return tenants_.Find(space);
+  }
 
   std::shared_ptr<const Reply> Execute(const v1::Program& program, const Origin& origin);
 
-  absl::StatusOr<v1::CancelResponse> Answer(const std::string& space,
-                                            const v1::CancelRequest& request);
-  absl::StatusOr<v1::ProgressResponse> Answer(const std::string& space,
-                                              const v1::ProgressRequest& request);
-  absl::StatusOr<v1::OpenLeaseResponse> Answer(const std::string& space,
-                                               const v1::OpenLeaseRequest& request);
-  absl::StatusOr<v1::RenewLeaseResponse> Answer(const std::string& space,
+  absl::StatusOr<v1::CancelResponse> Answer(Tenant& tenant, const v1::CancelRequest& request);
+  absl::StatusOr<v1::ProgressResponse> Answer(Tenant& tenant, const v1::ProgressRequest& request);
+  absl::StatusOr<v1::OpenLeaseResponse> Answer(Tenant& tenant, const v1::OpenLeaseRequest& request);
+  absl::StatusOr<v1::RenewLeaseResponse> Answer(Tenant& tenant,
                                                 const v1::RenewLeaseRequest& request);
-  absl::StatusOr<v1::CloseLeaseResponse> Answer(const std::string& space,
+  absl::StatusOr<v1::CloseLeaseResponse> Answer(Tenant& tenant,
                                                 const v1::CloseLeaseRequest& request);
-  absl::StatusOr<v1::ListResponse> Answer(const std::string& space, const v1::ListRequest& request);
-  absl::StatusOr<v1::InfoResponse> Answer(const std::string& space, const v1::InfoRequest& request);
+  absl::StatusOr<v1::ListResponse> Answer(Tenant& tenant, const v1::ListRequest& request);
+  absl::StatusOr<v1::InfoResponse> Answer(Tenant& tenant, const v1::InfoRequest& request);
+  v1::ActivityResponse Activity(absl::FunctionRef<bool(const std::string& space)> visible) const;
+  absl::StatusOr<NewBuffer> CreateBuffer(Tenant& tenant, uint64_t lease, uint64_t bytes);
 
   // Refuses new programs, gives those that are running this long, and then cancels them.
   void Drain(Clock::duration grace);
 
-  const Limits& limits() const { return limits_; }
-  Budget& host_memory() { return host_memory_; }
+  const Limits& limits() const { return options_.limits; }
   Metrics& metrics() { return metrics_; }
+  Services ServicesFor(Tenant& tenant);
 
  private:
-  class Watch;
-
   std::shared_ptr<const Reply> ExecuteOnce(const v1::Program& program, const Origin& origin,
                                            Lease& lease);
   std::shared_ptr<const Reply> Run(const v1::Program& program, const Origin& origin, Lease& lease,
@@ -75,21 +61,19 @@ class Engine {
                                       std::optional<uint32_t> instruction = std::nullopt);
   Readings Read() const;
 
-  const Limits limits_;
+  const EngineOptions options_;
   const std::string boot_id_;
   Device& device_;
-  Budget host_memory_;
-  Budget handles_;
+  Budgets budgets_;
   Budget claims_;
   Budget waiting_deletes_;
+  TenantTable tenants_;
   Metrics metrics_;
   Catalog catalog_;
   LeaseTable leases_;
-  const Services services_;
 
   std::atomic<uint64_t> running_ = 0;
-  std::atomic<bool> draining_ = false;
-  std::atomic<bool> stopping_ = false;
+  std::atomic<Phase> phase_ = Phase::kServing;
 };
 
 }  // namespace hearth::server

@@ -25,6 +25,7 @@ absl::StatusCode NearestCode(v1::Reason reason) {
     case v1::REASON_OUT_OF_MEMORY:
     case v1::REASON_LIMIT_EXCEEDED:
     case v1::REASON_OVERLOADED:
+    case v1::REASON_STORAGE_FULL:
       return absl::StatusCode::kResourceExhausted;
     case v1::REASON_CANCELLED:
       return absl::StatusCode::kCancelled;
@@ -34,6 +35,10 @@ absl::StatusCode NearestCode(v1::Reason reason) {
       return absl::StatusCode::kFailedPrecondition;
     case v1::REASON_UNAVAILABLE:
       return absl::StatusCode::kUnavailable;
+    case v1::REASON_UNAUTHENTICATED:
+      return absl::StatusCode::kUnauthenticated;
+    case v1::REASON_PERMISSION_DENIED:
+      return absl::StatusCode::kPermissionDenied;
     default:
       return absl::StatusCode::kInvalidArgument;
   }

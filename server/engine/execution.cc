@@ -16,12 +16,11 @@ constexpr uint64_t kNameInfoBytes = 320;
 
 }  // namespace
 
-Execution::Execution(const Services& services, const std::string& space, Lease& lease,
-                     Stopper& stopper)
+Execution::Execution(const Services& services, Lease& lease, Stopper& stopper, Rights rights)
     : services_(services),
-      space_(space),
       lease_(lease),
       stopper_(stopper),
+      rights_(rights),
       reply_room_(services.host_memory, services.limits.message_bytes),
       discarded_charge_(services.host_memory) {
   run_.reply_room = &reply_room_;
@@ -29,29 +28,39 @@ Execution::Execution(const Services& services, const std::string& space, Lease& 
 
 Reply Execution::Execute(const v1::Program& program) && {
   has_lease_ = program.lease() != 0;
+  atomic_ = program.atomic();
+  if (atomic_) {
+    if (const absl::Status locked = LockEverything(program); !locked.ok()) Fail(0, locked);
+  }
   steps_.reserve(program.instructions_size());
   for (const v1::Instruction& instruction : program.instructions()) {
+    if (failure_) break;
     const absl::Status status = Begin(instruction);
     // An earlier instruction that is still to run may fail first.
     if (!status.ok() && Flush().ok()) Fail(steps_.size() - 1, status);
-    if (failure_) break;
     ForgetSpentOperands();
   }
   Flush().IgnoreError();
+  structure_locks_.clear();
+  name_locks_.clear();
   ReleaseDiscarded();
 
   std::array<char, 2048> first_block;
   google::protobuf::Arena arena(first_block.data(), first_block.size());
   auto& results = *google::protobuf::Arena::CreateMessage<v1::Results>(&arena);
   const size_t completed = failure_ ? failure_->instruction() : steps_.size();
+  WorkDone work{.instructions = completed};
   for (size_t i = 0; i < steps_.size(); ++i) {
     Step& step = steps_[i];
     if (i < completed) {
       services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos * 1e-9);
+      work.rows += step.rows;
+      work.nanos += step.nanos;
       Deliver(step, *results.add_results());
     }
     if (step.handles_paid != 0) lease_.RefundHandles(step.handles_paid);
   }
+  services_.tenant.CountProgram(work);
   if (failure_) {
     services_.metrics.RecordError(failure_->reason());
     *results.mutable_failure() = *std::move(failure_);
@@ -68,7 +77,12 @@ absl::Status Execution::Begin(const v1::Instruction& instruction) {
                                         .first_column = columns_.size(),
                                         .first_operand = operands_spent_ + operands_.size()});
   if (!kind) return Error(v1::REASON_INVALID_ARGUMENT, "the instruction has no operation");
+  // A run is shown as its first instruction, since that is where it starts on the device.
+  stopper_.NoteInstruction(run_.calls.empty() ? steps_.size() - 1 : run_.calls.front().instruction);
   if (stopper_.Poll()) return stopper_.Why();
+  if (instruction.has_into()) {
+    HEARTH_ASSIGN_OR_RETURN(step.room, FindRoom(instruction));
+  }
   if (unpaid_bytes_ != 0 && !discarded_charge_.Add(std::exchange(unpaid_bytes_, 0))) {
     return HostMemoryError(services_.host_memory);
   }
@@ -92,6 +106,7 @@ void Execution::Retract() {
   Step& step = steps_.back();
   columns_.resize(step.first_column);
   step.column_count = 0;
+  if (step.room != nullptr) step.room->Clear();
   lease_.RefundHandles(std::exchange(step.handles_paid, 0));
   operands_.resize(step.first_operand - operands_spent_);
 }
@@ -110,10 +125,7 @@ absl::StatusOr<Block> Execution::NewHeader(v1::StructureKind kind) {
 }
 
 absl::Status Execution::ReserveHandle() {
-  if (!lease_.PayForHandles(1)) {
-    return Error(v1::REASON_LIMIT_EXCEEDED, "leases hold ", services_.limits.structure_handles,
-                 " handles to structures (limit structure_handles)");
-  }
+  if (!lease_.PayForHandles(1)) return HandlesError(services_.tenant.handles());
   ++steps_.back().handles_paid;
   return absl::OkStatus();
 }
@@ -130,7 +142,18 @@ Value& Execution::NewColumn(Value column) {
 
 void Execution::AddResult(Value column) { NewColumn(std::move(column)); }
 
+absl::Status Execution::ReserveAndAddResult(Value column) {
+  const Step& step = steps_.back();
+  if (step.room == nullptr || !step.room->Place(step.column_count, column)) {
+    HEARTH_RETURN_IF_ERROR(ReserveResult(column));
+  }
+  AddResult(std::move(column));
+  return absl::OkStatus();
+}
+
 void Execution::AddHandleResult(std::shared_ptr<Access> access) {
+  // It is locked already, or is new and known to no one else.
+  if (atomic_) KeepLocked(access->structure());
   --steps_.back().handles_paid;
   const uint64_t handle = lease_.AddHandle(std::move(access));
   if (delivery() == v1::DELIVERY_DISCARD) discarded_handles_.push_back(handle);
@@ -164,6 +187,10 @@ void Execution::Deliver(Step& step, v1::Result& result) {
       slice.set_length(value.length);
       slice.mutable_vector()->set_handle(
           lease_.AddHandle(lease_.AccessTo(std::make_shared<Vector>(std::move(value)))));
+      continue;
+    }
+    if (step.room != nullptr &&
+        step.room->Deliver(which, value, services_.device, stopper_, column)) {
       continue;
     }
     if (value.on_device()) value = Fetch(value);

@@ -13,37 +13,28 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "hearth/v1/program.pb.h"
 #include "server/engine/catalog.h"
 #include "server/engine/lease.h"
+#include "server/engine/result_room.h"
+#include "server/engine/rights.h"
 #include "server/engine/run.h"
+#include "server/engine/stopper.h"
+#include "server/engine/tenant.h"
 #include "server/status_macros.h"
 
 namespace hearth::server {
 
-// What every program shares.
+// What a program works with. The device and the host memory are its tenant's.
 struct Services {
   const Limits& limits;
+  Tenant& tenant;
   Device& device;
   Metrics& metrics;
   Catalog& catalog;
   Budget& host_memory;
   Budget& claims;
-};
-
-// A waiter that can say why it wants the work stopped.
-class Stopper : public Waiter {
- public:
-  virtual absl::Status Why() const = 0;
-
-  // These two are for a program that waits on other programs. From the first on, it holds up none
-  // of its stream's. The second is a Poll that is slower, and knows at once of a call that has
-  // ended or a daemon that is draining.
-  virtual absl::Status StandAside() = 0;
-  virtual bool PollAfresh() = 0;
-
- protected:
-  ~Stopper() = default;
 };
 
 // An operand: the client's column, or a value that the host half has made.
@@ -86,6 +77,9 @@ struct CallSpec {
   bool lengthy = false;
   // Its outputs are for the host half, and are not the instruction's result.
   bool internal = false;
+  // Its operands and outputs may stay in shared buffers: it reads each element of an operand once,
+  // checks it afterwards, never reads an output, and changes no structure.
+  bool in_place = false;
   // As in Call.
   std::shared_ptr<Claim> claim;
 };
@@ -94,21 +88,32 @@ class Execution {
  public:
   using Outputs = absl::InlinedVector<const Value*, kernels::kMaxOutputs>;
 
-  Execution(const Services& services, const std::string& space, Lease& lease, Stopper& stopper);
+  Execution(const Services& services, Lease& lease, Stopper& stopper, Rights rights);
 
   // Runs the program, up to its first failure.
   Reply Execute(const v1::Program& program) &&;
 
   const Services& services() const { return services_; }
-  const std::string& space() const { return space_; }
+  const std::string& space() const { return services_.tenant.name(); }
   Lease& lease() const { return lease_; }
   // If not, the lease is one that ends with the program.
   bool has_lease() const { return has_lease_; }
+  bool atomic() const { return atomic_; }
   Stopper& waiter() const { return stopper_; }
   v1::Delivery delivery() const { return steps_.back().delivery; }
 
-  // STRUCTURE_KIND_UNSPECIFIED accepts any kind.
+  // The structure that the instruction works on. STRUCTURE_KIND_UNSPECIFIED accepts any kind.
   absl::StatusOr<std::shared_ptr<Access>> Find(const v1::StructureRef& ref, v1::StructureKind kind);
+  // One that it only reads, whatever else it changes.
+  absl::StatusOr<std::shared_ptr<Access>> FindToRead(const v1::StructureRef& ref,
+                                                     v1::StructureKind kind);
+  absl::StatusOr<Catalog::Binding> FindName(const std::string& name);
+  // Whether the program may change what others can see.
+  absl::Status CheckMayWrite() const;
+  // These give an empty lock to a program that has it already. Emit's runs wait for the first.
+  absl::StatusOr<StructureLock> Lock(const std::shared_ptr<Structure>& structure);
+  absl::StatusOr<Catalog::NameLock> Lock(const std::string& name);
+
   // Makes a T(device, metrics, arguments..., header), and reserves its handle.
   template <typename T, typename... Arguments>
   absl::StatusOr<std::shared_ptr<T>> Create(v1::StructureKind kind, Arguments&&... arguments) {
@@ -117,8 +122,8 @@ class Execution {
                                std::forward<Arguments>(arguments)..., std::move(header));
   }
 
-  // These values last until the instruction has run.
-  absl::StatusOr<const Value*> Read(const OperandSpec& operand);
+  // These values last until the instruction has run, and no client can change them.
+  absl::StatusOr<const Value*> Read(const OperandSpec& operand) { return Read(operand, false); }
   // Runs the instruction that makes the value, if it is pending.
   absl::StatusOr<const Value*> ReadNow(const OperandSpec& operand);
   absl::StatusOr<Value> Read(const v1::VectorSlice& slice);
@@ -141,6 +146,8 @@ class Execution {
   absl::Status ReserveResult(const Value& column);
   absl::Status ReserveHandle();
   void AddResult(Value column);
+  // For one that has no effect. Its column may go to a shared buffer.
+  absl::Status ReserveAndAddResult(Value column);
   void AddHandleResult(std::shared_ptr<Access> access);
   void AddMemberResult(std::shared_ptr<Access> access, uint64_t handle);
   void SetNameInfo(v1::NameInfo info);
@@ -164,6 +171,7 @@ class Execution {
     uint64_t rows = 0;
     uint64_t nanos = 0;
     std::unique_ptr<v1::NameInfo> name;
+    std::unique_ptr<ResultRoom> room;
   };
   struct DiscardedMembers {
     uint32_t instruction;
@@ -180,23 +188,42 @@ class Execution {
   void Deliver(Step& step, v1::Result& result);
   void ReleaseDiscarded();
 
+  // locks.cc
+  absl::Status LockEverything(const v1::Program& program);
+  // Until the program ends. False if it was stopped first.
+  bool KeepLocked(const std::shared_ptr<Structure>& structure);
+  bool HasLocked(const Structure& structure) const {
+    return atomic_ && structure_locks_.contains(&structure);
+  }
+
   // operands.cc
+  absl::StatusOr<const Value*> Read(const OperandSpec& operand, bool in_place);
+  absl::StatusOr<std::shared_ptr<Buffer>> FindBuffer(uint64_t handle) const;
+  absl::StatusOr<std::unique_ptr<ResultRoom>> FindRoom(const v1::Instruction& instruction) const;
+  absl::StatusOr<Value> ReadSource(const v1::Column& column, v1::ElementType type);
+  // A copy on the device of an exposed value.
+  absl::StatusOr<const Value*> Shelter(const Value& value);
   absl::StatusOr<const Value*> Result(const v1::ResultRef& ref) const;
-  absl::StatusOr<const Value*> ReadColumn(const v1::Column& column, v1::ElementType type);
+  absl::StatusOr<const Value*> ReadColumn(const v1::Column& column, v1::ElementType type,
+                                          bool in_place);
   absl::StatusOr<std::shared_ptr<Access>> Resolve(const v1::StructureRef& ref);
 
   // calls.cc
   absl::Status AddOperand(CallOperand& operand, uint64_t& image_bytes);
-  absl::Status AddOutput(const OutputSpec& spec, uint64_t rows, bool internal, Call& call,
+  absl::Status AddOutput(const OutputSpec& spec, uint64_t rows, const CallSpec& whole, Call& call,
                          uint64_t& image_bytes);
   uint64_t ReplyBytesEach(const Value& column) const;
   absl::Status Explain(const Call& call) const;
 
-  const Services& services_;
-  const std::string& space_;
+  const Services services_;
   Lease& lease_;
   Stopper& stopper_;
+  const Rights rights_;
   bool has_lease_ = false;
+  bool atomic_ = false;
+  // Those of an atomic program.
+  std::vector<Catalog::NameLock> name_locks_;
+  absl::flat_hash_map<const Structure*, StructureLock> structure_locks_;
   ReplyRoom reply_room_;
   // Discarded results on the host take no room in the reply. The next instruction pays for them.
   Charge discarded_charge_;

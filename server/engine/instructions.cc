@@ -1,17 +1,22 @@
 #include "server/engine/instructions.h"
 
+#include <utility>
+
 namespace hearth::server {
 namespace {
 
+enum class Effect : uint8_t { kQuery, kChange };
+
 struct Row {
   const char* name;
+  Effect effect;
   v1::Instruction::OperationCase operation;
   absl::Status (*issue)(Execution&, const v1::Instruction&);
 };
 
 constexpr Row kRows[] = {
-#define HEARTH_ROW(field, Message)                                \
-  {#field, v1::Instruction::k##Message,                           \
+#define HEARTH_ROW(field, Message, effect)                        \
+  {#field, Effect::effect, v1::Instruction::k##Message,           \
    [](Execution& execution, const v1::Instruction& instruction) { \
      return Issue(execution, instruction.field());                \
    }},
@@ -32,6 +37,14 @@ std::optional<size_t> InstructionKind(const v1::Instruction& instruction) {
     if (kRows[kind].operation == instruction.operation_case()) return kind;
   }
   return std::nullopt;
+}
+
+bool IsQuery(size_t kind) { return kRows[kind].effect == Effect::kQuery; }
+
+std::string OperationName(const v1::Program& program, uint32_t instruction) {
+  if (std::cmp_greater_equal(instruction, program.instructions_size())) return {};
+  const auto kind = InstructionKind(program.instructions(static_cast<int>(instruction)));
+  return kind ? kRows[*kind].name : "";
 }
 
 absl::Status IssueInstruction(size_t kind, Execution& execution,

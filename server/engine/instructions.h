@@ -1,5 +1,6 @@
-// The protocol's instructions. A row names the field of v1::Instruction and its message; dispatch,
-// Info and the metrics follow from it. Each has an `Issue`, its host half, in instructions/.
+// The protocol's instructions. A row names the field of v1::Instruction and its message, and says
+// whether it is a query, which a reader may run on what is named. Dispatch, Info and the metrics
+// follow from it. Each has an `Issue`, its host half, in instructions/.
 #pragma once
 
 #include <optional>
@@ -8,93 +9,93 @@
 
 #include "server/engine/execution.h"
 
-#define HEARTH_INSTRUCTIONS(X)               \
-  X(open, Open)                              \
-  X(bind, Bind)                              \
-  X(drop, Drop)                              \
-  X(release, Release)                        \
-  X(vector_create, VectorCreate)             \
-  X(vector_write, VectorWrite)               \
-  X(vector_read, VectorRead)                 \
-  X(queue_create, QueueCreate)               \
-  X(queue_insert, QueueInsert)               \
-  X(queue_delete_min, QueueDeleteMin)        \
-  X(queue_peek, QueuePeek)                   \
-  X(queue_size, QueueSize)                   \
-  X(queue_acknowledge, QueueAcknowledge)     \
-  X(queue_return, QueueReturn)               \
-  X(queue_discard, QueueDiscard)             \
-  X(queue_merge, QueueMerge)                 \
-  X(array_create, ArrayCreate)               \
-  X(array_empty, ArrayEmpty)                 \
-  X(array_update, ArrayUpdate)               \
-  X(array_lookup, ArrayLookup)               \
-  X(array_delete, ArrayDelete)               \
-  X(array_remove, ArrayRemove)               \
-  X(array_write, ArrayWrite)                 \
-  X(array_duplicate, ArrayDuplicate)         \
-  X(array_retain, ArrayRetain)               \
-  X(array_size, ArraySize)                   \
-  X(array_first, ArrayFirst)                 \
-  X(array_last, ArrayLast)                   \
-  X(array_next, ArrayNext)                   \
-  X(array_previous, ArrayPrevious)           \
-  X(array_range, ArrayRange)                 \
-  X(array_find, ArrayFind)                   \
-  X(array_diff, ArrayDiff)                   \
-  X(selection_create, SelectionCreate)       \
-  X(selection_improve, SelectionImprove)     \
-  X(selection_select, SelectionSelect)       \
-  X(selection_quantiles, SelectionQuantiles) \
-  X(selection_rank, SelectionRank)           \
-  X(selection_intervals, SelectionIntervals) \
-  X(graph_create, GraphCreate)               \
-  X(graph_summary, GraphSummary)             \
-  X(graph_distances, GraphDistances)         \
-  X(graph_paths, GraphPaths)                 \
-  X(grid_create, GridCreate)                 \
-  X(grid_routes, GridRoutes)                 \
-  X(grid_explored, GridExplored)             \
-  X(knapsack_solve, KnapsackSolve)           \
-  X(bdd_create, BddCreate)                   \
-  X(bdd_constants, BddConstants)             \
-  X(bdd_variables, BddVariables)             \
-  X(bdd_apply, BddApply)                     \
-  X(bdd_not, BddNot)                         \
-  X(bdd_ite, BddIte)                         \
-  X(bdd_equal, BddEqual)                     \
-  X(bdd_node_count, BddNodeCount)            \
-  X(bdd_model_count, BddModelCount)          \
-  X(bdd_release, BddRelease)                 \
-  X(bdd_collect, BddCollect)                 \
-  X(bdd_build, BddBuild)                     \
-  X(bdd_implies, BddImplies)                 \
-  X(bdd_exists, BddExists)                   \
-  X(bdd_forall, BddForall)                   \
-  X(bdd_and_exists, BddAndExists)            \
-  X(bdd_cofactor, BddCofactor)               \
-  X(bdd_compose, BddCompose)                 \
-  X(bdd_rename, BddRename)                   \
-  X(bdd_top, BddTop)                         \
-  X(bdd_support, BddSupport)                 \
-  X(bdd_evaluate, BddEvaluate)               \
-  X(bdd_pick, BddPick)                       \
-  X(bdd_cubes, BddCubes)                     \
-  X(bdd_sample, BddSample)                   \
-  X(bdd_weighted_count, BddWeightedCount)    \
-  X(bdd_export, BddExport)                   \
-  X(bdd_add_variables, BddAddVariables)      \
-  X(bdd_set_names, BddSetNames)              \
-  X(bdd_names, BddNames)                     \
-  X(bdd_order, BddOrder)                     \
-  X(bdd_set_order, BddSetOrder)              \
-  X(bdd_sift, BddSift)                       \
-  X(bdd_auto_sift, BddAutoSift)              \
-  X(bdd_group, BddGroup)
+#define HEARTH_INSTRUCTIONS(X)                       \
+  X(open, Open, kQuery)                              \
+  X(bind, Bind, kChange)                             \
+  X(drop, Drop, kChange)                             \
+  X(release, Release, kQuery)                        \
+  X(vector_create, VectorCreate, kChange)            \
+  X(vector_write, VectorWrite, kChange)              \
+  X(vector_read, VectorRead, kQuery)                 \
+  X(queue_create, QueueCreate, kChange)              \
+  X(queue_insert, QueueInsert, kChange)              \
+  X(queue_delete_min, QueueDeleteMin, kChange)       \
+  X(queue_peek, QueuePeek, kQuery)                   \
+  X(queue_size, QueueSize, kQuery)                   \
+  X(queue_acknowledge, QueueAcknowledge, kChange)    \
+  X(queue_return, QueueReturn, kChange)              \
+  X(queue_discard, QueueDiscard, kChange)            \
+  X(queue_merge, QueueMerge, kChange)                \
+  X(array_create, ArrayCreate, kChange)              \
+  X(array_empty, ArrayEmpty, kQuery)                 \
+  X(array_update, ArrayUpdate, kChange)              \
+  X(array_lookup, ArrayLookup, kQuery)               \
+  X(array_delete, ArrayDelete, kQuery)               \
+  X(array_remove, ArrayRemove, kChange)              \
+  X(array_write, ArrayWrite, kChange)                \
+  X(array_duplicate, ArrayDuplicate, kQuery)         \
+  X(array_retain, ArrayRetain, kQuery)               \
+  X(array_size, ArraySize, kQuery)                   \
+  X(array_first, ArrayFirst, kQuery)                 \
+  X(array_last, ArrayLast, kQuery)                   \
+  X(array_next, ArrayNext, kQuery)                   \
+  X(array_previous, ArrayPrevious, kQuery)           \
+  X(array_range, ArrayRange, kQuery)                 \
+  X(array_find, ArrayFind, kQuery)                   \
+  X(array_diff, ArrayDiff, kQuery)                   \
+  X(selection_create, SelectionCreate, kChange)      \
+  X(selection_improve, SelectionImprove, kChange)    \
+  X(selection_select, SelectionSelect, kQuery)       \
+  X(selection_quantiles, SelectionQuantiles, kQuery) \
+  X(selection_rank, SelectionRank, kQuery)           \
+  X(selection_intervals, SelectionIntervals, kQuery) \
+  X(graph_create, GraphCreate, kChange)              \
+  X(graph_summary, GraphSummary, kQuery)             \
+  X(graph_distances, GraphDistances, kQuery)         \
+  X(graph_paths, GraphPaths, kQuery)                 \
+  X(grid_create, GridCreate, kChange)                \
+  X(grid_routes, GridRoutes, kQuery)                 \
+  X(grid_explored, GridExplored, kQuery)             \
+  X(knapsack_solve, KnapsackSolve, kQuery)           \
+  X(bdd_create, BddCreate, kChange)                  \
+  X(bdd_constants, BddConstants, kQuery)             \
+  X(bdd_variables, BddVariables, kChange)            \
+  X(bdd_apply, BddApply, kChange)                    \
+  X(bdd_not, BddNot, kQuery)                         \
+  X(bdd_ite, BddIte, kChange)                        \
+  X(bdd_equal, BddEqual, kQuery)                     \
+  X(bdd_node_count, BddNodeCount, kQuery)            \
+  X(bdd_model_count, BddModelCount, kQuery)          \
+  X(bdd_release, BddRelease, kQuery)                 \
+  X(bdd_collect, BddCollect, kChange)                \
+  X(bdd_build, BddBuild, kChange)                    \
+  X(bdd_implies, BddImplies, kQuery)                 \
+  X(bdd_exists, BddExists, kChange)                  \
+  X(bdd_forall, BddForall, kChange)                  \
+  X(bdd_and_exists, BddAndExists, kChange)           \
+  X(bdd_cofactor, BddCofactor, kChange)              \
+  X(bdd_compose, BddCompose, kChange)                \
+  X(bdd_rename, BddRename, kChange)                  \
+  X(bdd_top, BddTop, kQuery)                         \
+  X(bdd_support, BddSupport, kQuery)                 \
+  X(bdd_evaluate, BddEvaluate, kQuery)               \
+  X(bdd_pick, BddPick, kQuery)                       \
+  X(bdd_cubes, BddCubes, kQuery)                     \
+  X(bdd_sample, BddSample, kQuery)                   \
+  X(bdd_weighted_count, BddWeightedCount, kQuery)    \
+  X(bdd_export, BddExport, kQuery)                   \
+  X(bdd_add_variables, BddAddVariables, kChange)     \
+  X(bdd_set_names, BddSetNames, kChange)             \
+  X(bdd_names, BddNames, kQuery)                     \
+  X(bdd_order, BddOrder, kQuery)                     \
+  X(bdd_set_order, BddSetOrder, kChange)             \
+  X(bdd_sift, BddSift, kChange)                      \
+  X(bdd_auto_sift, BddAutoSift, kChange)             \
+  X(bdd_group, BddGroup, kChange)
 
 namespace hearth::server {
 
-#define HEARTH_DECLARE_ISSUE(field, Message) \
+#define HEARTH_DECLARE_ISSUE(field, Message, effect) \
   absl::Status Issue(Execution& execution, const v1::Message& op);
 HEARTH_INSTRUCTIONS(HEARTH_DECLARE_ISSUE)
 #undef HEARTH_DECLARE_ISSUE
@@ -102,6 +103,9 @@ HEARTH_INSTRUCTIONS(HEARTH_DECLARE_ISSUE)
 std::vector<std::string> InstructionNames();
 // The instruction's place among those names. Absent if it has no operation.
 std::optional<size_t> InstructionKind(const v1::Instruction& instruction);
+bool IsQuery(size_t kind);
+// The field's name, or nothing if there is no such instruction or it has no operation.
+std::string OperationName(const v1::Program& program, uint32_t instruction);
 absl::Status IssueInstruction(size_t kind, Execution& execution,
                               const v1::Instruction& instruction);
 

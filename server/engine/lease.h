@@ -10,16 +10,19 @@
 #include "absl/status/statusor.h"
 #include "server/engine/access.h"
 #include "server/engine/reply_log.h"
+#include "server/engine/tenant.h"
 
 namespace hearth::server {
 
 class Lease {
  public:
-  Lease(const Limits& limits, Budget& handles) : replies_(limits), handle_charge_(handles) {}
+  Lease(const Limits& limits, Tenant& tenant)
+      : tenant_(tenant.shared_from_this()), replies_(limits), handle_charge_(tenant.handles()) {}
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease() { End(); }
 
+  Tenant& tenant() const { return *tenant_; }
   ReplyLog& replies() { return replies_; }
   bool ended() const { return ended_; }
   // Ends its claims, and tells its programs to stop. What it holds goes when the last of them has.
@@ -51,6 +54,7 @@ class Lease {
     bool pinned_by_name = false;
   };
 
+  std::shared_ptr<Tenant> tenant_;
   ReplyLog replies_;
   std::atomic<bool> ended_ = false;
   mutable std::mutex mutex_;

@@ -17,8 +17,8 @@ constexpr auto kSweepGap = std::chrono::milliseconds(50);
 
 }  // namespace
 
-LeaseTable::LeaseTable(const Limits& limits, Budget& handles, Metrics& metrics)
-    : limits_(limits), handles_(handles), metrics_(metrics), sweeper_([this] { ExpireLeases(); }) {}
+LeaseTable::LeaseTable(const Limits& limits, Metrics& metrics)
+    : limits_(limits), metrics_(metrics), sweeper_([this] { ExpireLeases(); }) {}
 
 LeaseTable::~LeaseTable() {
   {
@@ -29,8 +29,7 @@ LeaseTable::~LeaseTable() {
   sweeper_.join();
 }
 
-absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(const std::string& space,
-                                                       uint64_t duration_millis) {
+absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(Tenant& tenant, uint64_t duration_millis) {
   if (duration_millis == 0) duration_millis = kDefaultMillis;
   if (duration_millis < kShortestMillis || duration_millis > kLongestMillis) {
     return Error(v1::REASON_INVALID_ARGUMENT, "a lease lasts from ", kShortestMillis, " to ",
@@ -44,7 +43,7 @@ absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(const std::string& space,
   while (id == 0 || entries_.contains(id)) id = RandomBits();
   const std::chrono::milliseconds duration(duration_millis);
   const Clock::time_point expiry = Clock::now() + duration;
-  entries_[id] = {space, duration, expiry, std::make_shared<Lease>(limits_, handles_)};
+  entries_[id] = {duration, expiry, std::make_shared<Lease>(limits_, tenant)};
   if (expiry < next_sweep_) {
     next_sweep_ = expiry;
     changed_.notify_one();
@@ -55,17 +54,17 @@ absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(const std::string& space,
   return response;
 }
 
-absl::StatusOr<LeaseTable::Entry*> LeaseTable::Find(const std::string& space, uint64_t id) {
+absl::StatusOr<LeaseTable::Entry*> LeaseTable::Find(Tenant& tenant, uint64_t id) {
   const auto found = entries_.find(id);
-  if (found != entries_.end() && found->second.space == space) return &found->second;
+  if (found != entries_.end() && &found->second.lease->tenant() == &tenant) return &found->second;
   return Error(v1::REASON_LEASE_LOST,
                "lease lost: it has expired or been closed, or is of another "
                "namespace or an earlier start of the daemon");
 }
 
-absl::StatusOr<std::shared_ptr<Lease>> LeaseTable::Use(const std::string& space, uint64_t id) {
+absl::StatusOr<std::shared_ptr<Lease>> LeaseTable::Use(Tenant& tenant, uint64_t id) {
   const std::lock_guard lock(mutex_);
-  HEARTH_ASSIGN_OR_RETURN(Entry * entry, Find(space, id));
+  HEARTH_ASSIGN_OR_RETURN(Entry * entry, Find(tenant, id));
   entry->expiry = Clock::now() + entry->duration;
   return entry->lease;
 }
@@ -76,9 +75,9 @@ void LeaseTable::Renew(uint64_t id) {
   if (found != entries_.end()) found->second.expiry = Clock::now() + found->second.duration;
 }
 
-absl::Status LeaseTable::Close(const std::string& space, uint64_t id) {
+absl::Status LeaseTable::Close(Tenant& tenant, uint64_t id) {
   std::unique_lock lock(mutex_);
-  HEARTH_RETURN_IF_ERROR(Find(space, id).status());
+  HEARTH_RETURN_IF_ERROR(Find(tenant, id).status());
   const auto closed = entries_.extract(id);
   // Under the lock, so that whoever hears that the lease is lost finds its claims ended.
   closed.mapped().lease->End();

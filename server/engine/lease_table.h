@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <thread>
 
 #include "absl/container/flat_hash_map.h"
@@ -16,31 +15,29 @@ namespace hearth::server {
 
 class LeaseTable {
  public:
-  LeaseTable(const Limits& limits, Budget& handles, Metrics& metrics);
+  LeaseTable(const Limits& limits, Metrics& metrics);
   ~LeaseTable();
 
-  absl::StatusOr<v1::OpenLeaseResponse> Open(const std::string& space, uint64_t duration_millis);
+  absl::StatusOr<v1::OpenLeaseResponse> Open(Tenant& tenant, uint64_t duration_millis);
   // Finds a lease and renews it. It does not expire while the pointer is held.
-  absl::StatusOr<std::shared_ptr<Lease>> Use(const std::string& space, uint64_t id);
+  absl::StatusOr<std::shared_ptr<Lease>> Use(Tenant& tenant, uint64_t id);
   // Restarts a lease's time, if it is still open.
   void Renew(uint64_t id);
-  absl::Status Close(const std::string& space, uint64_t id);
+  absl::Status Close(Tenant& tenant, uint64_t id);
   size_t size() const;
 
  private:
   struct Entry {
-    std::string space;
     Clock::duration duration;
     Clock::time_point expiry;
     std::shared_ptr<Lease> lease;
   };
 
   // With the mutex held.
-  absl::StatusOr<Entry*> Find(const std::string& space, uint64_t id);
+  absl::StatusOr<Entry*> Find(Tenant& tenant, uint64_t id);
   void ExpireLeases();
 
   const Limits& limits_;
-  Budget& handles_;
   Metrics& metrics_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -18,11 +18,15 @@ struct Limits {
 
   // Host memory for running programs, kept replies, claims and variables' names, over all clients.
   uint64_t host_bytes = uint64_t{8} << 30;
+  // Buffers and rings that are shared with clients, over all clients.
+  uint64_t buffer_bytes = uint64_t{16} << 30;
   // Replies that one lease has not acknowledged.
   uint64_t kept_replies = 1 << 16;
   uint64_t kept_reply_bytes = uint64_t{1} << 30;
 
   uint64_t leases = 1 << 16;
+  // That have a client, or hold anything.
+  uint64_t namespaces = 1 << 16;
   // Over all leases.
   uint64_t structure_handles = 1 << 24;
   // Over all namespaces.

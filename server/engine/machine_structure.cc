@@ -46,28 +46,49 @@ MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
 bool MachineStructure::Execute(Run& run, Waiter& waiter) {
   Place place{.run = &run, .arrived = Clock::now()};
   std::unique_lock lock(mutex_);
-  const auto position = line_.insert(line_.end(), &place);
-  if (line_.size() > 1 && !AwaitTurn(lock, place, waiter)) {
-    line_.erase(position);
-    return false;
-  }
-  return place.taken || Lead(lock, waiter);
+  if (run.locked) return Work(lock, {&run}, waiter);
+  return AwaitTurn(lock, place, waiter) && (place.taken || Lead(lock, waiter));
+}
+
+bool MachineStructure::Lock(Waiter& waiter) {
+  auto place = std::make_unique<Place>(nullptr, Clock::now());
+  std::unique_lock lock(mutex_);
+  if (!AwaitTurn(lock, *place, waiter)) return false;
+  lock_place_ = std::move(place);
+  return true;
+}
+
+void MachineStructure::Unlock() {
+  const std::lock_guard lock(mutex_);
+  line_.pop_front();
+  lock_place_.reset();
+  if (!line_.empty()) Wake(*line_.front());
 }
 
 bool MachineStructure::AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter) {
+  const auto position = line_.insert(line_.end(), &place);
+  if (line_.size() == 1) return true;
   lock.unlock();
-  while (!place.woken && Clock::now() - place.arrived < kSpin) std::this_thread::yield();
+  const bool shares_thread = waiter.shares_thread();
+  while (!place.woken && Clock::now() - place.arrived < kSpin) {
+    shares_thread ? waiter.Yield() : std::this_thread::yield();
+  }
   lock.lock();
-  return Await(
-      lock, place.changed, waiter, [&] { return place.woken.load(); },
-      [&](bool stop) { return stop && !place.taken; });
+  if (Await(
+          lock, place.changed, waiter, [&] { return place.woken.load(); },
+          [&](bool stop) { return stop && !place.taken; })) {
+    return true;
+  }
+  line_.erase(position);
+  return false;
 }
 
 bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) {
-  absl::InlinedVector<Run*, 8> runs;
+  Runs runs;
   uint64_t image_bytes = 0;
   const Clock::time_point now = Clock::now();
   for (Place* place : line_) {
+    if (place->run == nullptr) break;
     image_bytes += place->run->image_bytes;
     if (!runs.empty() &&
         (runs.front()->lengthy || place->run->lengthy || image_bytes > kImageRoom)) {
@@ -77,6 +98,17 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
     runs.push_back(place->run);
     metrics_.RecordWait(std::chrono::duration<double>(now - place->arrived).count());
   }
+  const size_t taken = runs.size();
+  const bool admitted = Work(lock, std::move(runs), waiter);
+  for (size_t i = 0; i < taken; ++i) {
+    Wake(*line_.front());
+    line_.pop_front();
+  }
+  if (!line_.empty()) Wake(*line_.front());
+  return admitted;
+}
+
+bool MachineStructure::Work(std::unique_lock<std::mutex>& lock, Runs runs, Waiter& waiter) {
   std::vector<Abandoned> abandoned = std::exchange(abandoned_, {});
   lock.unlock();
 
@@ -84,7 +116,6 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   const bool lengthy = runs.front()->lengthy;
   const auto admission = lengthy ? device_.AdmitLongJob(waiter) : std::nullopt;
   const bool admitted = !lengthy || admission.has_value();
-  const size_t taken = runs.size();
   if (admitted) {
     BeforeJob(runs, waiter);
     runs.erase(
@@ -103,11 +134,6 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
   }
   abandoned_.insert(abandoned_.begin(), std::move_iterator(abandoned.begin() + released),
                     std::move_iterator(abandoned.end()));
-  for (size_t i = 0; i < taken; ++i) {
-    Wake(*line_.front());
-    line_.pop_front();
-  }
-  if (!line_.empty()) Wake(*line_.front());
   return admitted;
 }
 

@@ -65,6 +65,7 @@ class MachineStructure : public Structure {
 
  private:
   struct Place {
+    // Null for a lock, which stays first in line until it is given up.
     Run* run;
     Clock::time_point arrived;
     std::condition_variable changed;
@@ -79,8 +80,17 @@ class MachineStructure : public Structure {
     bool owner_ended = true;
   };
 
+  using Runs = absl::InlinedVector<Run*, 8>;
+
+  bool Lock(Waiter& waiter) override;
+  void Unlock() override;
+  // Joins the line, and waits to be first in it or to have been taken along. False, and out of the
+  // line, if the waiter stopped first.
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
   bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
+  // Takes runs through the device, with the mutex released meanwhile. False if the waiter stopped
+  // them before they began.
+  bool Work(std::unique_lock<std::mutex>& lock, Runs runs, Waiter& waiter);
   // Returns how many it has got through, which is all unless the waiter stops it.
   size_t ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter);
   static void Wake(Place& place);
@@ -96,6 +106,7 @@ class MachineStructure : public Structure {
   const Device::Slot* watched_ = nullptr;
   // The first is the leader, from when it is woken until its job has returned.
   std::list<Place*> line_;
+  std::unique_ptr<Place> lock_place_;
   absl::flat_hash_set<uint32_t> owners_;
   uint32_t last_owner_ = 0;
   std::vector<Abandoned> abandoned_;

@@ -1,5 +1,5 @@
 // How a program's references become structures and values.
-#include "server/engine/execution.h"
+#include "server/engine/instructions.h"
 #include "server/engine/vector.h"
 
 namespace hearth::server {
@@ -19,6 +19,8 @@ const char* KindName(v1::StructureKind kind) {
       return "a graph";
     case v1::STRUCTURE_KIND_GRID:
       return "a grid";
+    case v1::STRUCTURE_KIND_BUFFER:
+      return "a buffer";
     default:
       return "a vector";
   }
@@ -47,8 +49,7 @@ absl::StatusOr<const Value*> Execution::Result(const v1::ResultRef& ref) const {
 absl::StatusOr<std::shared_ptr<Access>> Execution::Resolve(const v1::StructureRef& ref) {
   if (ref.has_handle()) return lease_.Find(ref.handle());
   if (ref.has_name()) {
-    HEARTH_ASSIGN_OR_RETURN(const Catalog::Binding binding,
-                            services_.catalog.Find(space_, ref.name()));
+    HEARTH_ASSIGN_OR_RETURN(const Catalog::Binding binding, FindName(ref.name()));
     return lease_.AccessTo(binding.access->structure());
   }
   if (!ref.has_result()) return Error(v1::REASON_INVALID_ARGUMENT, "no structure is given");
@@ -63,7 +64,21 @@ absl::StatusOr<std::shared_ptr<Access>> Execution::Resolve(const v1::StructureRe
 
 absl::StatusOr<std::shared_ptr<Access>> Execution::Find(const v1::StructureRef& ref,
                                                         v1::StructureKind kind) {
+  HEARTH_ASSIGN_OR_RETURN(std::shared_ptr<Access> access, FindToRead(ref, kind));
+  if (!IsQuery(steps_.back().kind) && access->structure()->shared()) {
+    HEARTH_RETURN_IF_ERROR(CheckMayWrite());
+  }
+  return access;
+}
+
+absl::StatusOr<std::shared_ptr<Access>> Execution::FindToRead(const v1::StructureRef& ref,
+                                                              v1::StructureKind kind) {
   HEARTH_ASSIGN_OR_RETURN(std::shared_ptr<Access> access, Resolve(ref));
+  if (atomic_ && !HasLocked(*access->structure())) {
+    return Error(v1::REASON_INVALID_ARGUMENT,
+                 "an atomic program uses only structures that it makes, or that it "
+                 "gives by a name or a handle that exists when it begins");
+  }
   const v1::StructureKind found = access->structure()->kind();
   if (kind == v1::STRUCTURE_KIND_UNSPECIFIED || kind == found) return access;
   return Error(v1::REASON_WRONG_TYPE, ref.has_name() ? Quote(ref.name()) : "the structure", " is ",
@@ -71,28 +86,68 @@ absl::StatusOr<std::shared_ptr<Access>> Execution::Find(const v1::StructureRef& 
 }
 
 absl::StatusOr<Value> Execution::Read(const v1::VectorSlice& slice) {
-  HEARTH_ASSIGN_OR_RETURN(const auto access, Find(slice.vector(), v1::STRUCTURE_KIND_VECTOR));
+  HEARTH_ASSIGN_OR_RETURN(const auto access, FindToRead(slice.vector(), v1::STRUCTURE_KIND_VECTOR));
+  HEARTH_ASSIGN_OR_RETURN(const StructureLock lock, Lock(access->structure()));
   return static_cast<const Vector&>(*access->structure())
       .Slice(slice.offset(), slice.has_length() ? std::optional(slice.length()) : std::nullopt);
 }
 
-absl::StatusOr<const Value*> Execution::ReadColumn(const v1::Column& column, v1::ElementType type) {
+absl::StatusOr<std::shared_ptr<Buffer>> Execution::FindBuffer(uint64_t handle) const {
+  HEARTH_ASSIGN_OR_RETURN(const auto access, lease_.Find(handle));
+  if (const v1::StructureKind kind = access->structure()->kind();
+      kind != v1::STRUCTURE_KIND_BUFFER) {
+    return Error(v1::REASON_WRONG_TYPE, "handle ", handle, " is ", KindName(kind),
+                 ", not a buffer");
+  }
+  return std::static_pointer_cast<Buffer>(access->structure());
+}
+
+absl::StatusOr<std::unique_ptr<ResultRoom>> Execution::FindRoom(
+    const v1::Instruction& instruction) const {
+  if (delivery() == v1::DELIVERY_RESIDENT || delivery() == v1::DELIVERY_DISCARD) {
+    return Error(v1::REASON_INVALID_ARGUMENT,
+                 "only a result that is returned can go into a buffer");
+  }
+  const v1::BufferRoom& room = instruction.into();
+  HEARTH_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, FindBuffer(room.buffer()));
+  HEARTH_RETURN_IF_ERROR(buffer->CheckRange(room.offset_bytes(), room.bytes()));
+  return std::make_unique<ResultRoom>(std::move(buffer), room);
+}
+
+absl::StatusOr<Value> Execution::ReadSource(const v1::Column& column, v1::ElementType type) {
+  if (column.has_vector()) return Read(column.vector());
+  if (!column.has_buffer()) return ReadLiteral(column, type);
+  HEARTH_ASSIGN_OR_RETURN(const auto buffer, FindBuffer(column.buffer().buffer()));
+  return buffer->Read(column.buffer());
+}
+
+absl::StatusOr<const Value*> Execution::Shelter(const Value& value) {
+  if (value.pending) HEARTH_RETURN_IF_ERROR(Flush());
+  HEARTH_ASSIGN_OR_RETURN(Value copy, AllocateValue(services_.device.memory(), value.type,
+                                                    value.length, MemoryUse::kScratch));
+  services_.device.Copy(copy.device_data(), value.device_data(), value.bytes(), stopper_);
+  return Hold(std::move(copy));
+}
+
+absl::StatusOr<const Value*> Execution::ReadColumn(const v1::Column& column, v1::ElementType type,
+                                                   bool in_place) {
   const Value* value = nullptr;
   if (column.has_result()) {
     HEARTH_ASSIGN_OR_RETURN(value, Result(column.result()));
   } else {
-    HEARTH_ASSIGN_OR_RETURN(
-        Value read, column.has_vector() ? Read(column.vector()) : ReadLiteral(column, type));
+    HEARTH_ASSIGN_OR_RETURN(Value read, ReadSource(column, type));
     value = Hold(std::move(read));
   }
-  if (value->type == type) return value;
-  return Error(v1::REASON_WRONG_TYPE, "it is ", TypeName(value->type), ", but must be ",
-               TypeName(type));
+  if (value->type != type) {
+    return Error(v1::REASON_WRONG_TYPE, "it is ", TypeName(value->type), ", but must be ",
+                 TypeName(type));
+  }
+  return value->exposed && !in_place ? Shelter(*value) : value;
 }
 
-absl::StatusOr<const Value*> Execution::Read(const OperandSpec& operand) {
+absl::StatusOr<const Value*> Execution::Read(const OperandSpec& operand, bool in_place) {
   if (operand.value != nullptr) return operand.value;
-  absl::StatusOr<const Value*> value = ReadColumn(*operand.column, operand.type);
+  absl::StatusOr<const Value*> value = ReadColumn(*operand.column, operand.type, in_place);
   if (value.ok()) return value;
   return Error(ToFailure(value.status(), {}).reason(), "column ", operand.name, ": ",
                value.status().message());

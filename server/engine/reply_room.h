@@ -8,9 +8,18 @@
 namespace hearth::server {
 
 inline absl::Status HostMemoryError(const Budget& host) {
+  const Budget& full = host.tightest();
   return Error(v1::REASON_OVERLOADED,
-               "programs, unacknowledged replies, claims and variables' names fill the daemon's ",
-               host.limit(), " bytes of host memory (limit host_bytes)");
+               "programs, unacknowledged replies, claims and variables' names fill the ",
+               full.is_quota() ? "namespace's " : "daemon's ", full.limit(),
+               " bytes of host memory ", full.is_quota() ? "(quota queued)" : "(limit host_bytes)");
+}
+
+inline absl::Status HandlesError(const Budget& handles) {
+  const Budget& full = handles.tightest();
+  return Error(v1::REASON_LIMIT_EXCEEDED, full.is_quota() ? "the namespace's " : "", "leases hold ",
+               full.limit(), " handles to structures ",
+               full.is_quota() ? "(quota handles)" : "(limit structure_handles)");
 }
 
 class ReplyRoom {

@@ -60,6 +60,8 @@ struct Run {
   uint64_t image_bytes = 0;
   // It may take long, so it goes to the device alone, and can be cancelled there.
   bool lengthy = false;
+  // Its sender holds the structure's lock, so it does not join the line.
+  bool locked = false;
   // If not OK, why its structure kept it from the device when its turn came.
   absl::Status refusal;
 };

@@ -1,9 +1,13 @@
 // The host's record of a structure. It is freed with the last reference to it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include "hearth/v1/catalog.pb.h"
+#include "server/device/waiter.h"
 
 namespace hearth::server {
 
@@ -27,9 +31,39 @@ class Structure {
   // Called for a lease that has been given this structure in Lease::TellAtEnd.
   virtual void OnLeaseEnd(const Lease& /*lease*/) {}
 
+  // Whether it has ever had a name, and so may be in other leases' hands.
+  bool shared() const { return shared_; }
+  void NoteShared() { shared_ = true; }
+
  private:
+  friend class StructureLock;
+  // False if the waiter stopped first.
+  virtual bool Lock(Waiter& /*waiter*/) { return true; }
+  virtual void Unlock() {}
+
   v1::StructureKind kind_;
   v1::ElementType element_type_;
+  std::atomic<bool> shared_ = false;
+};
+
+// While it lasts, no instruction runs on a structure but its holder's. Those that came earlier have
+// ended. Locks on names are taken before these, and several of these in order of address.
+class StructureLock {
+ public:
+  StructureLock() = default;
+  // It is empty if the waiter stopped first.
+  StructureLock(std::shared_ptr<Structure> structure, Waiter& waiter) {
+    if (structure->Lock(waiter)) structure_ = std::move(structure);
+  }
+  StructureLock(StructureLock&&) noexcept = default;
+  ~StructureLock() {
+    if (structure_ != nullptr) structure_->Unlock();
+  }
+
+  explicit operator bool() const { return structure_ != nullptr; }
+
+ private:
+  std::shared_ptr<Structure> structure_;
 };
 
 }  // namespace hearth::server

@@ -53,6 +53,8 @@ struct Value {
   const std::string* borrowed = nullptr;
   std::shared_ptr<Block> block;
   uint64_t offset = 0;
+  // The block is a shared buffer, which its client may change at any moment.
+  bool exposed = false;
 
   // While the instruction that makes the value waits to be sent: its place in the run, and which of
   // its outputs this is.

@@ -38,7 +38,6 @@ absl::Status Vector::CheckRange(uint64_t offset, uint64_t length) const {
 absl::StatusOr<Value> Vector::Slice(uint64_t offset, std::optional<uint64_t> length) const {
   if (!length) length = length_ - std::min(offset, length_);
   HEARTH_RETURN_IF_ERROR(CheckRange(offset, *length));
-  const std::lock_guard lock(mutex_);
   Value slice = contents_;
   slice.offset += offset * ElementBytes(slice.type);
   slice.length = *length;
@@ -48,7 +47,6 @@ absl::StatusOr<Value> Vector::Slice(uint64_t offset, std::optional<uint64_t> len
 absl::Status Vector::Write(Device& device, uint64_t offset, const Value& values, Waiter& waiter) {
   HEARTH_RETURN_IF_ERROR(CheckRange(offset, values.length));
   if (values.length == 0) return absl::OkStatus();
-  const std::lock_guard lock(mutex_);
   // Taking a reference, unlike counting them, is ordered after the last reader's giving one up.
   if (std::shared_ptr<Block>(contents_.block).use_count() > 2) {
     HEARTH_ASSIGN_OR_RETURN(

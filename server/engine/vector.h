@@ -1,14 +1,15 @@
-// A resident vector. Any thread may call it.
+// A resident vector. Slice and Write are for the holder of its lock.
 //
 // Readers share its memory, and a write that finds readers copies it first. So an operand cannot
 // change between an instruction's check and its use, and no instruction holds two structures.
 #pragma once
 
 #include <memory>
-#include <mutex>
+#include <optional>
 
 #include "server/device/device.h"
 #include "server/engine/structure.h"
+#include "server/engine/turnstile.h"
 #include "server/engine/value.h"
 
 namespace hearth::server {
@@ -29,10 +30,12 @@ class Vector final : public Structure {
   absl::Status Write(Device& device, uint64_t offset, const Value& values, Waiter& waiter);
 
  private:
+  bool Lock(Waiter& waiter) override { return turnstile_.Enter(waiter); }
+  void Unlock() override { turnstile_.Leave(); }
   absl::Status CheckRange(uint64_t offset, uint64_t length) const;
 
   const uint64_t length_;
-  mutable std::mutex mutex_;
+  Turnstile turnstile_;
   Value contents_;
 };
 

@@ -1,37 +1,18 @@
 #include "server/rpc/program_order.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "absl/hash/hash.h"
-#include "server/engine/value.h"
+#include "server/engine/references.h"
 
 namespace hearth::server {
 namespace {
 
-using google::protobuf::FieldDescriptor;
-
-// Goes by reflection, so that a new instruction needs nothing here.
-void GatherKeys(const google::protobuf::Message& message, absl::flat_hash_set<size_t>& keys) {
-  const google::protobuf::Reflection& reflection = *message.GetReflection();
-  if (const auto* release = google::protobuf::DynamicCastToGenerated<v1::Release>(&message)) {
-    const absl::StatusOr<Value> handles = ReadLiteral(release->handles(), kU64);
-    for (uint64_t row = 0; handles.ok() && row < handles->length; ++row) {
-      keys.insert(handles->number(row));
-    }
-  }
-  std::vector<const FieldDescriptor*> fields;
-  reflection.ListFields(message, &fields);
-  for (const FieldDescriptor* field : fields) {
-    if (field->is_repeated()) continue;
-    if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
-      GatherKeys(reflection.GetMessage(message, field), keys);
-    } else if (field->type() == FieldDescriptor::TYPE_UINT64 && field->name() == "handle") {
-      keys.insert(reflection.GetUInt64(message, field));
-    } else if (field->type() == FieldDescriptor::TYPE_STRING && field->name() == "name") {
-      keys.insert(absl::HashOf(reflection.GetString(message, field)));
-    }
-  }
+absl::flat_hash_set<size_t> KeysOf(const v1::Program& program) {
+  const References references = ReferencesOf(program);
+  absl::flat_hash_set<size_t> keys(references.handles.begin(), references.handles.end());
+  for (const std::string* name : references.names) keys.insert(absl::HashOf(*name));
+  return keys;
 }
 
 }  // namespace
@@ -57,10 +38,7 @@ bool ProgramOrder::Place::AwaitTurn(Waiter& waiter) {
 
 bool ProgramOrder::Overlap(Entry& a, Entry& b) {
   for (Entry* entry : {&a, &b}) {
-    if (entry->keys) continue;
-    entry->keys.emplace();
-    for (const auto& instruction : entry->program->instructions())
-      GatherKeys(instruction, *entry->keys);
+    if (!entry->keys) entry->keys = KeysOf(*entry->program);
   }
   const bool a_is_smaller = a.keys->size() < b.keys->size();
   return std::ranges::any_of(a_is_smaller ? *a.keys : *b.keys, [&](size_t key) {

@@ -35,21 +35,24 @@ grpc::ByteBuffer Encode(std::shared_ptr<const Reply> reply, uint64_t tag) {
 
 }  // namespace
 
-CallState::CallState(grpc::ServerContext& context, Budget& calls)
+CallState::CallState(grpc::ServerContext& context, Engine& engine, Budget& calls)
     : context_(context), charge_(calls), asked_(Clock::now()) {
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (left < std::chrono::years(1)) deadline_ = asked_ + left;
 
+  std::string space = "default";
   const auto& headers = context.client_metadata();
   if (const auto header = headers.find(kNamespaceHeader); header != headers.end()) {
-    space_.assign(header->second.data(), header->second.size());
+    space.assign(header->second.data(), header->second.size());
   }
   if (headers.count(kNamespaceHeader) > 1) {
     status_ = Error(v1::REASON_INVALID_ARGUMENT, "the call has more than one ", kNamespaceHeader);
   } else if (!charge_.Add(1)) {
     status_ = Error(v1::REASON_OVERLOADED, calls.limit(), " calls are in progress (limit calls)");
+  } else if (auto tenant = engine.FindTenant(space); tenant.ok()) {
+    tenant_ = *std::move(tenant);
   } else {
-    status_ = CheckNamespace(space_);
+    status_ = tenant.status();
   }
 }
 
@@ -96,14 +99,14 @@ WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& char
 ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer& encoding)
     : engine_(engine),
       call_(call),
-      charge_(engine.host_memory()),
+      charge_(call.tenant().host_memory()),
       arena_(first_block_.data(), first_block_.size()),
       program_(*google::protobuf::Arena::CreateMessage<v1::Program>(&arena_)),
       report_(Decode(encoding, engine.limits(), charge_, program_)) {}
 
 grpc::ByteBuffer ProgramRequest::Execute(Turn* turn) {
   turn_ = turn;
-  Origin origin{call_.space(), arrived_, call_.deadline(), *this};
+  Origin origin{call_.tenant(), Rights::kWrite, arrived_, call_.deadline(), *this};
   if (turn != nullptr) origin.await_turn = [turn](Waiter& waiter) { return turn->Await(waiter); };
   if (!report_.status.ok()) {
     // It may be a retry of a program that has run, which must not be told that it was refused.

@@ -18,11 +18,11 @@ namespace hearth::server {
 // A call in progress. Any of its threads may use it.
 class CallState {
  public:
-  CallState(grpc::ServerContext& context, Budget& calls);
+  CallState(grpc::ServerContext& context, Engine& engine, Budget& calls);
 
   // Why the call cannot be served, if so: its namespace, or too many calls.
   const absl::Status& status() const { return status_; }
-  const std::string& space() const { return space_; }
+  Tenant& tenant() const { return *tenant_; }
   Clock::time_point deadline() const { return deadline_; }
   // Unless `afresh`, it asks gRPC only now and then, since that is slow.
   bool Ended(Clock::time_point now, bool afresh = false);
@@ -31,7 +31,7 @@ class CallState {
   grpc::ServerContext& context_;
   Charge charge_;
   absl::Status status_;
-  std::string space_ = "default";
+  std::shared_ptr<Tenant> tenant_;
   Clock::time_point deadline_ = Clock::time_point::max();
   std::mutex mutex_;
   Clock::time_point asked_;

@@ -54,7 +54,7 @@ class Service final : public grpc::Service {
   }
 
   grpc::Status Execute(grpc::ServerContext* context, const ByteBuffer* request, ByteBuffer* reply) {
-    CallState call(*context, calls_);
+    CallState call(*context, engine_, calls_);
     if (!call.status().ok()) return ToGrpc(call.status());
     ByteBuffer encoding = *request;
     *reply = ProgramRequest(engine_, call, encoding).Execute();
@@ -62,7 +62,7 @@ class Service final : public grpc::Service {
   }
 
   grpc::Status Stream(grpc::ServerContext& context, ProgramStream& stream) {
-    CallState call(context, calls_);
+    CallState call(context, engine_, calls_);
     if (!call.status().ok()) return ToGrpc(call.status());
     StreamSession(engine_, call, stream, extra_threads_).Serve();
     return grpc::Status::OK;
@@ -79,14 +79,14 @@ class Service final : public grpc::Service {
   // they have budgets of their own.
   template <typename Request>
   grpc::Status Answer(grpc::ServerContext* context, const ByteBuffer* bytes, ByteBuffer* reply) {
-    const CallState call(*context, brief_calls_);
+    const CallState call(*context, engine_, brief_calls_);
     if (!call.status().ok()) return Refuse(*context, call.status());
     ByteBuffer encoding = *bytes;
     Request request;
     Charge charge(brief_bytes_);
     const WireReport report = Decode(encoding, engine_.limits(), charge, request);
     if (!report.status.ok()) return Refuse(*context, report.status);
-    const auto response = engine_.Answer(call.space(), request);
+    const auto response = engine_.Answer(call.tenant(), request);
     if (!response.ok()) return Refuse(*context, response.status());
     const grpc::Slice slice(response->SerializeAsString());
     *reply = ByteBuffer(&slice, 1);

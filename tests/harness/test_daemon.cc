@@ -17,7 +17,13 @@ std::string Environment(const char* name, const std::string& otherwise) {
 }  // namespace
 
 TestDaemon::TestDaemon(const DaemonOptions& options) {
-  server::DaemonOptions settings{.listen = "127.0.0.1:0", .metrics = {}, .limits = options.limits};
+  server::DaemonOptions settings{.listen = "127.0.0.1:0", .metrics = {}};
+  settings.engine = {.limits = options.limits, .quota = options.quota};
+  if (options.unix_socket) {
+    std::string folder = std::filesystem::temp_directory_path() / "hearth-XXXXXX";
+    if (mkdtemp(folder.data()) != nullptr) socket_folder_ = folder;
+    settings.listen = "unix:" + folder + "/socket";
+  }
   settings.device = {
       .backend = Backend() == "cuda" ? server::BackendChoice::kCuda : server::BackendChoice::kCpu,
       .threads = 2,
@@ -29,6 +35,7 @@ TestDaemon::TestDaemon(const DaemonOptions& options) {
   if (options.resident_millis != 0) {
     settings.device.resident_nanos = options.resident_millis * 1'000'000;
   }
+  if (options.adjust) options.adjust(settings);
   auto daemon = server::Daemon::Start(settings);
   if (!daemon.ok()) {
     std::cerr << "the test daemon did not start: " << daemon.status().message() << '\n';
@@ -37,7 +44,11 @@ TestDaemon::TestDaemon(const DaemonOptions& options) {
   daemon_ = *std::move(daemon);
 }
 
-TestDaemon::~TestDaemon() = default;
+TestDaemon::~TestDaemon() {
+  daemon_.reset();
+  std::error_code ignored;
+  if (!socket_folder_.empty()) std::filesystem::remove_all(socket_folder_, ignored);
+}
 
 std::string TestDaemon::address() const { return daemon_->address(); }
 

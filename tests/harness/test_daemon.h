@@ -5,16 +5,18 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "server/engine/limits.h"
+#include "server/engine/options.h"
 
 namespace hearth::server {
 class Daemon;
-}
+struct DaemonOptions;
+}  // namespace hearth::server
 
 namespace hearth::testing {
 
@@ -29,6 +31,12 @@ struct DaemonOptions {
   // How long the kernel stays resident with nothing to do. Absent: the back end's own choice.
   std::optional<uint64_t> idle_millis;
   server::Limits limits;
+  // For every namespace.
+  server::Quota quota;
+  // Listens on a Unix socket in a folder of its own, and not on loopback.
+  bool unix_socket = false;
+  // Changes the daemon's settings last, for what the fields above do not cover.
+  std::function<void(server::DaemonOptions&)> adjust;
 };
 
 class TestDaemon {
@@ -37,7 +45,6 @@ class TestDaemon {
   explicit TestDaemon(const DaemonOptions& options = {});
   ~TestDaemon();
 
-  // On loopback.
   std::string address() const;
 
   // The sum of the samples at /metrics whose lines start with `prefix`, such as
@@ -45,6 +52,7 @@ class TestDaemon {
   double Metric(std::string_view prefix) const;
 
  private:
+  std::filesystem::path socket_folder_;
   std::unique_ptr<server::Daemon> daemon_;
 };
 

@@ -20,8 +20,7 @@ absl::StatusOr<uint64_t> CopyMember(Execution& execution, const std::shared_ptr<
 
 absl::Status Issue(Execution& execution, const v1::Open& op) {
   HEARTH_RETURN_IF_ERROR(execution.Flush());
-  HEARTH_ASSIGN_OR_RETURN(const Catalog::Binding binding,
-                          execution.services().catalog.Find(execution.space(), op.name()));
+  HEARTH_ASSIGN_OR_RETURN(const Catalog::Binding binding, execution.FindName(op.name()));
   HEARTH_RETURN_IF_ERROR(execution.ReserveHandle());
   const auto access = execution.lease().AccessTo(binding.access->structure());
   if (const auto named = binding.access->named_member()) {
@@ -39,10 +38,14 @@ absl::Status Issue(Execution& execution, const v1::Open& op) {
 }
 
 absl::Status Issue(Execution& execution, const v1::Bind& op) {
+  HEARTH_RETURN_IF_ERROR(execution.CheckMayWrite());
   Catalog& catalog = execution.services().catalog;
   HEARTH_RETURN_IF_ERROR(catalog.CheckName(op.name()));
   HEARTH_ASSIGN_OR_RETURN(const auto access,
                           execution.Find(op.structure(), v1::STRUCTURE_KIND_UNSPECIFIED));
+  if (access->structure()->kind() == v1::STRUCTURE_KIND_BUFFER) {
+    return Error(v1::REASON_WRONG_TYPE, "a buffer belongs to its lease, and cannot be named");
+  }
   auto named = std::make_shared<Access>(access->structure());
   if (op.has_member()) {
     if (!access->structure()->has_members()) {
@@ -53,6 +56,7 @@ absl::Status Issue(Execution& execution, const v1::Bind& op) {
     named->set_named_member(handle);
   }
   HEARTH_RETURN_IF_ERROR(execution.Flush());
+  HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, execution.Lock(op.name()));
   HEARTH_ASSIGN_OR_RETURN(const uint64_t revision,
                           catalog.Bind(execution.space(), op, std::move(named)));
   execution.AddResult(Value::OfNumber(revision));
@@ -61,6 +65,8 @@ absl::Status Issue(Execution& execution, const v1::Bind& op) {
 
 absl::Status Issue(Execution& execution, const v1::Drop& op) {
   HEARTH_RETURN_IF_ERROR(execution.Flush());
+  HEARTH_RETURN_IF_ERROR(execution.CheckMayWrite());
+  HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, execution.Lock(op.name()));
   return execution.services().catalog.Drop(execution.space(), op.name());
 }
 

@@ -181,6 +181,9 @@ absl::Status WaitOrClaim(Execution& execution, const std::shared_ptr<Access>& ac
     return Error(v1::REASON_INVALID_ARGUMENT, "a wait or a claim lasts at most a day, ",
                  kLongestTime.count(), " microseconds");
   }
+  if (op.wait_micros() != 0 && execution.atomic()) {
+    return Error(v1::REASON_INVALID_ARGUMENT, "a delete cannot wait in an atomic program");
+  }
   if (op.claim_micros() != 0) {
     if (!execution.has_lease()) return Error(v1::REASON_INVALID_ARGUMENT, "a claim needs a lease");
     execution.lease().TellAtEnd(access->structure());
@@ -289,7 +292,7 @@ absl::Status Issue(Execution& execution, const v1::QueueDiscard& op) {
 
 absl::Status Issue(Execution& execution, const v1::QueueMerge& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto target, execution.Find(op.queue(), kQueue));
-  HEARTH_ASSIGN_OR_RETURN(const auto source, execution.Find(op.source(), kQueue));
+  HEARTH_ASSIGN_OR_RETURN(const auto source, execution.FindToRead(op.source(), kQueue));
   const Queue& to = QueueOf(target);
   const Queue& from = QueueOf(source);
   if (from.element_type() != to.element_type() || from.payload_bytes() != to.payload_bytes()) {

@@ -29,15 +29,14 @@ absl::Status Issue(Execution& execution, const v1::VectorWrite& op) {
   HEARTH_ASSIGN_OR_RETURN(const Value* values,
                           execution.Read({"values", vector.element_type(), &op.values()}));
   execution.CountRows(values->length);
+  HEARTH_ASSIGN_OR_RETURN(const StructureLock lock, execution.Lock(access->structure()));
   return vector.Write(execution.services().device, op.offset(), *values, execution.waiter());
 }
 
 absl::Status Issue(Execution& execution, const v1::VectorRead& op) {
   HEARTH_ASSIGN_OR_RETURN(Value slice, execution.Read(op.slice()));
-  HEARTH_RETURN_IF_ERROR(execution.ReserveResult(slice));
   execution.CountRows(slice.length);
-  execution.AddResult(std::move(slice));
-  return absl::OkStatus();
+  return execution.ReserveAndAddResult(std::move(slice));
 }
 
 }  // namespace hearth::server

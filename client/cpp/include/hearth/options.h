@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,15 @@
 namespace hearth {
 
 inline constexpr std::string_view kDefaultAddress = "127.0.0.1:7411";
+
+// The paths of PEM files.
+struct TlsOptions {
+  // Who may vouch for the daemon. Empty: the system's authorities.
+  std::string ca_file = {};
+  // For a daemon that asks for the client's certificate.
+  std::string certificate_file = {};
+  std::string key_file = {};
+};
 
 struct ClientOptions {
   // `HOST:PORT` or `unix:PATH`. Empty: $HEARTH_SERVER, or else kDefaultAddress.
@@ -24,6 +34,13 @@ struct ClientOptions {
   // Operands or results that come to more than this travel in pages of this size: 8 B to 128 MiB.
   // Larger pages save round trips, and cost memory at both ends.
   size_t page_bytes = size_t{64} << 20;
+
+  // For a daemon that has tokens. Empty: $HEARTH_TOKEN, if that is set.
+  std::string token = {};
+  // For a TCP address. Absent: TLS if $HEARTH_TLS_CA is set, and plain text otherwise.
+  std::optional<TlsOptions> tls = {};
+  // On a Unix socket, whether programs and columns travel by shared memory.
+  bool shared_memory = true;
 };
 
 // Stops the calls that were given it, now and later. It must outlive them.

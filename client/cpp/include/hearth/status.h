@@ -32,6 +32,9 @@ enum class Reason : int32_t {
   kUnavailable = 16,
   kOrderChanged = 17,
   kClaimLost = 18,
+  kUnauthenticated = 19,
+  kPermissionDenied = 20,
+  kStorageFull = 21,
 };
 
 // kUnspecified for a status that is OK, or that has no reason.

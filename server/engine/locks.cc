@@ -1,0 +1,71 @@
+// How a program keeps others from the structures and names that it uses, and what it may change.
+//
+// An atomic program takes all its locks before its first instruction. Any other holds a name and a
+// structure at most, within one instruction. Names come before structures, so there is no deadlock.
+#include <algorithm>
+
+#include "server/engine/execution.h"
+#include "server/engine/references.h"
+
+namespace hearth::server {
+
+absl::Status Execution::LockEverything(const v1::Program& program) {
+  const References references = ReferencesOf(program);
+  Catalog& catalog = services_.catalog;
+  // What is missing or misspelt fails the instruction that mentions it.
+  std::vector<std::shared_ptr<Structure>> structures;
+  for (const std::string* name : references.names) {
+    if (!catalog.CheckName(*name).ok()) continue;
+    if (!name_locks_.emplace_back(catalog, space(), *name, stopper_)) return stopper_.Why();
+    if (const auto binding = catalog.Find(space(), *name); binding.ok()) {
+      structures.push_back(binding->access->structure());
+    }
+  }
+  for (const uint64_t handle : references.handles) {
+    if (const auto access = lease_.Find(handle); access.ok()) {
+      structures.push_back((*access)->structure());
+    }
+  }
+  std::ranges::sort(structures);
+  for (const std::shared_ptr<Structure>& structure : structures) {
+    if (!KeepLocked(structure)) return stopper_.Why();
+  }
+  if (stopper_.Poll()) return stopper_.Why();
+  stopper_.NoteUnstoppable();
+  return absl::OkStatus();
+}
+
+bool Execution::KeepLocked(const std::shared_ptr<Structure>& structure) {
+  if (HasLocked(*structure)) return true;
+  StructureLock lock(structure, stopper_);
+  return lock && structure_locks_.emplace(structure.get(), std::move(lock)).second;
+}
+
+absl::StatusOr<StructureLock> Execution::Lock(const std::shared_ptr<Structure>& structure) {
+  if (HasLocked(*structure)) return StructureLock();
+  StructureLock lock(structure, stopper_);
+  if (!lock) return stopper_.Why();
+  return lock;
+}
+
+absl::StatusOr<Catalog::NameLock> Execution::Lock(const std::string& name) {
+  HEARTH_RETURN_IF_ERROR(services_.catalog.CheckName(name));
+  if (atomic_) return Catalog::NameLock();
+  Catalog::NameLock lock(services_.catalog, space(), name, stopper_);
+  if (!lock) return stopper_.Why();
+  return lock;
+}
+
+absl::StatusOr<Catalog::Binding> Execution::FindName(const std::string& name) {
+  if (auto binding = services_.catalog.FindUnlessLocked(space(), name)) return *std::move(binding);
+  HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, Lock(name));
+  return services_.catalog.Find(space(), name);
+}
+
+absl::Status Execution::CheckMayWrite() const {
+  if (rights_ == Rights::kWrite) return absl::OkStatus();
+  return Error(v1::REASON_PERMISSION_DENIED, "the token may only read in namespace ", space(),
+               ": it changes no name, and nothing that has had one");
+}
+
+}  // namespace hearth::server

@@ -1,0 +1,37 @@
+// The part of a shared buffer that a client has given for one instruction's result.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "kernels/machine/job.h"
+#include "server/engine/buffer.h"
+
+namespace hearth::server {
+
+class ResultRoom {
+ public:
+  // The room is within the buffer.
+  ResultRoom(std::shared_ptr<Buffer> buffer, const v1::BufferRoom& room)
+      : buffer_(std::move(buffer)), room_(room), next_(room.offset_bytes()) {}
+
+  // Finds a place for one of the result's columns, whose length may still shrink. False if it might
+  // not fit.
+  bool Place(size_t column, const Value& value);
+  // Has the machine write a column that has a place straight into it.
+  void Expose(size_t column, Value& value) const { buffer_->Expose(*offsets_[column], value); }
+  void Clear();
+
+  // Puts a column into its place, unless it is there already. False if it has none.
+  bool Deliver(size_t column, const Value& value, Device& device, Waiter& waiter,
+               v1::Column& reply) const;
+
+ private:
+  std::shared_ptr<Buffer> buffer_;
+  const v1::BufferRoom& room_;
+  uint64_t next_;
+  std::array<std::optional<uint64_t>, kernels::kMaxOutputs> offsets_;
+};
+
+}  // namespace hearth::server

@@ -1,0 +1,21 @@
+// The daemon's log: a JSON object on a line of standard error for each event. Any thread may write.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+#include <variant>
+
+namespace hearth::server {
+
+enum class Severity : uint8_t { kInfo, kWarning, kError };
+
+struct LogField {
+  const char* name;
+  std::variant<std::string_view, uint64_t, double> value;
+};
+
+// Text may be anyone's, and need not be UTF-8.
+void Log(Severity severity, const char* event, std::initializer_list<LogField> fields = {});
+
+}  // namespace hearth::server
