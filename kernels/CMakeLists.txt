@@ -2,6 +2,7 @@
 set(sources
     machine/instructions.cc
     machine/machine.cc
+    members/inspect.cc
     members/instructions.cc)
 foreach(structure bdd esfa graph grid heap knapsack selection)
   file(GLOB found CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${structure}/*.cc")

@@ -14,6 +14,8 @@
   X(kMemberRelease, members, ReleaseStep)        /* (handles; pass stale ones) */                  \
   X(kOwnerRelease, members, ReleaseOwnerStep)    /* () */                                          \
   X(kMemberRetain, members, RetainStep)          /* (handles) */                                   \
+  X(kMemberValues, members, ValuesStep)          /* (handles) -> what each stands for */           \
+  X(kReadRegion, members, ReadRegionStep)        /* (; region, first, count) -> 32-bit words */    \
   X(kHeapInsert, heap, InsertStep)               /* (keys, payloads; claimed that end) -> size */  \
   X(kHeapDeleteMin, heap, DeleteMinStep)         /* (up to?; count, claims) */                     \
                                                  /*   -> keys, payloads, drained? */               \
