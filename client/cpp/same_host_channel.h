@@ -2,6 +2,7 @@
 // proto/same_host/. Thread-safe. Each call does its own waiting, and there is no other thread.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -29,7 +30,7 @@ struct SameHostBuffer {
 class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
  public:
   using Message = google::protobuf::MessageLite;
-  // Asked before each sleep: how long to block before asking again. Zero or less gives up.
+  // Asked once a wait is no longer brief: how long to block before asking again. Zero or less gives up.
   using Patience = absl::FunctionRef<absl::Duration()>;
 
   // A program that has been sent. It holds a slot, and the channel, until it is answered or
@@ -42,7 +43,7 @@ class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
     ~Call();
 
     // Whether the reply has begun to arrive, or the channel is broken. A caller that only polls
-    // still learns of the daemon's death, within a few thousand polls.
+    // still learns of the daemon's death.
     bool ready() const;
 
     // Reads the reply, once. Fails with Reason::kUnavailable if the channel broke or patience ran
@@ -51,14 +52,14 @@ class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
 
    private:
     friend class SameHostChannel;
-    Call(std::shared_ptr<SameHostChannel> channel, uint32_t slot, uint32_t answered);
+    Call(std::shared_ptr<SameHostChannel> channel, uint32_t slot, uint32_t turn);
 
     // Null once the slot is given back.
     std::shared_ptr<SameHostChannel> channel_;
     uint32_t slot_;
-    // The slot's count of answers before the one that is awaited.
-    uint32_t answered_;
-    mutable uint32_t polls_ = 0;
+    // What the slot's `answered` becomes.
+    uint32_t turn_;
+    mutable std::optional<std::chrono::steady_clock::time_point> next_look_;
   };
 
   // `path` is the socket's, without `unix:`. The ring lasts no longer than the lease. Fails with
