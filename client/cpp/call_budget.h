@@ -6,11 +6,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "client/cpp/failure.h"
 
 namespace hearth::internal {
+
+// Asked before each wait: how long to block before asking again. Zero or less gives up.
+using Patience = absl::FunctionRef<absl::Duration()>;
 
 class CallBudget {
  public:

@@ -1,16 +1,11 @@
 #include <hearth/client.h>
 
-#include <algorithm>
-#include <cstdlib>
-
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
+#include "client/cpp/archive.h"
+#include "client/cpp/connect_options.h"
 #include "client/cpp/draft.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/paging.h"
+#include "client/cpp/reply.h"
 #include "client/cpp/session.h"
 #include "client/cpp/wire.h"
 #include "hearth/v1/service.pb.h"
@@ -19,63 +14,49 @@ namespace hearth {
 namespace {
 
 using internal::CallBudget;
-using internal::FailArgument;
 
-// The size of sockaddr_un::sun_path, less its terminator.
-constexpr size_t kMaxSocketPath = 107;
-
-absl::Status CheckAddress(const std::string& address) {
-  const std::string quoted = absl::StrCat("the address \"", absl::CHexEscape(address), "\"");
-  if (absl::StartsWith(address, "unix:")) {
-    const size_t path_bytes = address.size() - std::string_view("unix:").size();
-    if (path_bytes > 0 && path_bytes <= kMaxSocketPath) return absl::OkStatus();
-    return FailArgument(absl::StrCat(quoted, " needs a path of 1 to ", kMaxSocketPath, " bytes"));
+NamespaceActivity DecodeActivity(const v1::NamespaceActivity& wire) {
+  NamespaceActivity activity{.name = wire.name(),
+                             .programs = wire.programs(),
+                             .instructions = wire.instructions(),
+                             .rows = wire.rows(),
+                             .running_time = absl::Nanoseconds(wire.running_nanos()),
+                             .memory_bytes = wire.memory_bytes(),
+                             .handles = wire.handles(),
+                             .queued_bytes = wire.queued_bytes(),
+                             .buffer_bytes = wire.buffer_bytes(),
+                             .jobs = {}};
+  for (const v1::Job& job : wire.jobs()) {
+    activity.jobs.push_back({.id = job.id(),
+                             .age = absl::Microseconds(job.age_micros()),
+                             .instruction = job.instruction(),
+                             .operation = job.operation(),
+                             .instructions = job.instructions(),
+                             .atomic = job.atomic()});
   }
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  const auto in_host = [](char c) { return absl::ascii_isgraph(c) && c != '/'; };
-  if (colon != std::string::npos && colon > 0 && std::ranges::all_of(address, in_host) &&
-      absl::SimpleAtoi(address.substr(colon + 1), &port) && port > 0 && port <= UINT16_MAX) {
-    return absl::OkStatus();
-  }
-  return FailArgument(absl::StrCat(quoted, " is neither HOST:PORT nor unix:PATH"));
-}
-
-absl::Status CheckOptions(const ClientOptions& options) {
-  HEARTH_CLIENT_TRY(CheckAddress(options.address));
-  // gRPC aborts the process on a header that it cannot send. The daemon checks the rest.
-  if (!std::ranges::all_of(options.namespace_name, absl::ascii_isgraph)) {
-    return FailArgument(absl::StrCat("the namespace \"", absl::CHexEscape(options.namespace_name),
-                                     "\" must be printable ASCII, with no space"));
-  }
-  if (options.lease < absl::Milliseconds(100) || options.lease > absl::Hours(24)) {
-    return FailArgument("a lease lasts from 100 ms to a day");
-  }
-  if (options.page_bytes < sizeof(uint64_t) ||
-      options.page_bytes > internal::kMaxMessageBytes / 2) {
-    return FailArgument("page_bytes must be from 8 bytes to 128 MiB");
-  }
-  return absl::OkStatus();
+  return activity;
 }
 
 }  // namespace
 
-absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
-  ClientOptions resolved = options;
-  if (resolved.address.empty()) {
-    const char* named = std::getenv("HEARTH_SERVER");  // NOLINT(concurrency-mt-unsafe)
-    resolved.address = named != nullptr && *named != '\0' ? named : kDefaultAddress;
+class internal::Call {
+ public:
+  static Results Make(std::unique_ptr<Reply> reply, absl::Status status) {
+    return {std::move(reply), std::move(status)};
   }
-  HEARTH_CLIENT_TRY(CheckOptions(resolved));
+};
+
+absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
+  HEARTH_CLIENT_LET(resolved, internal::ResolveOptions(options));
   HEARTH_CLIENT_LET(session, internal::Session::Open(resolved));
   return Client(std::move(session));
 }
 
 Results Client::Run(Program& program, const CallOptions& call) const {
-  auto reply = std::make_unique<Results::Reply>();
+  auto reply = std::make_unique<internal::Reply>();
   absl::Status status =
       internal::RunInPages(*this, *session_, *program.draft_, reply->get(), CallBudget(call));
-  return {std::move(reply), std::move(status)};
+  return internal::Call::Make(std::move(reply), std::move(status));
 }
 
 absl::StatusOr<v1::Results> Client::RunRaw(v1::Program program, const CallOptions& call) const {
@@ -94,7 +75,9 @@ absl::StatusOr<ServerInfo> Client::Info() const {
                     .instructions = {info.instructions().begin(), info.instructions().end()},
                     .limits = {info.limits().begin(), info.limits().end()},
                     .memory_bytes = info.memory_bytes(),
-                    .memory_used_bytes = info.memory_used_bytes()};
+                    .memory_used_bytes = info.memory_used_bytes(),
+                    .durability = info.durability(),
+                    .quotas = {info.quotas().begin(), info.quotas().end()}};
 }
 
 absl::StatusOr<std::vector<NameInfo>> Client::List(std::string_view prefix) const {
@@ -115,6 +98,34 @@ absl::Status Client::Drop(std::string_view name, const CallOptions& call) const 
   Program program;
   program.Drop(name);
   return Run(program, call).status();
+}
+
+absl::StatusOr<std::vector<NamespaceActivity>> Client::Activity() const {
+  v1::ActivityResponse response;
+  HEARTH_CLIENT_TRY(session_->Query("Activity", v1::ActivityRequest(), response));
+  std::vector<NamespaceActivity> namespaces;
+  for (const auto& each : response.namespaces()) namespaces.push_back(DecodeActivity(each));
+  return namespaces;
+}
+
+absl::Status Client::CancelJob(uint64_t id) const {
+  // The daemon would take the request for one that gives a lease.
+  if (id == 0) return internal::FailArgument("a job's id is never 0");
+  v1::CancelRequest request;
+  request.set_job(id);
+  v1::CancelResponse response;
+  return session_->Query("Cancel", request, response);
+}
+
+absl::Status Client::Save(const Sink& sink, const CallOptions& call) const {
+  HEARTH_CLIENT_TRY(session_->CheckUsable());
+  return internal::SaveNamespace(session_->endpoint(), sink, CallBudget(call));
+}
+
+absl::StatusOr<uint64_t> Client::Load(const Source& source, bool overwrite,
+                                      const CallOptions& call) const {
+  HEARTH_CLIENT_TRY(session_->CheckUsable());
+  return internal::LoadNamespace(session_->endpoint(), source, overwrite, CallBudget(call));
 }
 
 absl::Status Client::FlushReleases(const CallOptions& call) const {

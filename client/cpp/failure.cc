@@ -57,6 +57,11 @@ absl::Status StatusOf(const v1::Results& reply) {
   return status;
 }
 
+absl::Status InDoubt(const absl::Status& cause) {
+  return Fail(cause.code(), Reason::kOutcomeUnknown,
+              absl::StrCat(cause.message(), "; the request may or may not have taken effect"));
+}
+
 absl::Status WhileDoing(std::string_view activity, const absl::Status& status) {
   if (status.ok()) return status;
   return Fail(status.code(), ReasonOf(status),

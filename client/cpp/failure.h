@@ -27,6 +27,9 @@ inline absl::Status FailType(std::string_view message) {
 // The reply's failure, or OK.
 absl::Status StatusOf(const v1::Results& reply);
 
+// Says of a request that failed for this cause that it may have taken effect all the same.
+absl::Status InDoubt(const absl::Status& cause);
+
 // The failure of a program that the library ran on the side, whose instruction index would mislead.
 absl::Status WhileDoing(std::string_view activity, const absl::Status& status);
 

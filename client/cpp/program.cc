@@ -30,6 +30,8 @@ uint32_t Program::size() const { return draft_->wire().instructions_size(); }
 
 void Program::Clear() { draft_ = std::make_unique<Draft>(); }
 
+void Program::SetAtomic(bool atomic) { draft_->wire().set_atomic(atomic); }
+
 Program::StructureRefs Program::Open(std::string_view name, Delivery delivery) {
   draft_->Add(delivery).mutable_open()->set_name(draft_->Name(name));
   return Columns<StructureRefs>(draft_->SmallResult());

@@ -1,8 +1,8 @@
 #include <hearth/results.h>
 
 #include "absl/strings/str_cat.h"
-#include "client/cpp/arena_message.h"
 #include "client/cpp/failure.h"
+#include "client/cpp/reply.h"
 #include "client/cpp/wire.h"
 
 namespace hearth {
@@ -47,7 +47,7 @@ absl::StatusOr<const std::string*> FindBytes(const v1::Results& reply, const abs
 
 }  // namespace
 
-Results::Results(std::unique_ptr<Reply> reply, absl::Status status)
+Results::Results(std::unique_ptr<internal::Reply> reply, absl::Status status)
     : reply_(std::move(reply)), status_(std::move(status)) {}
 Results::Results(Results&& other) noexcept = default;
 Results& Results::operator=(Results&& other) noexcept = default;

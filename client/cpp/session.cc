@@ -133,10 +133,17 @@ class Session::Vigil {
 absl::StatusOr<std::shared_ptr<Session>> Session::Open(const ClientOptions& options) {
   HEARTH_CLIENT_TRY(CheckNotForked());
   WatchForFork();
+  HEARTH_CLIENT_LET(endpoint, Endpoint::Create(options));
   // A forked child has none of the threads and must not close its parent's lease, so it leaks.
-  std::shared_ptr<Session> session(new Session(options), [](Session* ended) {
+  std::shared_ptr<Session> session(new Session(options, std::move(endpoint)), [](Session* ended) {
     if (!forked) delete ended;
   });
+  if (options.lease == absl::ZeroDuration()) {
+    v1::ActivityResponse activity;
+    HEARTH_CLIENT_TRY(session->transport_.Call("Activity", v1::ActivityRequest(), activity,
+                                               CallBudget({.timeout = options.connect_timeout})));
+    return session;
+  }
   v1::OpenLeaseRequest request;
   request.set_duration_millis(absl::ToInt64Milliseconds(options.lease));
   v1::OpenLeaseResponse response;
@@ -147,8 +154,10 @@ absl::StatusOr<std::shared_ptr<Session>> Session::Open(const ClientOptions& opti
   return session;
 }
 
-Session::Session(const ClientOptions& options)
-    : options_(options), transport_(options), releases_([this](v1::Program& program) {
+Session::Session(ClientOptions options, Endpoint endpoint)
+    : options_(std::move(options)),
+      transport_(std::move(endpoint)),
+      releases_([this](v1::Program& program) {
         v1::Results reply;
         HEARTH_CLIENT_TRY(RunNumbered(program, reply, CallBudget({.cancellation = &closing_})));
         return StatusOf(reply);
@@ -259,7 +268,14 @@ absl::Status Session::SendUntilAnswered(v1::Program& program, v1::Results& reply
   Vigil vigil(*this, program.sequence(), budget);
   for (int sends = 1;; ++sends) {
     program.set_timeout_micros(TimeoutMicros(budget.remaining()));
-    absl::Status status = transport_.Exchange(program, reply, [&] { return vigil.NextWait(); });
+    const size_t bytes = program.ByteSizeLong();
+    if (bytes > kMaxWireBytes) {
+      return Fail(absl::StatusCode::kResourceExhausted, Reason::kLimitExceeded,
+                  absl::StrCat("the program has ", bytes, " bytes, and the limit on a message is ",
+                               kMaxMessageBytes >> 20, " MiB"));
+    }
+    absl::Status status =
+        transport_.Exchange(program, bytes, reply, [&] { return vigil.NextWait(); });
     if (status.ok() || ReasonOf(status) != Reason::kUnavailable) return status;
     reply.Clear();
     if (sends < kMaxSends && !vigil.exhausted() && !closing_.cancelled() &&
@@ -267,8 +283,7 @@ absl::Status Session::SendUntilAnswered(v1::Program& program, v1::Results& reply
       continue;
     }
     if (std::ranges::all_of(program.instructions(), OnlyReads)) return status;
-    return Fail(status.code(), Reason::kOutcomeUnknown,
-                absl::StrCat(status.message(), "; the request may or may not have taken effect"));
+    return InDoubt(status);
   }
 }
 

@@ -24,6 +24,8 @@ class Session {
   static absl::StatusOr<std::shared_ptr<Session>> Open(const ClientOptions& options);
 
   const ClientOptions& options() const { return options_; }
+  const Endpoint& endpoint() const { return transport_.endpoint(); }
+  absl::Status CheckUsable() const;
   uint64_t lease() const { return lease_; }
 
   // Fills in the program's envelope and runs it once. The status is OK if there is a reply.
@@ -39,10 +41,9 @@ class Session {
  private:
   class Vigil;
 
-  explicit Session(const ClientOptions& options);
+  Session(ClientOptions options, Endpoint endpoint);
   ~Session() { Close(); }
 
-  absl::Status CheckUsable() const;
   absl::Status RunNumbered(v1::Program& program, v1::Results& reply, const CallBudget& budget);
   absl::Status SendUntilAnswered(v1::Program& program, v1::Results& reply,
                                  const CallBudget& budget);

@@ -29,7 +29,7 @@ TEST(ClientEnumTest, NumbersAreThoseOfTheProtocol) {
     EXPECT_EQ(StructureKindName(static_cast<StructureKind>(kind)),
               Spelling(v1::StructureKind_Name(kind), sizeof("STRUCTURE_KIND")));
   }
-  EXPECT_EQ(static_cast<int>(Reason::kClaimLost), v1::Reason_MAX);
+  EXPECT_EQ(static_cast<int>(Reason::kStorageFull), v1::Reason_MAX);
   EXPECT_EQ(static_cast<int>(BddOperator::kTrue), v1::BddOperator_MAX);
   EXPECT_EQ(static_cast<int>(Circuit::Gate::kIte), v1::BddGate_MAX);
 }

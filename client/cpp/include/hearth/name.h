@@ -20,9 +20,10 @@ enum class StructureKind : int32_t {
   kSelection,
   kGraph,
   kGrid,
+  kBuffer,
 };
 
-// "queue", "array", "bdd", "vector", "selection", "graph", "grid", or "unknown" for any other.
+// "queue", "array", "bdd", "vector", "selection", "graph", "grid", "buffer", or else "unknown".
 std::string_view StructureKindName(StructureKind kind);
 
 struct NameInfo {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -12,6 +13,9 @@
 #include <variant>
 
 namespace hearth {
+namespace internal {
+struct Block;
+}
 
 // An opaque number that stands for a structure, a version or a BDD function within one lease.
 using Handle = uint64_t;
@@ -92,6 +96,9 @@ struct VectorSlice {
   std::optional<uint64_t> length = std::nullopt;  // Absent: to the end.
 };
 
+template <Element T>
+class Buffer;
+
 // A column. Like std::string_view it does not own the values, so use it only as an argument.
 class Operand {
  public:
@@ -99,6 +106,7 @@ class Operand {
     ElementType type;
     const void* data;
     size_t length;
+    const std::shared_ptr<const internal::Block>* block = nullptr;  // Set for a Buffer.
   };
   using Source = std::variant<Packed, uint64_t, int64_t, double, VectorSlice, ResultRef>;
 
@@ -110,6 +118,9 @@ class Operand {
   Operand(const Range& values)
       : source_(Packed{kElementTypeOf<std::ranges::range_value_t<Range>>, std::ranges::data(values),
                        std::ranges::size(values)}) {}
+  template <Element T>
+  Operand(const Buffer<T>& values)
+      : source_(Packed{kElementTypeOf<T>, values.data(), values.size(), &values.block_}) {}
 
   // One value that stands for every row. The daemon converts it, or refuses if it would change.
   template <std::unsigned_integral T>
@@ -142,7 +153,7 @@ template <Element T>
 class Vector;
 
 // An operand whose element type the compiler checks: a braced list, a std::vector, array or span,
-// one value for every row, or a resident vector.
+// a Buffer, one value for every row, or a resident vector.
 template <Element T>
 class Values : public Operand {
  public:

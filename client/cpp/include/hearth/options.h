@@ -27,9 +27,11 @@ struct ClientOptions {
   std::string address = {};
   // Empty: the daemon's `default`.
   std::string namespace_name = {};
-  // How long unnamed structures outlive a client that dies: 100 ms to a day.
+  // How long unnamed structures outlive a client that dies: 100 ms to a day. Zero: the client has
+  // no lease and runs no programs, and so needs no rights in its namespace to ask for Activity.
   absl::Duration lease = absl::Seconds(30);
-  // Bounds Connect, Info, Progress and each page of List. A refused connection fails at once.
+  // Bounds Connect, Info, Activity, CancelJob, Progress and each page of List. A refused connection
+  // fails Connect at once.
   absl::Duration connect_timeout = absl::Seconds(5);
   // Operands or results that come to more than this travel in pages of this size: 8 B to 128 MiB.
   // Larger pages save round trips, and cost memory at both ends.
@@ -37,10 +39,14 @@ struct ClientOptions {
 
   // For a daemon that has tokens. Empty: $HEARTH_TOKEN, if that is set.
   std::string token = {};
-  // For a TCP address. Absent: TLS if $HEARTH_TLS_CA is set, and plain text otherwise.
+  // For a TCP address. Absent: TLS if any of $HEARTH_TLS_CA, $HEARTH_TLS_CERT and $HEARTH_TLS_KEY
+  // is set, and plain text otherwise.
   std::optional<TlsOptions> tls = {};
   // On a Unix socket, whether programs and columns travel by shared memory.
   bool shared_memory = true;
+  // How long a call goes on trying to reach a daemon that it has lost, or that is restarting, if
+  // its own timeout allows.
+  absl::Duration retry_time = absl::Seconds(5);
 };
 
 // Stops the calls that were given it, now and later. It must outlive them.

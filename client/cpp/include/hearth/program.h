@@ -56,8 +56,9 @@ struct CubeRange {
   uint64_t order_revision = 0;
 };
 
-// Operands are copied as instructions are added. Handles in the results belong to the caller, who
-// gives them up with an instruction, passes them to an Adopt method, or leaves them to the lease.
+// Operands, but for Buffers, are copied as instructions are added. Handles in the results belong to
+// the caller, who gives them up with an instruction, passes them to an Adopt method, or leaves them
+// to the lease.
 class Program {
  public:
   struct StructureRefs {
@@ -163,6 +164,10 @@ class Program {
   // The number of instructions, which is also the index of the next.
   uint32_t size() const;
   void Clear();
+  // No other program's instruction then comes in between on the structures and names that this one
+  // uses. Once begun it is not cancelled, and a crash keeps all of its changes or none. It still
+  // stops at its first failure, and undoes nothing.
+  void SetAtomic(bool atomic = true);
 
   // `member` has no row unless the name is of a version or a function.
   StructureRefs Open(std::string_view name, Delivery delivery = Delivery::kReturn);

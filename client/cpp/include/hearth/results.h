@@ -14,13 +14,10 @@
 #include "absl/types/span.h"
 
 namespace hearth {
-namespace v1 {
-class Results;
-}
 namespace internal {
-template <typename Message>
-class ArenaMessage;
-}
+class Call;
+struct Reply;
+}  // namespace internal
 
 // A result column that stayed on the device, as a new vector that the caller now owns.
 struct ResidentColumn {
@@ -41,7 +38,8 @@ class [[nodiscard]] Results {
   // How many instructions are known to have taken effect.
   uint32_t size() const;
 
-  // A column of type T, valid for as long as this object.
+  // A column of type T, valid for as long as this object. On the daemon's host, a long one lies
+  // where the daemon wrote it.
   template <Element T>
   absl::StatusOr<absl::Span<const T>> View(ResultRef ref) const&;
   template <Element T>
@@ -63,14 +61,31 @@ class [[nodiscard]] Results {
   absl::StatusOr<bool> Drained(ResultRef ref) const;
 
  private:
+  friend class internal::Call;
+
+  Results(std::unique_ptr<internal::Reply> reply, absl::Status status);
+
+  std::unique_ptr<internal::Reply> reply_;
+  absl::Status status_;
+};
+
+// A program that Client::Start has sent. One thread at a time may use it.
+class [[nodiscard]] PendingResults {
+ public:
+  PendingResults(PendingResults&& other) noexcept;
+  PendingResults& operator=(PendingResults&& other) noexcept;
+  // Cancels a program that was not waited for, and does not wait to learn how far it got.
+  ~PendingResults();
+
+  // Gives what Run would have, once. Retries, and the call's cancellation, are seen to here.
+  Results Wait();
+
+ private:
   friend class Client;
 
-  using Reply = internal::ArenaMessage<v1::Results>;
+  explicit PendingResults(std::unique_ptr<internal::Call> call);
 
-  Results(std::unique_ptr<Reply> reply, absl::Status status);
-
-  std::unique_ptr<Reply> reply_;
-  absl::Status status_;
+  std::unique_ptr<internal::Call> call_;
 };
 
 }  // namespace hearth
