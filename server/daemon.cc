@@ -2,51 +2,119 @@
 
 #include <google/protobuf/stubs/logging.h>
 
+#include <utility>
+
+#include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
+#include "server/access/gate.h"
 #include "server/engine/engine.h"
+#include "server/log.h"
+#include "server/rpc/exposure.h"
+#include "server/rpc/health.h"
 #include "server/rpc/listen_address.h"
 #include "server/rpc/rpc_server.h"
+#include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
 
-constexpr auto kDrainTime = std::chrono::seconds(2);
+void LogFailedReload(const char* what, const absl::Status& why) {
+  Log(Severity::kError, "reload_failed",
+      {{"of", what}, {"message", absl::StrCat(why.message(), "; the old ones stay in force")}});
+}
 
 }  // namespace
 
-Daemon::Daemon() = default;
+Daemon::Daemon(DaemonOptions options)
+    : options_(std::move(options)), gate_(std::make_unique<Gate>()) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
+  HEARTH_ASSIGN_OR_RETURN(std::unique_ptr<Daemon> daemon, Listen(options));
+  HEARTH_RETURN_IF_ERROR(daemon->Recover());
+  return daemon;
+}
+
+absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Listen(const DaemonOptions& options) {
   // Text that is not UTF-8 is the client's to hear of, and must not fill the log.
   google::protobuf::SetLogHandler(nullptr);
   // Debian's Abseil checks the order of every lock, under one lock of its own, and gRPC takes many.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  std::unique_ptr<Daemon> daemon(new Daemon);
+  HEARTH_RETURN_IF_ERROR(CheckExposure(options.listen, {.tls = options.tls.has_value(),
+                                                        .tokens = options.tokens.has_value(),
+                                                        .insecure = options.insecure}));
+  std::unique_ptr<Daemon> daemon(new Daemon(options));
+  HEARTH_RETURN_IF_ERROR(daemon->LoadSecrets());
   HEARTH_ASSIGN_OR_RETURN(daemon->device_, Device::Open(options.device));
   daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.engine);
-  HEARTH_ASSIGN_OR_RETURN(daemon->rpc_, RpcServer::Start(*daemon->engine_, options.listen));
-  if (options.metrics) {
-    HEARTH_ASSIGN_OR_RETURN(const ListenAddress address, ListenAddress::Parse(*options.metrics));
-    if (address.is_unix())
-      return absl::InvalidArgumentError("metrics are served on a TCP port only");
-    if (const absl::Status free = address.CheckFree(); !free.ok()) {
-      return absl::UnavailableError(
-          absl::StrCat(free.message(), " (for metrics; give --metrics another address, or off)"));
-    }
-    HEARTH_ASSIGN_OR_RETURN(daemon->metrics_address_,
-                            daemon->engine_->metrics().Serve(*options.metrics));
-  }
+  HEARTH_RETURN_IF_ERROR(daemon->OpenEndpoints());
+  if (options.metrics) HEARTH_RETURN_IF_ERROR(daemon->ServeMetrics(*options.metrics));
   return daemon;
 }
 
-Daemon::~Daemon() {
-  if (rpc_ == nullptr) return;
-  rpc_->ReportNotServing();
-  engine_->Drain(kDrainTime);
-  engine_->metrics().StopServing();
+absl::Status Daemon::LoadSecrets() {
+  if (options_.tokens) HEARTH_RETURN_IF_ERROR(gate_->LoadTokens(*options_.tokens).status());
+  if (options_.tls) {
+    HEARTH_ASSIGN_OR_RETURN(tls_, Tls::Load(*options_.tls));
+  }
+  return absl::OkStatus();
 }
 
-const std::string& Daemon::address() const { return rpc_->address(); }
+absl::Status Daemon::OpenEndpoints() {
+  std::vector<ListenAddress> addresses;
+  for (const std::string& text : options_.listen) {
+    HEARTH_ASSIGN_OR_RETURN(addresses.emplace_back(), ListenAddress::Parse(text));
+  }
+  const HealthProbes probes{.ready = [this] { return ready_.load(); }, .live = [] { return true; }};
+  HEARTH_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*engine_, *gate_, probes, addresses, tls_.get()));
+  addresses_ = rpc_->addresses();
+  return absl::OkStatus();
+}
+
+absl::Status Daemon::ServeMetrics(const std::string& text) {
+  HEARTH_ASSIGN_OR_RETURN(const ListenAddress address, ListenAddress::Parse(text));
+  if (address.is_unix()) return absl::InvalidArgumentError("metrics are served on a TCP port only");
+  if (const absl::Status free = address.CheckFree(); !free.ok()) {
+    return absl::UnavailableError(
+        absl::StrCat(free.message(), " (for metrics; give --metrics another address, or off)"));
+  }
+  HEARTH_ASSIGN_OR_RETURN(metrics_address_, engine_->metrics().Serve(text));
+  return absl::OkStatus();
+}
+
+absl::Status Daemon::Recover() {
+  gate_->Open();
+  ready_ = true;
+  return absl::OkStatus();
+}
+
+void Daemon::Reload() {
+  if (options_.tokens) {
+    if (const absl::StatusOr<size_t> count = gate_->LoadTokens(*options_.tokens); count.ok()) {
+      Log(Severity::kInfo, "reload", {{"of", "tokens"}, {"count", *count}});
+    } else {
+      LogFailedReload("tokens", count.status());
+    }
+  }
+  if (tls_ != nullptr) {
+    if (const absl::Status status = tls_->Reload(); status.ok()) {
+      Log(Severity::kInfo, "reload", {{"of", "certificates"}});
+    } else {
+      LogFailedReload("certificates", status);
+    }
+  }
+}
+
+void Daemon::Stop() {
+  if (rpc_ == nullptr) return;
+  ready_ = false;
+  engine_->Drain(options_.drain);
+  rpc_.reset();
+}
+
+Daemon::~Daemon() {
+  Stop();
+  if (metrics_address_) engine_->metrics().StopServing();
+}
 
 std::string Daemon::MetricsText() const { return engine_->metrics().Text(); }
 

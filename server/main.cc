@@ -99,7 +99,7 @@ int Main(int argc, char** argv) {
   std::cout << "backend: " << daemon.backend().name << " (" << daemon.backend().detail << ")\n"
             << "memory: up to " << (daemon.memory_bytes() >> 20)
             << " MiB, as a cache: structures are lost when the daemon stops\n"
-            << "listening on " << daemon.address() << '\n';
+            << "listening on " << daemon.addresses().front() << '\n';
   if (daemon.metrics_address()) std::cout << "metrics on " << *daemon.metrics_address() << '\n';
   std::cout << "ready\n" << std::flush;
 

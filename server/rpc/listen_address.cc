@@ -1,6 +1,7 @@
 #include "server/rpc/listen_address.h"
 
 #include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
@@ -25,6 +27,17 @@ int Try(int (*action)(int, const sockaddr*, socklen_t), const sockaddr* address,
   const int on = 1;
   setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   return action(probe, address, size) == 0 ? 0 : errno;
+}
+
+bool IsLoopback(const addrinfo& address) {
+  if (address.ai_family == AF_INET) {
+    const in_addr& ip = reinterpret_cast<const sockaddr_in*>(address.ai_addr)->sin_addr;
+    return ntohl(ip.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  }
+  if (address.ai_family != AF_INET6) return false;
+  const in6_addr& ip = reinterpret_cast<const sockaddr_in6*>(address.ai_addr)->sin6_addr;
+  return IN6_IS_ADDR_LOOPBACK(&ip) ||
+         (IN6_IS_ADDR_V4MAPPED(&ip) && ip.s6_addr[12] == IN_LOOPBACKNET);
 }
 
 }  // namespace
@@ -77,16 +90,29 @@ absl::Status ListenAddress::CheckSocketFile() const {
                                                                : Unusable(std::strerror(error));
 }
 
-absl::Status ListenAddress::CheckPort() const {
+absl::StatusOr<ListenAddress::Addresses> ListenAddress::Resolve() const {
   const std::string host(absl::StripSuffix(absl::StripPrefix(host_, "["), "]"));
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), std::to_string(port_).c_str(), &hints, &found)) {
     return Unusable(gai_strerror(error));
   }
-  const absl::Cleanup freer = [&] { freeaddrinfo(found); };
+  return Addresses(found, freeaddrinfo);
+}
+
+absl::StatusOr<bool> ListenAddress::IsLocal() const {
+  if (is_unix()) return true;
+  HEARTH_ASSIGN_OR_RETURN(const Addresses found, Resolve());
+  for (const addrinfo* it = found.get(); it != nullptr; it = it->ai_next) {
+    if (!IsLoopback(*it)) return false;
+  }
+  return true;
+}
+
+absl::Status ListenAddress::CheckPort() const {
+  HEARTH_ASSIGN_OR_RETURN(const Addresses found, Resolve());
   int error = EADDRNOTAVAIL;
-  for (const addrinfo* it = found; it != nullptr && error != EADDRINUSE; it = it->ai_next) {
+  for (const addrinfo* it = found.get(); it != nullptr && error != EADDRINUSE; it = it->ai_next) {
     const int own = Try(bind, it->ai_addr, it->ai_addrlen);
     if (error != 0 || own == EADDRINUSE) error = own;
   }

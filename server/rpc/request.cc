@@ -2,13 +2,13 @@
 
 #include <grpcpp/support/proto_buffer_reader.h>
 
+#include <memory>
+#include <string>
 #include <utility>
 
 namespace hearth::server {
 namespace {
 
-constexpr char kNamespaceHeader[] = "hearth-namespace";
-constexpr auto kAskPeriod = std::chrono::milliseconds(5);
 constexpr auto kSlowProgram = std::chrono::microseconds(200);
 // A reply up to this size is copied, which is quicker than sharing it.
 constexpr size_t kCopiedBytes = 4096;
@@ -34,36 +34,6 @@ grpc::ByteBuffer Encode(std::shared_ptr<const Reply> reply, uint64_t tag) {
 }
 
 }  // namespace
-
-CallState::CallState(grpc::ServerContext& context, Engine& engine, Budget& calls)
-    : context_(context), charge_(calls), asked_(Clock::now()) {
-  const auto left = context.deadline() - std::chrono::system_clock::now();
-  if (left < std::chrono::years(1)) deadline_ = asked_ + left;
-
-  std::string space = "default";
-  const auto& headers = context.client_metadata();
-  if (const auto header = headers.find(kNamespaceHeader); header != headers.end()) {
-    space.assign(header->second.data(), header->second.size());
-  }
-  if (headers.count(kNamespaceHeader) > 1) {
-    status_ = Error(v1::REASON_INVALID_ARGUMENT, "the call has more than one ", kNamespaceHeader);
-  } else if (!charge_.Add(1)) {
-    status_ = Error(v1::REASON_OVERLOADED, calls.limit(), " calls are in progress (limit calls)");
-  } else if (auto tenant = engine.FindTenant(space); tenant.ok()) {
-    tenant_ = *std::move(tenant);
-  } else {
-    status_ = tenant.status();
-  }
-}
-
-bool CallState::Ended(Clock::time_point now, bool afresh) {
-  const std::lock_guard lock(mutex_);
-  if (!ended_ && (afresh || now - asked_ > kAskPeriod)) {
-    asked_ = now;
-    ended_ = context_.IsCancelled();
-  }
-  return ended_;
-}
 
 WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& charge,
                   google::protobuf::Message& request) {
@@ -96,9 +66,11 @@ WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& char
   return report;
 }
 
-ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer& encoding)
+ProgramRequest::ProgramRequest(Engine& engine, CallState& call, Rights rights,
+                               grpc::ByteBuffer& encoding)
     : engine_(engine),
       call_(call),
+      rights_(rights),
       charge_(call.tenant().host_memory()),
       arena_(first_block_.data(), first_block_.size()),
       program_(*google::protobuf::Arena::CreateMessage<v1::Program>(&arena_)),
@@ -106,7 +78,7 @@ ProgramRequest::ProgramRequest(Engine& engine, CallState& call, grpc::ByteBuffer
 
 grpc::ByteBuffer ProgramRequest::Execute(Turn* turn) {
   turn_ = turn;
-  Origin origin{call_.tenant(), Rights::kWrite, arrived_, call_.deadline(), *this};
+  Origin origin{call_.tenant(), rights_, arrived_, call_.deadline(), *this};
   if (turn != nullptr) origin.await_turn = [turn](Waiter& waiter) { return turn->Await(waiter); };
   if (!report_.status.ok()) {
     // It may be a retry of a program that has run, which must not be told that it was refused.
@@ -123,7 +95,11 @@ bool ProgramRequest::Poll() {
   const Clock::time_point now = Clock::now();
   if (now - arrived_ < kSlowProgram) return false;
   if (turn_ != nullptr) turn_->NoteSlow();
-  return call_.Ended(now);
+  return call_.Ended(now) || call_.HasLost(rights_);
+}
+
+bool ProgramRequest::HasEnded() {
+  return call_.Ended(Clock::now(), /*afresh=*/true) || call_.HasLost(rights_);
 }
 
 }  // namespace hearth::server

@@ -1,12 +1,19 @@
 #include "server/rpc/rpc_server.h"
 
+#include <fcntl.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/support/method_handler.h>
+#include <grpcpp/server_posix.h>
+#include <unistd.h>
 
-#include "server/rpc/listen_address.h"
-#include "server/rpc/stream_session.h"
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "server/access/tls.h"
+#include "server/engine/engine.h"
+#include "server/rpc/health.h"
+#include "server/rpc/service.h"
+#include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
@@ -19,113 +26,14 @@ constexpr int kKeepaliveMillis = 60'000;
 constexpr uint64_t kOversizeBytes = 32 << 20;
 // gRPC can always buffer this many of the largest requests.
 constexpr uint64_t kBufferedMessages = 16;
-constexpr uint64_t kBriefCalls = 1024;
 
-using grpc::ByteBuffer;
-using grpc::internal::RpcMethod;
-
-// Registers its methods as generated code does, but takes requests as bytes, to check them first.
-class Service final : public grpc::Service {
- public:
-  explicit Service(Engine& engine)
-      : engine_(engine), calls_(engine.limits().calls), extra_threads_(engine.limits().calls) {
-    AddUnary("/hearth.v1.HearthService/Execute", &Service::Execute);
-    AddUnary("/hearth.v1.HearthService/Cancel", &Service::Answer<v1::CancelRequest>);
-    AddUnary("/hearth.v1.HearthService/Progress", &Service::Answer<v1::ProgressRequest>);
-    AddUnary("/hearth.v1.HearthService/OpenLease", &Service::Answer<v1::OpenLeaseRequest>);
-    AddUnary("/hearth.v1.HearthService/RenewLease", &Service::Answer<v1::RenewLeaseRequest>);
-    AddUnary("/hearth.v1.HearthService/CloseLease", &Service::Answer<v1::CloseLeaseRequest>);
-    AddUnary("/hearth.v1.HearthService/List", &Service::Answer<v1::ListRequest>);
-    AddUnary("/hearth.v1.HearthService/Info", &Service::Answer<v1::InfoRequest>);
-    AddMethod(new grpc::internal::RpcServiceMethod(
-        "/hearth.v1.HearthService/Stream", RpcMethod::BIDI_STREAMING,
-        ProgramStream::NewHandler([this](grpc::ServerContext& context, ProgramStream& stream) {
-          return Stream(context, stream);
-        })));
-  }
-
- private:
-  using Unary = grpc::Status (Service::*)(grpc::ServerContext*, const ByteBuffer*, ByteBuffer*);
-
-  void AddUnary(const char* path, Unary method) {
-    AddMethod(new grpc::internal::RpcServiceMethod(
-        path, RpcMethod::NORMAL_RPC,
-        new grpc::internal::RpcMethodHandler<Service, ByteBuffer, ByteBuffer>(method, this)));
-  }
-
-  grpc::Status Execute(grpc::ServerContext* context, const ByteBuffer* request, ByteBuffer* reply) {
-    CallState call(*context, engine_, calls_);
-    if (!call.status().ok()) return ToGrpc(call.status());
-    ByteBuffer encoding = *request;
-    *reply = ProgramRequest(engine_, call, encoding).Execute();
-    return grpc::Status::OK;
-  }
-
-  grpc::Status Stream(grpc::ServerContext& context, ProgramStream& stream) {
-    CallState call(context, engine_, calls_);
-    if (!call.status().ok()) return ToGrpc(call.status());
-    StreamSession(engine_, call, stream, extra_threads_).Serve();
-    return grpc::Status::OK;
-  }
-
-  // Several reasons share a code, so the reason goes in a trailer.
-  static grpc::Status Refuse(grpc::ServerContext& context, const absl::Status& why) {
-    context.AddTrailingMetadata("hearth-reason",
-                                v1::Reason_Name(ToFailure(why, std::nullopt).reason()));
-    return ToGrpc(why);
-  }
-
-  // These calls are brief, and are how clients keep their leases and free memory under load, so
-  // they have budgets of their own.
-  template <typename Request>
-  grpc::Status Answer(grpc::ServerContext* context, const ByteBuffer* bytes, ByteBuffer* reply) {
-    const CallState call(*context, engine_, brief_calls_);
-    if (!call.status().ok()) return Refuse(*context, call.status());
-    ByteBuffer encoding = *bytes;
-    Request request;
-    Charge charge(brief_bytes_);
-    const WireReport report = Decode(encoding, engine_.limits(), charge, request);
-    if (!report.status.ok()) return Refuse(*context, report.status);
-    const auto response = engine_.Answer(call.tenant(), request);
-    if (!response.ok()) return Refuse(*context, response.status());
-    const grpc::Slice slice(response->SerializeAsString());
-    *reply = ByteBuffer(&slice, 1);
-    return grpc::Status::OK;
-  }
-
-  Engine& engine_;
-  Budget calls_;
-  Budget extra_threads_;
-  Budget brief_calls_{kBriefCalls};
-  Budget brief_bytes_{64 << 20};
-};
-
-}  // namespace
-
-struct RpcServer::State {
-  std::unique_ptr<Service> service;
-  std::unique_ptr<grpc::Server> server;
-};
-
-RpcServer::RpcServer() : state_(std::make_unique<State>()) {}
-
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Engine& engine,
-                                                            const std::string& address) {
-  HEARTH_ASSIGN_OR_RETURN(const ListenAddress listen, ListenAddress::Parse(address));
-  HEARTH_RETURN_IF_ERROR(listen.CheckFree());
-  // Never undone: shutting the library down can wait 10 s for a poller that a full socket started.
-  grpc_init();
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-
-  const Limits& limits = engine.limits();
-  grpc::ServerBuilder builder;
+void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes + kOversizeBytes));
   builder.SetMaxSendMessageSize(-1);  // The engine bounds a reply before its instructions commit.
   // What gRPC buffers, and the threads that it starts, come before any budget of the engine's.
   grpc::ResourceQuota quota;
   quota.Resize(std::max(limits.host_bytes, kBufferedMessages * limits.message_bytes));
-  quota.SetMaxThreads(static_cast<int>(limits.calls + 2 * kBriefCalls));
+  quota.SetMaxThreads(static_cast<int>(limits.calls + 2 * kBriefCalls + kHealthWatchers));
   builder.SetResourceQuota(quota);
   // Inflating comes before any limit of size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
@@ -138,19 +46,48 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Engine& engine,
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
   // A client that is stopped in a debugger is left to its lease.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10 * kKeepaliveMillis);
+}
+
+}  // namespace
+
+struct RpcServer::State {
+  std::unique_ptr<grpc::Service> hearth;
+  std::unique_ptr<grpc::Service> health;
+  std::unique_ptr<grpc::Server> server;
+};
+
+RpcServer::RpcServer() : state_(std::make_unique<State>()) {}
+
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
+    Engine& engine, const Gate& gate, const HealthProbes& probes,
+    const std::vector<ListenAddress>& addresses, Tls* tls) {
+  for (const ListenAddress& address : addresses) HEARTH_RETURN_IF_ERROR(address.CheckFree());
+  // Never undone: shutting the library down can wait 10 s for a poller that a full socket started.
+  grpc_init();
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   std::unique_ptr<RpcServer> rpc(new RpcServer);
-  rpc->state_->service = std::make_unique<Service>(engine);
-  builder.RegisterService(rpc->state_->service.get());
-  int port = 0;
-  builder.AddListeningPort(listen.WithPort(listen.port()), grpc::InsecureServerCredentials(),
-                           &port);
-  rpc->state_->server = builder.BuildAndStart();
-  if (rpc->state_->server == nullptr) {
-    return absl::UnavailableError(absl::StrCat("cannot listen on ", address));
+  State& state = *rpc->state_;
+  state.hearth = NewHearthService(engine, gate);
+  state.health = NewHealthService(probes);
+  grpc::ServerBuilder builder;
+  Configure(builder, engine.limits());
+  builder.RegisterService(state.hearth.get()).RegisterService(state.health.get());
+  std::vector<int> ports(addresses.size());
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    builder.AddListeningPort(
+        addresses[i].WithPort(addresses[i].port()),
+        tls == nullptr ? grpc::InsecureServerCredentials() : tls->NewCredentials(), &ports[i]);
   }
-  rpc->address_ = listen.WithPort(port);
-  rpc->state_->server->GetHealthCheckService()->SetServingStatus("hearth.v1.HearthService", true);
+  state.server = builder.BuildAndStart();
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    if (ports[i] == 0) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot listen on ", addresses[i].WithPort(addresses[i].port())));
+    }
+    rpc->addresses_.push_back(addresses[i].WithPort(ports[i]));
+  }
+  if (state.server == nullptr) return absl::InternalError("gRPC's server did not start");
   return rpc;
 }
 
@@ -160,6 +97,12 @@ RpcServer::~RpcServer() {
   state_->server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(50));
 }
 
-void RpcServer::ReportNotServing() { state_->server->GetHealthCheckService()->Shutdown(); }
+void RpcServer::Adopt(int socket) {
+  if (fcntl(socket, F_SETFL, O_NONBLOCK) != 0) {
+    close(socket);
+    return;
+  }
+  grpc::AddInsecureChannelFromFd(state_->server.get(), socket);
+}
 
 }  // namespace hearth::server

@@ -59,13 +59,14 @@ class StreamSession::Serving final : public Turn {
   Role role_ = Role::kReader;
 };
 
-void StreamSession::Serve() {
+absl::Status StreamSession::Serve() {
   std::unique_lock lock(mutex_);
   Work(lock, /*may_retire=*/false);
   lock.unlock();
   // The stream has ended, so no thread is added or retires.
   for (std::thread& thread : threads_) thread.join();
   if (retired_.joinable()) retired_.join();
+  return refusal_;
 }
 
 void StreamSession::Work(std::unique_lock<std::mutex>& lock, bool may_retire) {
@@ -117,17 +118,27 @@ void StreamSession::RunThread(Threads::iterator self) {
 bool StreamSession::ServeOne() {
   grpc::ByteBuffer buffer;
   if (!stream_.Read(buffer)) {
-    const std::lock_guard lock(mutex_);
-    ended_ = true;
-    changed_.notify_all();
+    EndReading(absl::OkStatus());
+    return false;
+  }
+  const absl::StatusOr<Rights> rights = call_.credential().Check();
+  if (!rights.ok()) {
+    EndReading(rights.status());
     return false;
   }
   // The request is freed after the reply is written, while the client is reading it.
-  ProgramRequest request(engine_, call_, buffer);
+  ProgramRequest request(engine_, call_, *rights, buffer);
   Serving serving(*this, request.program());
   buffer = request.Execute(&serving);
   stream_.Write(buffer);
   return serving.End();
+}
+
+void StreamSession::EndReading(const absl::Status& refusal) {
+  const std::lock_guard lock(mutex_);
+  ended_ = true;
+  refusal_ = refusal;
+  changed_.notify_all();
 }
 
 }  // namespace hearth::server

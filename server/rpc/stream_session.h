@@ -23,8 +23,9 @@ class StreamSession {
   StreamSession(Engine& engine, CallState& call, ProgramStream& stream, Budget& extra_threads)
       : engine_(engine), call_(call), stream_(stream), thread_charge_(extra_threads) {}
 
-  // Returns when the client has stopped sending and every program has been answered.
-  void Serve();
+  // Returns when the client has stopped sending, or has sent a program after losing its rights, and
+  // every earlier program has been answered.
+  absl::Status Serve();
 
  private:
   class Serving;
@@ -38,6 +39,7 @@ class StreamSession {
   void RunThread(Threads::iterator self);
   // Reads and answers one program. Returns whether this thread is still the reader.
   bool ServeOne();
+  void EndReading(const absl::Status& refusal);
 
   Engine& engine_;
   CallState& call_;
@@ -48,6 +50,7 @@ class StreamSession {
   std::condition_variable changed_;
   bool has_reader_ = false;
   bool ended_ = false;
+  absl::Status refusal_;
   // Threads that have no program and do not read. The one that calls Serve starts as one.
   size_t idle_ = 1;
   // Programs whose threads have passed the reading on, and that do not stand aside.

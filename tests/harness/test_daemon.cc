@@ -17,12 +17,12 @@ std::string Environment(const char* name, const std::string& otherwise) {
 }  // namespace
 
 TestDaemon::TestDaemon(const DaemonOptions& options) {
-  server::DaemonOptions settings{.listen = "127.0.0.1:0", .metrics = {}};
+  server::DaemonOptions settings{.listen = {"127.0.0.1:0"}, .metrics = {}};
   settings.engine = {.limits = options.limits, .quota = options.quota};
   if (options.unix_socket) {
     std::string folder = std::filesystem::temp_directory_path() / "hearth-XXXXXX";
     if (mkdtemp(folder.data()) != nullptr) socket_folder_ = folder;
-    settings.listen = "unix:" + folder + "/socket";
+    settings.listen = {"unix:" + folder + "/socket"};
   }
   settings.device = {
       .backend = Backend() == "cuda" ? server::BackendChoice::kCuda : server::BackendChoice::kCpu,
@@ -50,7 +50,7 @@ TestDaemon::~TestDaemon() {
   if (!socket_folder_.empty()) std::filesystem::remove_all(socket_folder_, ignored);
 }
 
-std::string TestDaemon::address() const { return daemon_->address(); }
+std::string TestDaemon::address() const { return daemon_->addresses().front(); }
 
 double TestDaemon::Metric(std::string_view prefix) const {
   std::istringstream text(daemon_->MetricsText());

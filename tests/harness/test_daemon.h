@@ -45,7 +45,9 @@ class TestDaemon {
   explicit TestDaemon(const DaemonOptions& options = {});
   ~TestDaemon();
 
+  // The first that it listens on.
   std::string address() const;
+  server::Daemon& daemon() const { return *daemon_; }
 
   // The sum of the samples at /metrics whose lines start with `prefix`, such as
   // `hearth_kernel_launches_total` or `hearth_memory_bytes{kind="queue"}`.
