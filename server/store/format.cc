@@ -111,8 +111,8 @@ std::optional<FrameHeader> DecodeFrameHeader(std::string_view bytes, uint32_t se
 
 absl::Status AtOffset(std::string_view file, uint64_t offset, const absl::Status& status) {
   if (status.ok()) return status;
-  absl::Status placed(status.code(),
-                      absl::StrCat(std::string(file), ", offset ", offset, ": ", status.message()));
+  absl::Status placed(status.code(), absl::StrCat(std::string(file), file.empty() ? "" : ", ",
+                                                  "offset ", offset, ": ", status.message()));
   status.ForEachPayload(
       [&](absl::string_view url, const absl::Cord& payload) { placed.SetPayload(url, payload); });
   return placed;

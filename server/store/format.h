@@ -63,7 +63,7 @@ void AppendFrameHeader(const FrameHeader& header, uint32_t seed, std::string& ou
 // Of the first kFrameHeaderBytes. Empty if they are not a sound header.
 std::optional<FrameHeader> DecodeFrameHeader(std::string_view bytes, uint32_t seed);
 
-// `status`, with the place in front of its message.
+// `status`, with the place in front of its message. `file` may be empty.
 absl::Status AtOffset(std::string_view file, uint64_t offset, const absl::Status& status);
 
 }  // namespace hearth::server::store

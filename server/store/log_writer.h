@@ -103,15 +103,19 @@ class LogWriter {
 
   // The writing thread. Each is called with the lock, and drops it round I/O.
   void WriteUntilStopped();
-  absl::Status WriteQueued(std::unique_lock<std::mutex>& lock);
+  void WriteQueued(std::unique_lock<std::mutex>& lock);
   absl::Status Serve(std::unique_lock<std::mutex>& lock, Request& request);
-  absl::Status Grow(std::unique_lock<std::mutex>& lock, uint64_t end);
-  absl::Status StartSegment(std::unique_lock<std::mutex>& lock, Request& request);
+  absl::Status Promise(std::unique_lock<std::mutex>& lock, uint64_t room, Urgency urgency);
+  absl::Status ClaimUpTo(std::unique_lock<std::mutex>& lock, uint64_t end, uint64_t size_limit);
+  absl::Status StartSegment(std::unique_lock<std::mutex>& lock);
+
+  // The syncing thread.
+  void SyncUntilStopped();
 
   // Either thread.
-  void SyncUntilStopped();
   absl::Status SyncWritten(std::unique_lock<std::mutex>& lock);
-  void Fail(std::unique_lock<std::mutex>& lock, const absl::Status& status);
+  // Treats a bad status as fatal. Fails from then on.
+  absl::Status StopOnFailure(std::unique_lock<std::mutex>& lock, const absl::Status& status);
 
   const Options options_;
   std::atomic<uint64_t> appended_;
@@ -133,6 +137,9 @@ class LogWriter {
   uint64_t promised_ = 0;
   uint64_t buffered_ = 0;
   LogCounters counters_;
+  bool full_ = false;
+  // No I/O starts once it is broken. Callers are told only if `on_fatal` returns.
+  bool broken_ = false;
   absl::Status failure_;
   bool stopping_ = false;
 
