@@ -27,11 +27,6 @@ HEARTH_FN Step InitStep(Team team, Frame frame) {
   return Step::kDone;
 }
 
-HEARTH_FN Step HaltStep(Team team, Frame frame) {
-  team.Once([&] { frame.job().halts = true; });
-  return Step::kDone;
-}
-
 HEARTH_FN Step CopyStep(Team team, Frame frame) {
   const uint64_t alignment = frame.immediate(0) | frame.immediate(1) | frame.immediate(2);
   if (alignment % sizeof(Quad) == 0) return CopyWords<Quad>(team, frame);

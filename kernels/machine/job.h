@@ -66,6 +66,9 @@ struct Operand {
   // If set, an earlier instruction's output, which gives the two above.
   const Output* source;
   Shape shape;
+  // It lies in a client's memory, and may change at any moment. Only an instruction that is written
+  // for that gets such an operand.
+  bool exposed;
 };
 
 struct Instruction {
@@ -155,7 +158,6 @@ struct alignas(16) Job {
   uint32_t next;
   bool started;
   bool cancelled;
-  bool halts;
 };
 
 }  // namespace hearth::kernels

@@ -60,13 +60,16 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
   });
 
   uint64_t since = team.now();
-  const Schedule& schedule = launch.schedule;
-  const uint64_t deadline =
-      since + (team.is_grid() ? schedule.grid_slice_nanos : schedule.block_slice_nanos);
+  const uint64_t deadline = since + (team.is_grid() ? InDeviceMemory(launch.machine).turn.most_nanos
+                                                    : launch.schedule.block_slice_nanos);
   Step step = Step::kMore;
+  uint64_t step_nanos = 0;
+  // Others wait for the slice to end, so it takes no step that is likely to overrun it.
   do {
+    const uint64_t began = team.now();
     step = JobStep(team, job, since);
-  } while (step == Step::kMore && team.now() < deadline);
+    step_nanos = team.now() - began;
+  } while (step == Step::kMore && team.now() + step_nanos < deadline);
 
   if (step != Step::kDone) {
     team.Once([&] {
@@ -77,9 +80,7 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
     });
     if (step != Step::kNeedsMemory) return;
   }
-  if (team.block() != 0) return;
-  if (team.thread() == 0 && job.halts) AtomicStore(launch.machine->halting, 1);
-  Reply(team.Block(), launch, which);
+  if (team.block() == 0) Reply(team.Block(), launch, which);
 }
 
 HEARTH_FN void RunSmallJobs(Team team, const Launch& launch) {
@@ -91,7 +92,8 @@ HEARTH_FN void RunSmallJobs(Team team, const Launch& launch) {
 }  // namespace
 
 HEARTH_FN void RunMachine(Team grid, const Launch& launch) {
-  const Round& round = InDeviceMemory(launch.machine).round;
+  Machine& machine = InDeviceMemory(launch.machine);
+  const Round& round = machine.round;
   const Team block = grid.Block();
   const uint64_t launched = ClockNanos();
   Times times{launched, launched, launched};
@@ -104,8 +106,14 @@ HEARTH_FN void RunMachine(Team grid, const Launch& launch) {
     grid.Sync();  // Publishes the round.
     const bool last = round.last;
     RunSmallJobs(grid, launch);
-    if (round.large_slot != kSlots) RunSlice(grid, launch, round.large_slot);
-    grid.Sync();  // Gives the round and the slots back to the scheduler.
+    if (round.has_large) {
+      grid.Once([&] { BeginTurn(machine, launch.schedule, ClockNanos()); });
+      RunSlice(grid, launch, machine.turn.slot);
+    }
+    // Gives the round and the slots back to the scheduler.
+    grid.Once([&] {
+      if (round.has_large) EndTurn(machine, ClockNanos());
+    });
     if (last) break;
   }
   // A job that came too late is still in the ring, and its host thread launches the kernel again.

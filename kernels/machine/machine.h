@@ -6,7 +6,7 @@
 
 namespace hearth::kernels {
 
-// Serves the ring until the machine parks or halts. Every thread of the grid calls it.
+// Serves the ring until the machine parks. Every thread of the grid calls it.
 HEARTH_FN void RunMachine(Team grid, const Launch& launch);
 
 }  // namespace hearth::kernels

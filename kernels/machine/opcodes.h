@@ -7,7 +7,6 @@
 // clang-format off
 #define HEARTH_OPCODES(X)                                                                          \
   X(kInit, machine, InitStep)                    /* () -> blocks in the grid */                    \
-  X(kHalt, machine, HaltStep)                    /* (): the kernel exits after this round */       \
   X(kCopy, machine, CopyStep)                    /* (; to, from, bytes) */                         \
   X(kClear, machine, ClearStep)                  /* (; to, bytes) */                               \
   X(kMemberCopy, members, CopyStep)              /* (handles; new owner) -> handles */             \

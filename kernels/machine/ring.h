@@ -17,14 +17,18 @@ namespace hearth::kernels {
 inline constexpr uint32_t kSlots = 128;
 // Room for a hundred small instructions. Larger columns have memory of their own.
 inline constexpr uint32_t kSlotBytes = 64 * 1024;
-// A slot has at most three messages unread: a late cancel, a job, and its cancel.
+// A slot has at most three messages unread: a late cancel, a job, and its cancel. The rest of the
+// room is for a request to park.
 inline constexpr uint32_t kRingSize = 4 * kSlots;
 
 // One word of the ring, so that it arrives whole.
 struct Message {
   // Counts messages from 1, and so tells a new one from what the last lap left.
   uint32_t serial;
-  uint16_t slot;
+  // kSlots asks the kernel to park after its next round.
+  uint8_t slot;
+  // Whose time the job takes. Each tenant with jobs in flight has its own number, below kSlots.
+  uint8_t share;
   // The job's size in Quads, or 0 to cancel it.
   uint16_t quads;
 };
@@ -65,6 +69,7 @@ enum class SlotState : uint8_t { kFree, kArrived, kOnBlock, kOnGrid };
 struct Slot {
   SlotState state;
   bool cancelled;
+  uint8_t share;
   uint16_t quads;
   uint32_t replies;
   uint32_t reported_reply;  // SlotReport::reply, without a read across the bus.
@@ -73,23 +78,46 @@ struct Slot {
 // What the grid does next: a slice of each small job, a block each, then one slice of a large job.
 struct Round {
   uint32_t small_count;
-  uint32_t large_slot;  // kSlots if there is none.
+  bool has_large;
   // Block 0 runs this round without waking the others.
   bool alone;
   bool last;
   uint8_t small_slots[kSlots];
 };
 
+// One slice of a large job. It is chosen after the round's small jobs, which may turn out large.
+struct Turn {
+  uint32_t slot;
+  uint32_t share;
+  // Its share's clock when it began. It never falls.
+  uint64_t clock;
+  uint64_t began;
+  uint64_t most_nanos;
+  // Once it has ended: how long it took if its job has left the grid, and otherwise 0.
+  uint64_t parting_nanos;
+};
+
+struct Share {
+  // Runs on by the time that the share has on the grid.
+  uint64_t clock;
+  // The last round in which it had a small job that had paused, and how many.
+  uint32_t round;
+  uint32_t resumed;
+};
+
 // In device memory, all zeros before the first launch. It outlives each launch.
 struct Machine {
   GridState grid;
   Round round;
+  Turn turn;
+  uint32_t rounds;
   uint32_t messages_read;
   uint32_t active_count;
-  uint32_t halting;
+  bool parking;
   uint64_t busy_nanos;
   uint8_t active[kSlots];
   Slot slots[kSlots];
+  Share shares[kSlots];
   alignas(128) SlotImage images[kSlots];
 };
 
@@ -103,6 +131,8 @@ struct Schedule {
   uint64_t resident_nanos;
   // The most small jobs that block 0 runs in turn, rather than wake the grid.
   uint32_t alone_jobs;
+  // The most small jobs of one share that a round resumes: one for each block.
+  uint32_t resumed_jobs;
 };
 
 // The kernel's argument.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/machine/ring.h"
+#include "kernels/machine/turns.h"
 #include "kernels/team/atomics.h"
 
 namespace hearth::kernels {
@@ -32,7 +33,7 @@ class Scheduler {
     while (ReadRing()) {
     }
     uint64_t now = ClockNanos();
-    while (machine_->active_count == 0 && machine_->halting == 0 &&
+    while (machine_->active_count == 0 && !machine_->parking &&
            now - idle_since < schedule_.idle_nanos) {
       Relax();
       ReadRing();  // A message that ends a silence is run at once, with no look for another.
@@ -41,11 +42,11 @@ class Scheduler {
     times.planned = now;
 
     Round& round = machine_->round;
-    ChooseJobs(round);
-    round.last = machine_->active_count == 0 || machine_->halting != 0 ||
+    ChooseSmallJobs(*machine_, schedule_);
+    round.last = machine_->active_count == 0 || machine_->parking ||
                  now - times.launched > schedule_.resident_nanos;
-    round.alone = !round.last && round.large_slot == kSlots &&
-                  round.small_count <= schedule_.alone_jobs &&
+    machine_->parking = false;
+    round.alone = !round.last && !round.has_large && round.small_count <= schedule_.alone_jobs &&
                   now - times.grid_woken < kLongestAloneNanos;
     if (!round.alone) times.grid_woken = now;
   }
@@ -75,33 +76,18 @@ class Scheduler {
     const auto message = std::bit_cast<Message>(word);
     if (message.serial != machine_->messages_read + 1) return false;
     machine_->messages_read = message.serial;
+    if (message.slot == kSlots) {
+      machine_->parking = true;
+      return true;
+    }
     Slot& slot = machine_->slots[message.slot];
     slot.cancelled = message.quads == 0;
     if (slot.cancelled) return true;
     slot.state = SlotState::kArrived;
+    slot.share = message.share;
     slot.quads = message.quads;
-    machine_->active[machine_->active_count++] = static_cast<uint8_t>(message.slot);
+    machine_->active[machine_->active_count++] = message.slot;
     return true;
-  }
-
-  // Large jobs take turns: the one chosen goes to the back.
-  HEARTH_FN void ChooseJobs(Round& round) const {
-    uint32_t small_count = 0;
-    uint32_t large_slot = kSlots;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < machine_->active_count; ++i) {
-      const uint8_t slot = machine_->active[i];
-      if (machine_->slots[slot].state != SlotState::kOnGrid) {
-        round.small_slots[small_count++] = slot;
-      } else if (large_slot == kSlots) {
-        large_slot = slot;
-        continue;
-      }
-      machine_->active[kept++] = slot;
-    }
-    if (large_slot != kSlots) machine_->active[kept] = static_cast<uint8_t>(large_slot);
-    round.small_count = small_count;
-    round.large_slot = large_slot;
   }
 
   Machine* machine_;

@@ -14,6 +14,7 @@
 //
 // Memory shared with the host, where each word has one writer:
 //   PollHost(quad)             what the host wrote before a word is then read by LoadFromHost
+//   LoadFromHost(word)         reads it once, from no cache. A client may be writing it meanwhile
 //   SignalHost(word, value)    follows all that this thread has written or seen
 //   ReportToHost(word, value)  a statistic, in no order
 #pragma once

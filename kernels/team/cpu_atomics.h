@@ -92,7 +92,11 @@ inline uint32_t ClaimTogether(uint32_t& counter, uint32_t count) {
 
 template <typename T>
 T LoadFromHost(const T& word) {
-  return word;
+  if constexpr (std::is_same_v<T, Quad>) {
+    return {LoadFromHost(word.low), LoadFromHost(word.high)};
+  } else {
+    return __atomic_load_n(&word, __ATOMIC_RELAXED);
+  }
 }
 
 inline Quad PollHost(Quad& words) {

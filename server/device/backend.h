@@ -1,6 +1,7 @@
 // What differs between running the machine on a GPU and on CPU threads. Any thread may call it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,6 +25,8 @@ struct BackendTraits {
   kernels::Schedule schedule;
   // Whether the machine wakes a thread that sleeps on a reply, or the thread must look again.
   bool wakes_host;
+  // A machine that has work, and ends no round for this long, is stuck.
+  std::chrono::milliseconds stuck_after;
 };
 
 class Backend {
@@ -45,6 +48,11 @@ class Backend {
   virtual void Unreserve(std::byte* address, uint64_t bytes) = 0;
   virtual bool Map(std::byte* address, uint64_t bytes) = 0;
   virtual void Unmap(std::byte* address, uint64_t bytes) = 0;
+
+  // Brings whole pages of the host's memory within the device's reach, and gives their address
+  // there. Pin works while the kernel is resident. For Unpin it must have parked.
+  virtual absl::StatusOr<std::byte*> Pin(std::byte* on_host, uint64_t bytes) = 0;
+  virtual void Unpin(std::byte* on_host) = 0;
 
   // Starts the machine, after the launch before it has ended.
   virtual absl::Status Launch(const kernels::Launch& launch) = 0;

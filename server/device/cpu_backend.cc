@@ -46,8 +46,11 @@ class CpuBackend final : public Backend {
                              .grid_slice_nanos = 1'000'000,
                              .idle_nanos = 1'000'000,
                              .resident_nanos = UINT64_MAX,
-                             .alone_jobs = 4},
-                .wakes_host = true} {
+                             .alone_jobs = 4,
+                             .resumed_jobs = threads},
+                .wakes_host = true,
+                // Its threads may get little of a busy host.
+                .stuck_after = std::chrono::minutes(4)} {
     for (uint32_t block = 0; block < threads; ++block) {
       threads_.emplace_back([this, block] { Serve(block); });
     }
@@ -96,6 +99,11 @@ class CpuBackend final : public Backend {
     madvise(address, bytes, MADV_DONTNEED);
     mprotect(address, bytes, PROT_NONE);
   }
+
+  absl::StatusOr<std::byte*> Pin(std::byte* on_host, uint64_t /*bytes*/) override {
+    return on_host;
+  }
+  void Unpin(std::byte* /*on_host*/) override {}
 
   absl::Status Launch(const kernels::Launch& launch) override {
     {

@@ -37,8 +37,10 @@ class CudaBackend final : public Backend {
                      .grid_slice_nanos = 700'000,
                      .idle_nanos = watchdog ? kResidentNanosUnderWatchdog : 200'000'000,
                      .resident_nanos = watchdog ? kResidentNanosUnderWatchdog : UINT64_MAX,
-                     .alone_jobs = 1},
-        .wakes_host = false};
+                     .alone_jobs = 1,
+                     .resumed_jobs = blocks},
+        .wakes_host = false,
+        .stuck_after = std::chrono::seconds(20)};
   }
 
   ~CudaBackend() override {
@@ -99,6 +101,22 @@ class CudaBackend final : public Backend {
   void Unmap(std::byte* address, uint64_t bytes) override {
     cuda_.Enter();
     cuda_.cuMemUnmap(ToDevice(address), bytes);
+  }
+
+  absl::StatusOr<std::byte*> Pin(std::byte* on_host, uint64_t bytes) override {
+    cuda_.Enter();
+    HEARTH_RETURN_IF_ERROR(cuda_.Check(
+        cuda_.cuMemHostRegister(on_host, bytes, CU_MEMHOSTREGISTER_DEVICEMAP), "pinning it"));
+    CUdeviceptr address = 0;
+    // This fails only if the context has, and then nothing can be unpinned either.
+    HEARTH_RETURN_IF_ERROR(
+        cuda_.Check(cuda_.cuMemHostGetDevicePointer(&address, on_host, 0), "mapping it"));
+    return std::bit_cast<std::byte*>(address);
+  }
+
+  void Unpin(std::byte* on_host) override {
+    cuda_.Enter();
+    cuda_.cuMemHostUnregister(on_host);
   }
 
   absl::Status Launch(const kernels::Launch& launch) override {

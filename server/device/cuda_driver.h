@@ -13,7 +13,8 @@ namespace hearth::server {
 #define HEARTH_CUDA_FUNCTIONS(X)                                                                   \
   X(cuCtxSetCurrent) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetName)                     \
   X(cuDevicePrimaryCtxRetain) X(cuFuncSetAttribute) X(cuGetErrorString) X(cuInit)                  \
-  X(cuLaunchCooperativeKernel)                                                                     \
+  X(cuLaunchCooperativeKernel) X(cuMemHostGetDevicePointer) X(cuMemHostRegister)                   \
+  X(cuMemHostUnregister)                                                                           \
   X(cuMemAddressFree) X(cuMemAddressReserve) X(cuMemAlloc) X(cuMemCreate) X(cuMemFree)             \
   X(cuMemFreeHost) X(cuMemGetAllocationGranularity) X(cuMemGetInfo) X(cuMemHostAlloc) X(cuMemMap)  \
   X(cuMemRelease) X(cuMemSetAccess) X(cuMemUnmap) X(cuMemsetD8Async) X(cuModuleGetFunction)        \

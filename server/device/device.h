@@ -1,15 +1,15 @@
-// The host's end of the machine: slots, the ring, launching, and copies. Any thread may call it.
+// The machine and its memory, as the whole daemon or as one tenant has them. Tenants get equal
+// shares of the machine's time, and none can take all of its slots. Any thread may call it.
 //
-// It has no thread of its own. Whoever submits a job waits for it, and launches the kernel if it
-// has parked, so a small request crosses no thread on the host. If the machine faults or stops
-// making progress, every structure is lost, and the process exits with kDeviceFailedStatus.
+// Whoever submits a job waits for it, so a small request crosses no thread on the host. If the
+// machine faults or stops making progress, every structure is lost, and the process exits with
+// kDeviceFailedStatus.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +19,8 @@
 #include "server/device/ticket_pool.h"
 
 namespace hearth::server {
+
+class MachineLink;
 
 inline constexpr int kDeviceFailedStatus = 3;
 
@@ -37,6 +39,8 @@ struct DeviceOptions {
   bool tiny = false;
   std::optional<uint64_t> idle_nanos;
   std::optional<uint64_t> resident_nanos;
+  // For tests: puts a back end that can fault or stall round the real one.
+  std::function<std::unique_ptr<Backend>(std::unique_ptr<Backend>)> wrap_backend;
 };
 
 class Device {
@@ -58,29 +62,35 @@ class Device {
 
    private:
     friend class Device;
-    Slot(Device& device, TicketPool::Ticket ticket);
+    Slot(MachineLink& link, TicketPool::Ticket ticket);
 
-    uint32_t replies() const;
-
-    Device& device_;
+    MachineLink& link_;
     TicketPool::Ticket ticket_;
     uint32_t replies_before_;
   };
 
   static absl::StatusOr<std::unique_ptr<Device>> Open(const DeviceOptions& options);
+  // A tenant's part of `whole`, which must outlive it.
+  Device(Device& whole, uint64_t memory_quota);
   // No job may be running.
   ~Device();
 
-  const BackendTraits& traits() const { return backend_->traits(); }
   Memory& memory() { return memory_; }
-  uint64_t launches() const { return launches_; }
-  uint64_t busy_nanos() const;
+  const Memory& memory() const { return memory_; }
 
-  Slot TakeSlot(Waiter& waiter) { return {*this, slots_.Take(waiter)}; }
+  // These are of the whole machine.
+  const BackendTraits& traits() const;
+  uint64_t launches() const;
+  uint64_t busy_nanos() const;
+  // Whether it is idle or making progress. This never waits.
+  bool live() const;
+  // The hook is called on any thread, just before a failure ends the process, and must be brief.
+  // Null removes it.
+  void OnFailure(std::function<void()> hook);
+
+  Slot TakeSlot(Waiter& waiter);
   // A job that may run for long holds one of these as well, so that short ones always find a slot.
-  std::optional<TicketPool::Ticket> AdmitLongJob(Waiter& waiter) {
-    return long_jobs_.TakeUnlessStopped(waiter);
-  }
+  std::optional<TicketPool::Ticket> AdmitLongJob(Waiter& waiter);
 
   // These finish whatever the waiter says. Clear rounds up to 16 bytes.
   void Upload(std::byte* to, std::span<const std::byte> from, Waiter& waiter);
@@ -89,30 +99,23 @@ class Device {
   void Clear(std::byte* to, uint64_t bytes, Waiter& waiter);
 
  private:
+  friend class SharedMemory;
+  struct Common;
+
   Device(std::unique_ptr<Backend> backend, uint64_t memory_bytes);
   absl::Status Start();
+  MachineLink& link() const;
 
   // Runs one of the machine's own instructions, and returns its value if it has one.
   uint64_t RunOwn(kernels::Opcode opcode, std::initializer_list<uint64_t> immediates,
                   Waiter& waiter);
-  void Post(uint32_t slot, size_t bytes);
-  bool Parked() const;
-  void LaunchIfParked();
-  void AwaitReply(uint32_t slot, uint32_t replies, Waiter& waiter, bool cancellable);
 
-  std::unique_ptr<Backend> backend_;
+  const std::shared_ptr<Common> common_;
   Memory memory_;
-  kernels::Machine* machine_ = nullptr;
-  kernels::Mailbox* mailbox_ = nullptr;
-  std::byte* staging_ = nullptr;
-  TicketPool slots_;
-  TicketPool long_jobs_;
-  TicketPool staging_buffers_;
-
-  std::mutex ring_mutex_;
-  uint32_t messages_ = 0;
-  std::mutex launch_mutex_;
-  std::atomic<uint64_t> launches_ = 0;
+  TicketPool::Holder long_jobs_;
+  // However many long jobs it has, it is due one slot more.
+  TicketPool::Holder slots_{&long_jobs_};
+  TicketPool::Holder staging_buffers_;
 };
 
 }  // namespace hearth::server

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/device/memory_pool.h"
+#include "server/device/quota_waiver.h"
+
 namespace hearth::server {
 namespace {
 
-// A large block can grow this many times before it must move. Address space is plentiful, but not
-// enough for every block to reserve the whole limit.
-constexpr uint64_t kRoomToGrow = 256;
-// Spare extents stay within this share of the limit, and this number, which keeps the search short.
-constexpr uint64_t kSpareShare = 4;
-constexpr size_t kMostSpares = 256;
-
-uint64_t WholeGranules(uint64_t bytes) { return kernels::DivideUp(bytes, kGranule) * kGranule; }
+// What a spare mapping has beyond the bytes wanted stays within this share of a quota's remainder.
+constexpr uint64_t kExcessShare = 8;
 
 }  // namespace
 
@@ -51,22 +48,29 @@ Block Block::Borrow(std::byte* data, uint64_t bytes) {
 Block::~Block() {
   if (memory_ == nullptr) return;
   if (extent_ != nullptr) {
-    memory_->Retire(std::move(extent_));
+    memory_->pool_->Retire(std::move(extent_));
   } else {
-    memory_->GiveToPool(data_, bytes_);
+    memory_->pool_->GiveSmall(data_, bytes_);
   }
+  const uint64_t bytes = bytes_;
   Resize(0);
+  memory_->Return(bytes);
 }
 
 void Block::Resize(uint64_t bytes) {
-  memory_->used_[static_cast<size_t>(use_)] += bytes - bytes_;
+  memory_->Count(use_, bytes - bytes_);
   bytes_ = bytes;
 }
 
 bool Block::GrowInPlace(uint64_t bytes) {
   if (bytes <= bytes_) return true;
   if (extent_ == nullptr || bytes > extent_->reserved()) return false;
-  if (!memory_->Grow(*extent_, WholeGranules(bytes))) return false;
+  const uint64_t added = WholeGranules(bytes) - bytes_;
+  if (!memory_->Draw(added)) return false;
+  if (!memory_->pool_->Grow(*extent_, bytes_ + added)) {
+    memory_->Return(added);
+    return false;
+  }
   Resize(extent_->mapped());
   return true;
 }
@@ -74,8 +78,8 @@ bool Block::GrowInPlace(uint64_t bytes) {
 void Block::Shrink(uint64_t bytes) {
   if (bytes == 0) *this = Block();
   if (extent_ == nullptr) return;
-  extent_->Shrink(bytes);
-  memory_->mapped_ -= bytes_ - extent_->mapped();
+  memory_->pool_->Shrink(*extent_, bytes);
+  memory_->Return(bytes_ - extent_->mapped());
   Resize(extent_->mapped());
 }
 
@@ -87,106 +91,71 @@ void Block::Reassign(MemoryUse use) {
   Resize(bytes);
 }
 
+Memory::Memory(Backend& backend, uint64_t limit)
+    : pool_(std::make_shared<MemoryPool>(backend, limit)) {}
+
+Memory::Memory(Memory& whole, uint64_t quota) : pool_(whole.pool_), whole_(&whole), quota_(quota) {}
+
+Memory::~Memory() = default;
+
 Block Memory::Allocate(uint64_t bytes, MemoryUse use) {
-  if (bytes > limit_) return {};
-  if (bytes > kGranule) {
-    if (Block block = Reuse(bytes, use)) return block;
-    const uint64_t mapped = WholeGranules(bytes);
-    auto extent = MapExtent(mapped, std::min(mapped * kRoomToGrow, WholeGranules(limit_)));
-    return extent == nullptr ? Block() : Block(*this, use, std::move(extent));
+  if (bytes > limit()) return {};
+  if (Block block = Reuse(bytes, use)) return block;
+  const uint64_t size = bytes > kGranule ? WholeGranules(bytes) : BuddyPool::BlockBytes(bytes);
+  if (!Draw(size)) return {};
+  if (size > kGranule) {
+    if (auto extent = pool_->MapLarge(size)) return {*this, use, std::move(extent)};
+  } else if (std::byte* data = pool_->TakeSmall(size)) {
+    return {*this, use, data, size};
   }
-  const uint64_t block_bytes = BuddyPool::BlockBytes(bytes);
-  const std::lock_guard lock(pool_mutex_);
-  std::byte* data = pool_.Take(block_bytes);
-  if (data == nullptr) {
-    auto granule = TakeSpare(kGranule, kGranule);
-    if (granule == nullptr) granule = MapExtent(kGranule, kGranule);
-    if (granule == nullptr) return {};
-    pool_.AddGranule(granule->data());
-    granules_[granule->data()].swap(granule);
-    data = pool_.Take(block_bytes);
-  }
-  return {*this, use, data, block_bytes};
+  Return(size);
+  return {};
 }
 
 Block Memory::Reuse(uint64_t bytes, MemoryUse use) {
-  if (bytes <= kGranule || bytes > limit_) return {};
-  auto extent = TakeSpare(bytes, 2 * bytes);
-  return extent == nullptr ? Block() : Block(*this, use, std::move(extent));
+  const uint64_t left = quota_left();
+  if (bytes <= kGranule || bytes > limit() || bytes > left) return {};
+  const uint64_t excess = std::min(bytes, (left - bytes) / kExcessShare);
+  auto extent = pool_->TakeSpare(bytes, std::max(WholeGranules(bytes), bytes + excess));
+  if (extent == nullptr) return {};
+  if (Draw(extent->mapped())) return {*this, use, std::move(extent)};
+  pool_->Retire(std::move(extent));
+  return {};
 }
 
-uint64_t Memory::used() const {
-  uint64_t total = 0;
-  for (const auto& bytes : used_) total += bytes;
-  return total;
+uint64_t Memory::limit() const { return std::min(quota(), pool_->limit()); }
+
+uint64_t Memory::available() const {
+  if (is_quota()) return std::min(quota_left(), whole_->available());
+  return limit() - std::min(limit(), used());
 }
 
-std::unique_ptr<Extent> Memory::MapExtent(uint64_t bytes, uint64_t reserved) {
-  auto extent = Extent::Reserve(backend_, reserved);
-  if (extent == nullptr) extent = Extent::Reserve(backend_, bytes);
-  return extent != nullptr && Grow(*extent, bytes) ? std::move(extent) : nullptr;
+const Memory& Memory::tightest() const {
+  return is_quota() && whole_->available() < quota_left() ? *whole_ : *this;
 }
 
-bool Memory::Grow(Extent& extent, uint64_t bytes) {
-  const uint64_t added = bytes - extent.mapped();
+uint64_t Memory::quota() const { return QuotaWaiver::InForce() ? UINT64_MAX : quota_.load(); }
+
+uint64_t Memory::quota_left() const { return quota() - std::min(quota(), used()); }
+
+bool Memory::Draw(uint64_t bytes) {
+  const uint64_t most = quota();
+  uint64_t used = used_;
   do {
-    uint64_t mapped = mapped_;
-    while (mapped + added <= limit_) {
-      if (!mapped_.compare_exchange_weak(mapped, mapped + added)) continue;
-      if (extent.Grow(bytes)) return true;
-      mapped_ -= added;  // Another user of the device has the memory.
-      break;
-    }
-  } while (UnmapOldestSpare());
-  return false;
-}
-
-std::unique_ptr<Extent> Memory::TakeSpare(uint64_t least, uint64_t most) {
-  const std::lock_guard lock(spare_mutex_);
-  auto best = spare_.end();
-  for (auto it = spare_.begin(); it != spare_.end(); ++it) {
-    const uint64_t bytes = (*it)->mapped();
-    if (bytes < least || bytes > most) continue;
-    if (best == spare_.end() || bytes < (*best)->mapped()) best = it;
-  }
-  if (best == spare_.end()) return nullptr;
-  std::unique_ptr<Extent> extent = std::move(*best);
-  spare_.erase(best);
-  spare_bytes_ -= extent->mapped();
-  return extent;
-}
-
-bool Memory::UnmapOldestSpare() {
-  std::unique_lock lock(spare_mutex_);
-  if (spare_.empty()) return false;
-  std::unique_ptr<Extent> extent = std::move(spare_.front());
-  spare_.pop_front();
-  const uint64_t bytes = extent->mapped();
-  spare_bytes_ -= bytes;
-  lock.unlock();
-  extent.reset();
-  mapped_ -= bytes;
+    if (bytes > most - std::min(most, used)) return false;
+  } while (!used_.compare_exchange_weak(used, used + bytes));
+  if (is_quota()) whole_->used_ += bytes;
   return true;
 }
 
-void Memory::Retire(std::unique_ptr<Extent> extent) {
-  std::unique_lock lock(spare_mutex_);
-  spare_bytes_ += extent->mapped();
-  spare_.push_back(std::move(extent));
-  while (spare_bytes_ > limit_ / kSpareShare || spare_.size() > kMostSpares) {
-    lock.unlock();
-    UnmapOldestSpare();
-    lock.lock();
-  }
+void Memory::Return(uint64_t bytes) {
+  if (is_quota()) whole_->used_ -= bytes;
+  used_ -= bytes;
 }
 
-void Memory::GiveToPool(std::byte* data, uint64_t bytes) {
-  std::unique_lock lock(pool_mutex_);
-  std::byte* emptied = pool_.Give(data, bytes);
-  if (emptied == nullptr) return;
-  std::unique_ptr<Extent> granule = std::move(granules_.extract(emptied).mapped());
-  lock.unlock();
-  Retire(std::move(granule));
+void Memory::Count(MemoryUse use, uint64_t bytes) {
+  if (is_quota()) whole_->Count(use, bytes);
+  used_by_[static_cast<size_t>(use)] += bytes;
 }
 
 }  // namespace hearth::server

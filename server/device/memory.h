@@ -6,12 +6,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
-#include <mutex>
 
-#include "absl/container/flat_hash_map.h"
-#include "server/device/buddy_pool.h"
 #include "server/device/extent.h"
 
 namespace hearth::server {
@@ -31,6 +27,7 @@ inline constexpr std::array kMemoryUseNames = {"queue",     "array", "bdd",  "ve
                                                "selection", "graph", "grid", "scratch"};
 
 class Memory;
+class MemoryPool;
 
 class Block {
  public:
@@ -54,6 +51,8 @@ class Block {
 
  private:
   friend class Memory;
+  class MemoryPool;
+  // The caller has drawn their bytes from `memory`.
   Block(Memory& memory, MemoryUse use, std::byte* data, uint64_t bytes);
   Block(Memory& memory, MemoryUse use, std::unique_ptr<Extent> extent);
   void Resize(uint64_t bytes);
@@ -65,43 +64,46 @@ class Block {
   MemoryUse use_ = MemoryUse::kScratch;
 };
 
+// The daemon's memory, or one tenant's part of it.
 class Memory {
  public:
-  Memory(Backend& backend, uint64_t limit) : backend_(backend), limit_(limit) {}
+  Memory(Backend& backend, uint64_t limit);
+  // A part: its blocks count against its quota, and in the whole as well.
+  Memory(Memory& whole, uint64_t quota);
+  ~Memory();
 
   // An empty Block if the memory cannot be had.
   Block Allocate(uint64_t bytes, MemoryUse use);
   // A large block that is mapped already, if there is one of about this size.
   Block Reuse(uint64_t bytes, MemoryUse use);
 
-  uint64_t limit() const { return limit_; }
-  uint64_t used(MemoryUse use) const { return used_[static_cast<size_t>(use)]; }
-  uint64_t used() const;
+  // The most that it could ever hold, and what it could add now, given what others hold.
+  uint64_t limit() const;
+  uint64_t available() const;
+  uint64_t used(MemoryUse use) const { return used_by_[static_cast<size_t>(use)]; }
+  uint64_t used() const { return used_; }
+
+  bool is_quota() const { return whole_ != nullptr; }
+  // This or its whole, whichever has less left: the one to name in a refusal.
+  const Memory& tightest() const;
+  void set_quota(uint64_t bytes) { quota_ = bytes; }
 
  private:
   friend class Block;
 
-  std::unique_ptr<Extent> MapExtent(uint64_t bytes, uint64_t reserved);
-  bool Grow(Extent& extent, uint64_t bytes);
-  std::unique_ptr<Extent> TakeSpare(uint64_t least, uint64_t most);
-  bool UnmapOldestSpare();
-  void Retire(std::unique_ptr<Extent> extent);
-  void GiveToPool(std::byte* data, uint64_t bytes);
+  uint64_t quota() const;
+  uint64_t quota_left() const;
+  // False, with nothing drawn, if that would pass the quota.
+  bool Draw(uint64_t bytes);
+  void Return(uint64_t bytes);
+  // Adds to a use's count, modulo 2^64.
+  void Count(MemoryUse use, uint64_t bytes);
 
-  Backend& backend_;
-  const uint64_t limit_;
-  // Never above the limit. Spare extents count.
-  std::atomic<uint64_t> mapped_ = 0;
-  std::array<std::atomic<uint64_t>, kMemoryUseNames.size()> used_{};
-
-  // Mapping is slow, so freed extents are kept, oldest first, until their memory is wanted.
-  std::mutex spare_mutex_;
-  std::deque<std::unique_ptr<Extent>> spare_;
-  uint64_t spare_bytes_ = 0;
-
-  std::mutex pool_mutex_;  // Taken before spare_mutex_.
-  BuddyPool pool_;
-  absl::flat_hash_map<std::byte*, std::unique_ptr<Extent>> granules_;
+  const std::shared_ptr<MemoryPool> pool_;
+  Memory* const whole_ = nullptr;
+  std::atomic<uint64_t> quota_ = UINT64_MAX;
+  std::atomic<uint64_t> used_ = 0;
+  std::array<std::atomic<uint64_t>, kMemoryUseNames.size()> used_by_{};
 };
 
 }  // namespace hearth::server

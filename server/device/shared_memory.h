@@ -16,7 +16,7 @@ class SharedMemory {
   static absl::StatusOr<std::unique_ptr<SharedMemory>> Create(Device& device, uint64_t bytes);
   SharedMemory(const SharedMemory&) = delete;
   SharedMemory& operator=(const SharedMemory&) = delete;
-  // No job may be using it.
+  // No job may be using it. It waits for the machine's round to end, but for no other thread's job.
   ~SharedMemory();
 
   // The file that a client maps. The caller closes it, and there is no second.
@@ -25,8 +25,11 @@ class SharedMemory {
   Block& on_device() { return on_device_; }
 
  private:
-  SharedMemory() = default;
+  SharedMemory(MachineLink& link, uint64_t mapped_bytes)
+      : link_(link), mapped_bytes_(mapped_bytes) {}
 
+  MachineLink& link_;
+  uint64_t mapped_bytes_;
   int file_ = -1;
   std::byte* on_host_ = nullptr;
   Block on_device_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -20,6 +21,8 @@ class Waiter {
   // mutex while it waits: it calls Yield, which runs the others, and looks again.
   virtual bool shares_thread() const { return false; }
   virtual void Yield() {}
+  // As Yield, but it need not return until `ready` is set or a millisecond has passed.
+  virtual void YieldUntil(const std::atomic<bool>& /*ready*/) { Yield(); }
 
  protected:
   ~Waiter() = default;

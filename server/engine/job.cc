@@ -96,7 +96,8 @@ class JobImage {
     for (size_t which = 0; which < call.operands.size(); ++which) {
       const Value& value = *call.operands[which].value;
       kernels::Operand& operand = instruction.operands[which];
-      operand = {.length = value.length, .shape = call.operands[which].shape};
+      operand = {
+          .length = value.length, .shape = call.operands[which].shape, .exposed = value.exposed};
       if (value.pending) {
         operand.source =
             Instructions(slot_.on_device())[run_begin + value.call].outputs + value.output;
@@ -156,9 +157,11 @@ void RunJob(const Device::Slot& slot, Memory& memory, Regions& regions,
 }
 
 absl::Status OutOfMemoryError(const Memory& memory, uint64_t wanted_bytes) {
+  const Memory& full = memory.tightest();
   return Error(v1::REASON_OUT_OF_MEMORY, "out of memory: ", wanted_bytes,
-               " bytes were wanted, with ", memory.used(), " of the daemon's ", memory.limit(),
-               " in use (see its --memory)");
+               " bytes were wanted, with ", full.used(), " of the ",
+               full.is_quota() ? "namespace's " : "daemon's ", full.limit(), " in use ",
+               full.is_quota() ? "(quota memory)" : "(see its --memory)");
 }
 
 }  // namespace hearth::server

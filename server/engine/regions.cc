@@ -19,7 +19,7 @@ Regions::Regions(Memory& memory, MemoryUse use, Block header, bool poison)
   blocks_[kHeaderRegion] = std::move(header);
   // Even a small build uses several regions, and asking for each costs a round trip.
   constexpr uint64_t kFirstGuess = 128 * 1024;
-  if (use == MemoryUse::kBdd && memory.limit() / kFirstGuess > 1024) {
+  if (use == MemoryUse::kBdd && memory.available() / kFirstGuess > 1024) {
     std::fill(bytes_.begin() + kFirstScratch, bytes_.end(), kFirstGuess);
   }
 }
@@ -71,7 +71,7 @@ bool Regions::Grow(int region, uint64_t bytes, kernels::Job& job) {
 // Doubling keeps the asking rare, but not at the cost of the last of the memory.
 uint64_t Regions::Ample(int region, uint64_t bytes) const {
   const uint64_t kept = bytes_[region];
-  const uint64_t affordable = (memory_.limit() - std::min(memory_.limit(), memory_.used())) / 8;
+  const uint64_t affordable = memory_.available() / 8;
   if (use_ != MemoryUse::kArray) return std::max(bytes, kept + std::min(kept, affordable));
   // Each settle of a growing array wants a little more scratch than the last, and can reuse that
   // one's mapping only if it was rounded up.

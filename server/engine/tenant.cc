@@ -15,7 +15,7 @@ constexpr size_t kKeptTenants = 256;
 }  // namespace
 
 Tenant::Tenant(Device& device, Budgets& whole)
-    : device_(device),
+    : device_(device, 0),
       host_memory_(0, whole.host_memory),
       handles_(0, whole.handles),
       buffers_(0, whole.buffers) {}
@@ -47,12 +47,17 @@ bool Tenant::HoldsNothing() const {
          buffers_.used() == 0;
 }
 
-void Tenant::Assign(const std::string& name, const Quota& quota) {
-  name_ = name;
-  quota_ = quota;
+void Tenant::Enforce(const Quota& quota) {
+  device_.memory().set_quota(quota.memory_bytes);
   host_memory_.set_limit(quota.queued_bytes);
   handles_.set_limit(quota.handles);
   buffers_.set_limit(quota.buffer_bytes);
+}
+
+void Tenant::Assign(const std::string& name, const Quota& quota) {
+  name_ = name;
+  quota_ = quota;
+  Enforce(quota);
   programs_ = instructions_ = rows_ = nanos_ = 0;
 }
 

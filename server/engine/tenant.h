@@ -50,6 +50,11 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   Budget& buffers() { return buffers_; }
   JobList& jobs() { return jobs_; }
 
+  // Between these two it is bound only by the daemon's limits, so that recovery can pass a quota
+  // that has been lowered. If it is then over its quota, it is refused more.
+  void LiftQuota() { Enforce({}); }
+  void RestoreQuota() { Enforce(quota_); }
+
   void CountProgram(const WorkDone& work);
   v1::NamespaceActivity Describe() const;
 
@@ -57,11 +62,12 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   friend class TenantTable;
 
   bool HoldsNothing() const;
+  void Enforce(const Quota& quota);
   void Assign(const std::string& name, const Quota& quota);
 
   std::string name_;
   Quota quota_;
-  Device& device_;
+  Device device_;
   Budget host_memory_;
   Budget handles_;
   Budget buffers_;

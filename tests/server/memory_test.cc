@@ -7,6 +7,8 @@
 #include <map>
 #include <random>
 
+#include "server/device/buddy_pool.h"
+
 namespace hearth::server {
 namespace {
 
@@ -65,6 +67,10 @@ class Ledger final : public Backend {
   BackendTraits& traits() override { std::abort(); }
   absl::StatusOr<void*> AllocateOnDevice(size_t /*bytes*/) override { std::abort(); }
   absl::StatusOr<void*> AllocateOnHost(size_t /*bytes*/) override { std::abort(); }
+  absl::StatusOr<std::byte*> Pin(std::byte* /*on_host*/, uint64_t /*bytes*/) override {
+    std::abort();
+  }
+  void Unpin(std::byte* /*on_host*/) override { std::abort(); }
   absl::Status Launch(const kernels::Launch& /*launch*/) override { std::abort(); }
   absl::Status Check() override { std::abort(); }
 

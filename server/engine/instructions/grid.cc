@@ -32,12 +32,10 @@ class Grid final : public MachineStructure {
 std::array<uint64_t, kernels::kMaxImmediates> SearchImmediates(const Execution& execution,
                                                                bool lengths_only) {
   Device& device = execution.services().device;
-  const uint64_t limit = device.memory().limit();
   std::array<uint64_t, kernels::kMaxImmediates> immediates{};
   immediates[kernels::grid::kLengthsOnlyImmediate] = lengths_only ? 1 : 0;
   immediates[kernels::grid::kBlocksImmediate] = device.traits().blocks;
-  immediates[kernels::grid::kBudgetImmediate] =
-      (limit - std::min(limit, device.memory().used())) / 2;
+  immediates[kernels::grid::kBudgetImmediate] = device.memory().available() / 2;
   return immediates;
 }
 
