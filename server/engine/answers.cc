@@ -1,8 +1,17 @@
 // The engine's brief calls, which run no program.
 #include "server/engine/engine.h"
 #include "server/engine/instructions.h"
+#include "server/engine/journal.h"
 
 namespace hearth::server {
+namespace {
+
+class Patience final : public Waiter {
+ public:
+  bool Poll() override { return false; }
+};
+
+}  // namespace
 
 absl::StatusOr<v1::CancelResponse> Engine::Answer(Tenant& tenant,
                                                   const v1::CancelRequest& request) {
@@ -40,7 +49,7 @@ absl::StatusOr<v1::ProgressResponse> Engine::Answer(Tenant& tenant,
 
 absl::StatusOr<v1::OpenLeaseResponse> Engine::Answer(Tenant& tenant,
                                                      const v1::OpenLeaseRequest& request) {
-  if (phase_ != Phase::kServing) return StoppingError();
+  HEARTH_RETURN_IF_ERROR(CheckServing());
   return leases_.Open(tenant, request.duration_millis());
 }
 
@@ -58,11 +67,16 @@ absl::StatusOr<v1::CloseLeaseResponse> Engine::Answer(Tenant& tenant,
 }
 
 absl::StatusOr<v1::ListResponse> Engine::Answer(Tenant& tenant, const v1::ListRequest& request) {
-  return catalog_.List(tenant.name(), request);
+  if (phase_ == Phase::kRecovering) return RecoveringError();
+  v1::ListResponse response = catalog_.List(tenant.name(), request);
+  if (Journal* journal = journal_) {
+    Patience patience;
+    journal->AwaitDurable(catalog_.last_record(), patience);
+  }
+  return response;
 }
 
-absl::StatusOr<v1::InfoResponse> Engine::Answer(Tenant& tenant,
-                                                const v1::InfoRequest& /*request*/) {
+v1::InfoResponse Engine::Info() const {
   v1::InfoResponse info;
   info.set_version(HEARTH_VERSION);
   info.set_boot_id(boot_id_);
@@ -79,6 +93,7 @@ absl::StatusOr<v1::InfoResponse> Engine::Answer(Tenant& tenant,
                                  {"buffer_bytes", limits().buffer_bytes},
                                  {"kept_replies", limits().kept_replies},
                                  {"kept_reply_bytes", limits().kept_reply_bytes},
+                                 {"record_bytes", limits().record_bytes},
                                  {"leases", limits().leases},
                                  {"namespaces", limits().namespaces},
                                  {"structure_handles", limits().structure_handles},
@@ -89,7 +104,14 @@ absl::StatusOr<v1::InfoResponse> Engine::Answer(Tenant& tenant,
                                  {"waiting_deletes", limits().waiting_deletes}});
   info.set_memory_bytes(device_.memory().limit());
   info.set_memory_used_bytes(device_.memory().used());
-  info.set_durability("none");
+  const Journal* journal = journal_;
+  info.set_durability(journal == nullptr ? "none" : journal->mode());
+  return info;
+}
+
+absl::StatusOr<v1::InfoResponse> Engine::Answer(Tenant& tenant,
+                                                const v1::InfoRequest& /*request*/) {
+  v1::InfoResponse info = Info();
   const Quota& quota = tenant.quota();
   for (const auto& [name, most] : {std::pair("memory", quota.memory_bytes),
                                    {"handles", quota.handles},

@@ -20,7 +20,7 @@ class Budget {
   // This or its whole, whichever has less left: the one to name in a refusal.
   const Budget& tightest() const { return is_quota() && whole_->left() < left() ? *whole_ : *this; }
 
-  // Only while nothing is drawn.
+  // Under what is drawn, it refuses all until enough has been returned.
   void set_limit(uint64_t limit) { limit_ = limit; }
 
  private:
@@ -31,7 +31,7 @@ class Budget {
   bool Draw(uint64_t amount) {
     uint64_t used = used_;
     do {
-      if (amount > limit_ - used) return false;
+      if (const uint64_t limit = limit_; used > limit || amount > limit - used) return false;
     } while (!used_.compare_exchange_weak(used, used + amount));
     if (!is_quota() || whole_->Draw(amount)) return true;
     used_ -= amount;

@@ -68,8 +68,10 @@ absl::Status Execution::AddOutput(const OutputSpec& spec, uint64_t rows, const C
   ResultRoom* const room = internal ? nullptr : steps_.back().room.get();
   const size_t column = steps_.back().column_count - 1;
   const bool placed = room != nullptr && room->Place(column, value);
-  CallOutput& output = call.outputs.emplace_back(CallOutput{
-      .value = &value, .reply_bytes_each = internal || placed ? 0 : ReplyBytesEach(value)});
+  CallOutput& output = call.outputs.emplace_back(
+      CallOutput{.value = &value,
+                 .reply_bytes_each = internal || placed ? 0 : ReplyBytesEach(value),
+                 .internal = internal});
   if (placed && whole.in_place && value.bytes() > kInlineBytes) {
     room->Expose(column, value);
     output.capacity = value.length;
@@ -111,7 +113,10 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
             .owner = target->owner(),
             .immediates = spec.immediates,
             .instruction = static_cast<uint32_t>(steps_.size() - 1),
-            .claim = spec.claim};
+            .claim = spec.claim,
+            .result_is_logged = author_.entry != nullptr,
+            .result_is_packed = steps_.back().packed(),
+            .result_is_discarded = delivery() == v1::DELIVERY_DISCARD};
   for (const OperandSpec& operand : spec.operands) {
     HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand, spec.in_place));
     const bool repeats = operand.column != nullptr && operand.column->repeat();
@@ -151,11 +156,16 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
   return absl::OkStatus();
 }
 
+Execution::Outputs Execution::LastOutputs() const {
+  Outputs outputs;
+  for (const CallOutput& output : run_.calls.back().outputs) outputs.push_back(output.value);
+  return outputs;
+}
+
 absl::StatusOr<Execution::Outputs> Execution::EmitNow(const std::shared_ptr<Access>& target,
                                                       const CallSpec& spec) {
   HEARTH_RETURN_IF_ERROR(Emit(target, spec));
-  Outputs outputs;
-  for (const CallOutput& output : run_.calls.back().outputs) outputs.push_back(output.value);
+  Outputs outputs = LastOutputs();
   HEARTH_RETURN_IF_ERROR(Flush());
   return outputs;
 }
@@ -170,10 +180,14 @@ absl::StatusOr<uint64_t> Execution::Ask(const std::shared_ptr<Access>& target, C
 
 absl::Status Execution::Flush() {
   if (run_.calls.empty()) return absl::OkStatus();
-  run_.locked = HasLocked(*run_target_->structure());
+  const Structure& structure = *run_target_->structure();
+  run_.locked = HasLocked(structure);
+  const bool may_log = services_.journal != nullptr && structure.kind() == v1::STRUCTURE_KIND_QUEUE;
+  run_.draft = may_log ? &draft() : nullptr;
   if (!run_target_->machine_structure().Execute(run_, stopper_)) {
     run_.calls.front().outcome.error = kernels::Error::kCancelled;
   }
+  See(structure.last_record());
   absl::Status status = std::exchange(run_.refusal, {});
   for (const Call& call : run_.calls) {
     if (call.outcome.error != kernels::Error::kNone) status = Explain(call);
@@ -189,6 +203,10 @@ absl::Status Execution::Flush() {
       if (output.prepared) unfilled_bytes_ -= std::min(unfilled_bytes_, output.value->bytes());
     }
     if (!IsBatched(call) && !call.outputs.empty()) step.rows = call.outputs.front().value->length;
+  }
+  if (auto rest = std::exchange(run_.refused_rest, {}); rest && status.ok()) {
+    status = std::move(rest->why);
+    Fail(rest->instruction, status);
   }
   run_.calls.clear();
   run_.image_bytes = 0;

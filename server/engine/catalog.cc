@@ -17,12 +17,12 @@ std::string Key(const std::string& space, const std::string& name) {
   return absl::StrCat(space, "/", name);
 }
 
-absl::Status NotFound(const std::string& space, const std::string& name) {
+}  // namespace
+
+absl::Status NameNotFound(const std::string& space, const std::string& name) {
   return Error(v1::REASON_NAME_NOT_FOUND, "nothing is named ", Quote(name), " in namespace ",
                space);
 }
-
-}  // namespace
 
 absl::Status CheckNamespace(const std::string& space) {
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("_-.", c); };
@@ -34,7 +34,8 @@ absl::Status CheckNamespace(const std::string& space) {
                " letters, digits, '_', '-' and '.', and does not start with '.'");
 }
 
-// Revisions start at random, so that one from before a restart matches nothing.
+// Revisions start at random, so that a new one matches none from before a restart, whether or not
+// that reached the disk.
 Catalog::Catalog(const Limits& limits) : limits_(limits), last_revision_(RandomBits() >> 12) {}
 
 absl::Status Catalog::CheckName(const std::string& name) const {
@@ -94,39 +95,39 @@ absl::StatusOr<Catalog::Binding> Catalog::Find(const std::string& space,
 absl::StatusOr<Catalog::Binding> Catalog::Lookup(const std::string& key, const std::string& space,
                                                  const std::string& name) const {
   const auto found = bindings_.find(key);
-  if (found == bindings_.end()) return NotFound(space, name);
+  if (found == bindings_.end()) return NameNotFound(space, name);
   return found->second;
 }
 
-absl::StatusOr<uint64_t> Catalog::Bind(const std::string& space, const v1::Bind& bind,
-                                       std::shared_ptr<Access> access) {
-  std::string key = Key(space, bind.name());
-  Binding replaced;  // Outlives the lock, since freeing a structure is slow.
+void Catalog::Apply(const std::string& space, Changes changes, uint64_t record) {
+  // What is replaced ends up in `changes`, and outlives the lock: freeing a structure is slow.
   const std::lock_guard lock(mutex_);
-  const auto found = bindings_.find(key);
-  const bool exists = found != bindings_.end();
-  if (bind.has_if_revision()) {
-    if (!exists || found->second.revision != bind.if_revision()) {
-      return Error(v1::REASON_NAME_CONFLICT, Quote(bind.name()), " is not at revision ",
-                   bind.if_revision());
-    }
-  } else if (exists && !bind.overwrite()) {
-    return Error(v1::REASON_NAME_CONFLICT, Quote(bind.name()), " exists already");
+  last_record_ = std::max(last_record_.load(), record);
+  for (auto& [name, binding] : changes) {
+    binding.record = record;
+    const auto place = bindings_.try_emplace(Key(space, name)).first;
+    std::swap(place->second, binding);
+    if (place->second.access == nullptr) bindings_.erase(place);
   }
-  if (!exists && bindings_.size() >= limits_.names) {
-    return Error(v1::REASON_LIMIT_EXCEEDED, "the daemon holds ", limits_.names,
-                 " names (limit names)");
-  }
-  access->structure()->NoteShared();
-  replaced = std::exchange(bindings_[std::move(key)], {std::move(access), ++last_revision_});
-  return last_revision_;
 }
 
-absl::Status Catalog::Drop(const std::string& space, const std::string& name) {
-  std::unique_lock lock(mutex_);
-  const auto dropped = bindings_.extract(Key(space, name));
-  lock.unlock();  // Freeing a structure is slow.
-  return dropped.empty() ? NotFound(space, name) : absl::OkStatus();
+absl::Status Catalog::CheckRoom(uint64_t more_names) const {
+  const std::lock_guard lock(mutex_);
+  if (bindings_.size() + more_names <= limits_.names) return absl::OkStatus();
+  return Error(v1::REASON_LIMIT_EXCEEDED, "the daemon holds at most ", limits_.names,
+               " names (limit names)");
+}
+
+std::vector<Catalog::Entry> Catalog::Pin(const std::optional<std::string>& space) const {
+  const std::string prefix = space ? Key(*space, "") : "";
+  std::vector<Entry> entries;
+  const std::lock_guard lock(mutex_);
+  for (auto it = bindings_.lower_bound(prefix);
+       it != bindings_.end() && absl::StartsWith(it->first, prefix); ++it) {
+    const size_t slash = it->first.find('/');
+    entries.push_back({it->first.substr(0, slash), it->first.substr(slash + 1), it->second});
+  }
+  return entries;
 }
 
 v1::ListResponse Catalog::List(const std::string& space, const v1::ListRequest& request) const {

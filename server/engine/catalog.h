@@ -1,11 +1,14 @@
 // The names of every namespace. Any thread may call it.
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/container/node_hash_map.h"
@@ -18,12 +21,22 @@
 namespace hearth::server {
 
 absl::Status CheckNamespace(const std::string& space);
+absl::Status NameNotFound(const std::string& space, const std::string& name);
 
 class Catalog {
  public:
   struct Binding {
     std::shared_ptr<Access> access;
-    uint64_t revision;
+    uint64_t revision = 0;
+    // The journal's record of it.
+    uint64_t record = 0;
+  };
+  // By name. A binding with no access drops its name.
+  using Changes = std::map<std::string, Binding>;
+  struct Entry {
+    std::string space;
+    std::string name;
+    Binding binding;
   };
 
   // While it lasts, no one else uses a name, which need not be bound. Several are taken in byte
@@ -50,11 +63,16 @@ class Catalog {
   // Find without the name's lock, unless someone holds that.
   std::optional<absl::StatusOr<Binding>> FindUnlessLocked(const std::string& space,
                                                           const std::string& name) const;
-  // These three are for the holder of the name's lock. Bind returns the revision.
+  // These two are for the holder of the names' locks. Others see all of the changes or none.
   absl::StatusOr<Binding> Find(const std::string& space, const std::string& name) const;
-  absl::StatusOr<uint64_t> Bind(const std::string& space, const v1::Bind& bind,
-                                std::shared_ptr<Access> access);
-  absl::Status Drop(const std::string& space, const std::string& name);
+  void Apply(const std::string& space, Changes changes, uint64_t record);
+  absl::Status CheckRoom(uint64_t more_names) const;
+  uint64_t NewRevision() { return ++last_revision_; }
+  // The last record of a change to any name.
+  uint64_t last_record() const { return last_record_; }
+
+  // The names of one moment, in byte order: a namespace's, or with none given everyone's.
+  std::vector<Entry> Pin(const std::optional<std::string>& space) const;
   v1::ListResponse List(const std::string& space, const v1::ListRequest& request) const;
 
   static v1::NameInfo Describe(const std::string& name, const Binding& binding);
@@ -76,7 +94,15 @@ class Catalog {
   // By namespace, a slash, and name.
   absl::btree_map<std::string, Binding> bindings_;
   absl::node_hash_map<std::string, Contention> locks_;
-  uint64_t last_revision_;
+  std::atomic<uint64_t> last_revision_;
+  std::atomic<uint64_t> last_record_ = 0;
+};
+
+// An access is null where the name is not bound.
+struct NameChange {
+  std::string name;
+  std::shared_ptr<Access> before;
+  Catalog::Binding after;
 };
 
 }  // namespace hearth::server

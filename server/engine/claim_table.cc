@@ -6,6 +6,12 @@ Clock::time_point ClaimTable::next_deadline() const {
   return deadlines_.empty() ? Clock::time_point::max() : deadlines_.begin()->first;
 }
 
+std::vector<std::shared_ptr<const Claim>> ClaimTable::All() const {
+  std::vector<std::shared_ptr<const Claim>> all(due_.begin(), due_.end());
+  for (const auto& [key, claim] : held_) all.push_back(claim);
+  return all;
+}
+
 void ClaimTable::Stand(const std::shared_ptr<Claim>& claim) {
   claim->ending = false;
   const auto held = held_.try_emplace(KeyOf(*claim), claim).first;

@@ -51,6 +51,9 @@ class ClaimTable {
   uint64_t lapses() const { return lapses_; }
   Clock::time_point next_deadline() const;
 
+  // Due ones too.
+  std::vector<std::shared_ptr<const Claim>> All() const;
+
   // Adds a new claim, or takes back one that has failed to end.
   void Stand(const std::shared_ptr<Claim>& claim);
   // Null unless the claim stands or is ending.

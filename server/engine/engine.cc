@@ -5,6 +5,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/strip.h"
 #include "server/engine/instructions.h"
+#include "server/engine/journal.h"
 #include "server/engine/random.h"
 
 namespace hearth::server {
@@ -34,12 +35,14 @@ Engine::Engine(Device& device, EngineOptions options)
       leases_(limits(), metrics_) {}
 
 Services Engine::ServicesFor(Tenant& tenant) {
-  return {limits(), tenant, tenant.device(), metrics_, catalog_, tenant.host_memory(), claims_};
+  return {limits(), tenant,  tenant.device(), metrics_, catalog_, tenant.host_memory(),
+          claims_,  journal_};
 }
 
 std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const Origin& origin) {
   ++running_;
   const absl::Cleanup finished = [this] { --running_; };
+  if (phase_ == Phase::kRecovering) return Refuse(RecoveringError());
   if (program.lease() == 0) {
     if (program.sequence() != 0) {
       return Refuse(Error(v1::REASON_INVALID_ARGUMENT, "a sequence number needs a lease"));
@@ -48,7 +51,7 @@ std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const O
     return ExecuteOnce(program, origin, lease);
   }
   const auto lease = leases_.Use(origin.tenant, program.lease());
-  if (!lease.ok()) return Refuse(lease.status());
+  if (!lease.ok()) return Recall(program, origin, lease.status());
   (*lease)->replies().Acknowledge(program.received_through(), program.awaited());
   auto reply = ExecuteOnce(program, origin, **lease);
   leases_.Renew(program.lease());
@@ -58,7 +61,7 @@ std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const O
 std::shared_ptr<const Reply> Engine::ExecuteOnce(const v1::Program& program, const Origin& origin,
                                                  Lease& lease) {
   Watch watch(program, origin, lease, phase_, waiting_deletes_);
-  if (program.sequence() == 0) return Run(program, origin, lease, watch);
+  if (program.sequence() == 0) return Run(program, origin, lease, watch, nullptr);
   ReplyLog& replies = lease.replies();
   const auto admission = replies.Admit(program.sequence());
   if (!admission.ok()) return Refuse(admission.status());
@@ -69,20 +72,64 @@ std::shared_ptr<const Reply> Engine::ExecuteOnce(const v1::Program& program, con
                         watch.Why().message()));
   }
   watch.Follow(*admission->entry);
-  auto reply = Run(program, origin, lease, watch);
+  auto reply = Run(program, origin, lease, watch, admission->entry.get());
   replies.Finish(program.sequence(), *admission->entry, reply);
   return reply;
 }
 
 std::shared_ptr<const Reply> Engine::Run(const v1::Program& program, const Origin& origin,
-                                         Lease& lease, Watch& watch) {
+                                         Lease& lease, Watch& watch, ReplyLog::Entry* entry) {
   if (!origin.refusal.ok()) return Refuse(origin.refusal, origin.faulty_instruction);
-  if (phase_ != Phase::kServing) return Refuse(StoppingError());
+  if (const absl::Status serving = CheckServing(); !serving.ok()) return Refuse(serving);
   if (origin.await_turn && !origin.await_turn(watch)) return Refuse(watch.Why());
-  auto reply = std::make_shared<Reply>(
-      Execution(ServicesFor(origin.tenant), lease, watch, origin.rights).Execute(program));
+  uint64_t seen = 0;
+  std::shared_ptr<const Reply> reply;
+  {
+    Execution execution(ServicesFor(origin.tenant), lease, watch, origin.rights);
+    reply = std::make_shared<Reply>(execution.Execute(program, entry));
+    seen = execution.seen();
+  }
+  if (seen != 0) {
+    if (origin.end_turn) origin.end_turn();
+    journal_.load()->AwaitDurable(seen, watch);
+  }
   watch.LogIfSlowerThan(options_.slow_request);
   return reply;
+}
+
+absl::Status Engine::Attend(const Origin& origin,
+                            absl::FunctionRef<absl::Status(Execution&)> work) {
+  ++running_;
+  const absl::Cleanup finished = [this] { --running_; };
+  HEARTH_RETURN_IF_ERROR(CheckServing());
+  Lease lease(limits(), origin.tenant);
+  Watch watch(v1::Program::default_instance(), origin, lease, phase_, waiting_deletes_);
+  Execution execution(ServicesFor(origin.tenant), lease, watch, origin.rights);
+  absl::Status status = work(execution);
+  execution.AwaitDurable();
+  return status;
+}
+
+absl::Status Engine::CheckServing() const {
+  const Phase phase = phase_;
+  if (phase == Phase::kServing) return absl::OkStatus();
+  return phase == Phase::kRecovering ? RecoveringError() : StoppingError();
+}
+
+std::shared_ptr<const Reply> Engine::Recall(const v1::Program& program, const Origin& origin,
+                                            const absl::Status& lost) {
+  const Journal* journal = journal_;
+  std::optional<v1::Results> results =
+      journal == nullptr ? std::nullopt : journal->Recall(origin.tenant.name(), program);
+  if (!results) return Refuse(lost);
+  if (results->results_size() < program.instructions_size()) {
+    *results->mutable_failure() = ToFailure(
+        Error(v1::REASON_LEASE_LOST,
+              "lease lost: the daemon has restarted, and has kept the changes before this one"),
+        results->results_size());
+    metrics_.RecordError(v1::REASON_LEASE_LOST);
+  }
+  return std::make_shared<Reply>(Reply{results->SerializeAsString(), Charge(budgets_.host_memory)});
 }
 
 std::shared_ptr<const Reply> Engine::Refuse(const absl::Status& why,
@@ -91,6 +138,12 @@ std::shared_ptr<const Reply> Engine::Refuse(const absl::Status& why,
   *results.mutable_failure() = ToFailure(why, instruction);
   metrics_.RecordError(results.failure().reason());
   return std::make_shared<Reply>(Reply{results.SerializeAsString(), Charge(budgets_.host_memory)});
+}
+
+void Engine::EndRecovery(Journal& journal) {
+  journal_ = &journal;
+  Phase recovering = Phase::kRecovering;
+  phase_.compare_exchange_strong(recovering, Phase::kServing);
 }
 
 void Engine::Drain(Clock::duration grace) {
@@ -115,6 +168,7 @@ Readings Engine::Read() const {
     readings.memory_bytes_by_kind.emplace_back(kMemoryUseNames[use],
                                                memory.used(static_cast<MemoryUse>(use)));
   }
+  if (const Journal* journal = journal_) journal->Report(readings);
   return readings;
 }
 

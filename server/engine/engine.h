@@ -31,6 +31,9 @@ class Engine {
   }
 
   std::shared_ptr<const Reply> Execute(const v1::Program& program, const Origin& origin);
+  // Work that is no program, but is listed, cancelled and drained as one is. It returns once what
+  // the work has seen is durable.
+  absl::Status Attend(const Origin& origin, absl::FunctionRef<absl::Status(Execution&)> work);
 
   absl::StatusOr<v1::CancelResponse> Answer(Tenant& tenant, const v1::CancelRequest& request);
   absl::StatusOr<v1::ProgressResponse> Answer(Tenant& tenant, const v1::ProgressRequest& request);
@@ -41,13 +44,24 @@ class Engine {
                                                 const v1::CloseLeaseRequest& request);
   absl::StatusOr<v1::ListResponse> Answer(Tenant& tenant, const v1::ListRequest& request);
   absl::StatusOr<v1::InfoResponse> Answer(Tenant& tenant, const v1::InfoRequest& request);
+  // Without a namespace's quotas.
+  v1::InfoResponse Info() const;
+  // It renews nothing.
+  bool HasLease(Tenant& tenant, uint64_t lease) { return leases_.Has(tenant, lease); }
   v1::ActivityResponse Activity(absl::FunctionRef<bool(const std::string& space)> visible) const;
   absl::StatusOr<NewBuffer> CreateBuffer(Tenant& tenant, uint64_t lease, uint64_t bytes);
+
+  // Between these two it refuses whatever could miss what is still to be recovered. The journal
+  // lasts until it is taken away, when no call is in progress.
+  void BeginRecovery() { phase_ = Phase::kRecovering; }
+  void EndRecovery(Journal& journal);
+  void DetachJournal() { journal_ = nullptr; }
 
   // Refuses new programs, gives those that are running this long, and then cancels them.
   void Drain(Clock::duration grace);
 
   const Limits& limits() const { return options_.limits; }
+  Catalog& catalog() { return catalog_; }
   Metrics& metrics() { return metrics_; }
   Services ServicesFor(Tenant& tenant);
 
@@ -55,7 +69,12 @@ class Engine {
   std::shared_ptr<const Reply> ExecuteOnce(const v1::Program& program, const Origin& origin,
                                            Lease& lease);
   std::shared_ptr<const Reply> Run(const v1::Program& program, const Origin& origin, Lease& lease,
-                                   Watch& watch);
+                                   Watch& watch, ReplyLog::Entry* entry);
+  // Why a new program may not begin, if so.
+  absl::Status CheckServing() const;
+  // The reply to a program whose lease is lost, with what an earlier start has logged of it.
+  std::shared_ptr<const Reply> Recall(const v1::Program& program, const Origin& origin,
+                                      const absl::Status& lost);
   // The reply to a program that is not run.
   std::shared_ptr<const Reply> Refuse(const absl::Status& why,
                                       std::optional<uint32_t> instruction = std::nullopt);
@@ -72,6 +91,7 @@ class Engine {
   Catalog catalog_;
   LeaseTable leases_;
 
+  std::atomic<Journal*> journal_ = nullptr;
   std::atomic<uint64_t> running_ = 0;
   std::atomic<Phase> phase_ = Phase::kServing;
 };

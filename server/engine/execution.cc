@@ -5,6 +5,7 @@
 
 #include "server/engine/instructions.h"
 #include "server/engine/job.h"
+#include "server/engine/journal.h"
 #include "server/engine/vector.h"
 
 namespace hearth::server {
@@ -26,7 +27,10 @@ Execution::Execution(const Services& services, Lease& lease, Stopper& stopper, R
   run_.reply_room = &reply_room_;
 }
 
-Reply Execution::Execute(const v1::Program& program) && {
+Execution::~Execution() = default;
+
+Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
+  author_ = {&program, lease_.duration_millis(), entry};
   has_lease_ = program.lease() != 0;
   atomic_ = program.atomic();
   if (atomic_) {
@@ -38,11 +42,11 @@ Reply Execution::Execute(const v1::Program& program) && {
     const absl::Status status = Begin(instruction);
     // An earlier instruction that is still to run may fail first.
     if (!status.ok() && Flush().ok()) Fail(steps_.size() - 1, status);
+    EndInstruction();
     ForgetSpentOperands();
   }
   Flush().IgnoreError();
-  structure_locks_.clear();
-  name_locks_.clear();
+  if (atomic_ || draft_ != nullptr) Commit();
   ReleaseDiscarded();
 
   std::array<char, 2048> first_block;
@@ -68,6 +72,28 @@ Reply Execution::Execute(const v1::Program& program) && {
   std::string bytes = results.SerializeAsString();
   Charge charge = std::move(reply_room_).Keep(bytes.size());
   return {std::move(bytes), std::move(charge)};
+}
+
+absl::Status Execution::Perform(absl::FunctionRef<absl::Status()> work) {
+  steps_.push_back({.delivery = v1::DELIVERY_DISCARD, .first_operand = operands_spent_});
+  absl::Status status = work();
+  if (absl::Status flushed = Flush(); !flushed.ok()) status = std::move(flushed);
+  EndInstruction();
+  Retract();
+  steps_.clear();
+  failure_.reset();
+  discarded_handles_.clear();
+  discarded_members_.clear();
+  unfilled_bytes_ = 0;
+  return status;
+}
+
+Execution::Outputs Execution::results() const {
+  Outputs outputs;
+  for (size_t i = steps_.back().first_column; i < columns_.size(); ++i) {
+    outputs.push_back(&columns_[i]);
+  }
+  return outputs;
 }
 
 absl::Status Execution::Begin(const v1::Instruction& instruction) {
@@ -153,7 +179,7 @@ absl::Status Execution::ReserveAndAddResult(Value column) {
 
 void Execution::AddHandleResult(std::shared_ptr<Access> access) {
   // It is locked already, or is new and known to no one else.
-  if (atomic_) KeepLocked(access->structure());
+  if (atomic_) KeepLocked({access->structure()}).IgnoreError();
   --steps_.back().handles_paid;
   const uint64_t handle = lease_.AddHandle(std::move(access));
   if (delivery() == v1::DELIVERY_DISCARD) discarded_handles_.push_back(handle);

@@ -6,14 +6,18 @@
 // unless those before it succeeded.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "hearth/v1/program.pb.h"
 #include "server/engine/catalog.h"
 #include "server/engine/lease.h"
@@ -26,6 +30,9 @@
 
 namespace hearth::server {
 
+class Journal;
+struct SettingsChange;
+
 // What a program works with. The device and the host memory are its tenant's.
 struct Services {
   const Limits& limits;
@@ -35,6 +42,15 @@ struct Services {
   Catalog& catalog;
   Budget& host_memory;
   Budget& claims;
+  // Null without a data directory.
+  Journal* journal;
+};
+
+// Whose results a record carries. It carries none unless the program is numbered, and has an entry.
+struct Author {
+  const v1::Program* program = nullptr;
+  uint64_t lease_millis = 0;
+  ReplyLog::Entry* entry = nullptr;
 };
 
 // An operand: the client's column, or a value that the host half has made.
@@ -89,9 +105,26 @@ class Execution {
   using Outputs = absl::InlinedVector<const Value*, kernels::kMaxOutputs>;
 
   Execution(const Services& services, Lease& lease, Stopper& stopper, Rights rights);
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  ~Execution();
 
-  // Runs the program, up to its first failure.
-  Reply Execute(const v1::Program& program) &&;
+  // Runs a program up to its first failure, and is called once. The reply must not leave until the
+  // record that it has `seen` is durable.
+  Reply Execute(const v1::Program& program, ReplyLog::Entry* entry = nullptr);
+  uint64_t seen() const { return seen_; }
+
+  // For the daemon's own work, in place of Execute. Each Perform is like one instruction that gives
+  // no reply: its values end with it, and its handles with their access or the lease.
+  absl::Status Perform(absl::FunctionRef<absl::Status()> work);
+  // From here on its runs do not wait for the structure, whose lock the caller holds.
+  void AssumeLocked(const Structure& structure) { assumed_locked_ = &structure; }
+  // The columns that the current instruction has added to its result.
+  Outputs results() const;
+  // Binds every name or none, as one record. Not within Perform.
+  absl::Status BindAll(std::map<std::string, std::shared_ptr<Access>> names, bool overwrite);
+  // Waits for all that anyone has logged so far.
+  void AwaitDurable();
 
   const Services& services() const { return services_; }
   const std::string& space() const { return services_.tenant.name(); }
@@ -114,6 +147,19 @@ class Execution {
   absl::StatusOr<StructureLock> Lock(const std::shared_ptr<Structure>& structure);
   absl::StatusOr<Catalog::NameLock> Lock(const std::string& name);
 
+  // With a journal these keep a structure locked until the instruction ends, so every operand and
+  // name is read before them. The first is for a reader of what the host keeps of a structure.
+  absl::Status LockIfDurable(const std::shared_ptr<Structure>& structure);
+  // `change` alters a manager's variables, or their names or order, on the host or by an Emit.
+  // The new settings take at most `most_bytes`, framing aside.
+  absl::Status ChangeSettings(const std::shared_ptr<Access>& manager, const SettingsChange& what,
+                              uint64_t most_bytes, absl::FunctionRef<absl::Status()> change);
+  absl::Status WriteVector(const std::shared_ptr<Structure>& vector, uint64_t offset,
+                           const Value& values, absl::FunctionRef<absl::Status()> write);
+  // These follow a Flush. Bind returns the revision.
+  absl::StatusOr<uint64_t> Bind(const v1::Bind& bind, std::shared_ptr<Access> access);
+  absl::Status Drop(const std::string& name);
+
   // Makes a T(device, metrics, arguments..., header), and reserves its handle.
   template <typename T, typename... Arguments>
   absl::StatusOr<std::shared_ptr<T>> Create(v1::StructureKind kind, Arguments&&... arguments) {
@@ -133,6 +179,8 @@ class Execution {
 
   // Adds an instruction for the machine to the run.
   absl::Status Emit(const std::shared_ptr<Access>& target, const CallSpec& spec);
+  // Those of the last Emit, which are pending until a Flush.
+  Outputs LastOutputs() const;
   // Runs an instruction at once. Its outputs last as those of Read do.
   absl::StatusOr<Outputs> EmitNow(const std::shared_ptr<Access>& target, const CallSpec& spec);
   // After EmitNow has given empty results: forgets them and every value of this instruction, so
@@ -172,6 +220,9 @@ class Execution {
     uint64_t nanos = 0;
     std::unique_ptr<v1::NameInfo> name;
     std::unique_ptr<ResultRoom> room;
+
+    // Whether its result is packed when it comes back by value.
+    bool packed() const { return delivery != v1::DELIVERY_UNSPECIFIED || room != nullptr; }
   };
   struct DiscardedMembers {
     uint32_t instruction;
@@ -190,11 +241,23 @@ class Execution {
 
   // locks.cc
   absl::Status LockEverything(const v1::Program& program);
-  // Until the program ends. False if it was stopped first.
-  bool KeepLocked(const std::shared_ptr<Structure>& structure);
+  // Until the next Commit.
+  absl::Status KeepLocked(const std::string& name);
+  absl::Status KeepLocked(std::vector<std::shared_ptr<Structure>> structures);
   bool HasLocked(const Structure& structure) const {
-    return atomic_ && structure_locks_.contains(&structure);
+    return &structure == assumed_locked_ ||
+           (!structure_locks_.empty() && structure_locks_.contains(&structure));
   }
+  absl::StatusOr<Catalog::Binding> FindLockedName(const std::string& name);
+  absl::StatusOr<Catalog::Binding> See(absl::StatusOr<Catalog::Binding> found);
+
+  // changes.cc
+  absl::Status ChangeNames(std::span<const NameChange> changes);
+  Draft& draft();
+  void EndInstruction();
+  // Logs and publishes the changes that it has gathered, and gives up its locks.
+  void Commit();
+  void See(uint64_t record) { seen_ = std::max(seen_, record); }
 
   // operands.cc
   absl::StatusOr<const Value*> Read(const OperandSpec& operand, bool in_place);
@@ -221,9 +284,22 @@ class Execution {
   const Rights rights_;
   bool has_lease_ = false;
   bool atomic_ = false;
-  // Those of an atomic program.
+  // Those of an atomic program, or of the instruction.
   std::vector<Catalog::NameLock> name_locks_;
   absl::flat_hash_map<const Structure*, StructureLock> structure_locks_;
+  const Structure* assumed_locked_ = nullptr;
+
+  // Changes that are not yet committed.
+  Catalog::Changes changed_names_;
+  int64_t names_added_ = 0;
+  std::unique_ptr<Draft> draft_;
+  Author author_;
+  // Whether the current instruction has added to the draft on the host, and with a journal the
+  // structures that it has found.
+  bool logs_result_ = false;
+  absl::InlinedVector<std::shared_ptr<Structure>, 2> found_;
+  uint64_t seen_ = 0;
+
   ReplyRoom reply_room_;
   // Discarded results on the host take no room in the reply. The next instruction pays for them.
   Charge discarded_charge_;

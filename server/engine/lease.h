@@ -16,13 +16,17 @@ namespace hearth::server {
 
 class Lease {
  public:
-  Lease(const Limits& limits, Tenant& tenant)
-      : tenant_(tenant.shared_from_this()), replies_(limits), handle_charge_(tenant.handles()) {}
+  Lease(const Limits& limits, Tenant& tenant, uint64_t duration_millis = 0)
+      : tenant_(tenant.shared_from_this()),
+        duration_millis_(duration_millis),
+        replies_(limits),
+        handle_charge_(tenant.handles()) {}
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease() { End(); }
 
   Tenant& tenant() const { return *tenant_; }
+  uint64_t duration_millis() const { return duration_millis_; }
   ReplyLog& replies() { return replies_; }
   bool ended() const { return ended_; }
   // Ends its claims, and tells its programs to stop. What it holds goes when the last of them has.
@@ -55,6 +59,7 @@ class Lease {
   };
 
   std::shared_ptr<Tenant> tenant_;
+  uint64_t duration_millis_;
   ReplyLog replies_;
   std::atomic<bool> ended_ = false;
   mutable std::mutex mutex_;

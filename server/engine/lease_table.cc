@@ -43,7 +43,7 @@ absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(Tenant& tenant, uint64_t 
   while (id == 0 || entries_.contains(id)) id = RandomBits();
   const std::chrono::milliseconds duration(duration_millis);
   const Clock::time_point expiry = Clock::now() + duration;
-  entries_[id] = {duration, expiry, std::make_shared<Lease>(limits_, tenant)};
+  entries_[id] = {duration, expiry, std::make_shared<Lease>(limits_, tenant, duration_millis)};
   if (expiry < next_sweep_) {
     next_sweep_ = expiry;
     changed_.notify_one();
@@ -67,6 +67,11 @@ absl::StatusOr<std::shared_ptr<Lease>> LeaseTable::Use(Tenant& tenant, uint64_t 
   HEARTH_ASSIGN_OR_RETURN(Entry * entry, Find(tenant, id));
   entry->expiry = Clock::now() + entry->duration;
   return entry->lease;
+}
+
+bool LeaseTable::Has(Tenant& tenant, uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  return Find(tenant, id).ok();
 }
 
 void LeaseTable::Renew(uint64_t id) {

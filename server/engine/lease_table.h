@@ -21,6 +21,8 @@ class LeaseTable {
   absl::StatusOr<v1::OpenLeaseResponse> Open(Tenant& tenant, uint64_t duration_millis);
   // Finds a lease and renews it. It does not expire while the pointer is held.
   absl::StatusOr<std::shared_ptr<Lease>> Use(Tenant& tenant, uint64_t id);
+  // It renews nothing.
+  bool Has(Tenant& tenant, uint64_t id);
   // Restarts a lease's time, if it is still open.
   void Renew(uint64_t id);
   absl::Status Close(Tenant& tenant, uint64_t id);

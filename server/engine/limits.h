@@ -23,6 +23,9 @@ struct Limits {
   // Replies that one lease has not acknowledged.
   uint64_t kept_replies = 1 << 16;
   uint64_t kept_reply_bytes = uint64_t{1} << 30;
+  // What one instruction or atomic program adds to the log, apart from the structures that it
+  // names.
+  uint64_t record_bytes = uint64_t{1} << 30;
 
   uint64_t leases = 1 << 16;
   // That have a client, or hold anything.

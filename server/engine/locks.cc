@@ -1,7 +1,7 @@
 // How a program keeps others from the structures and names that it uses, and what it may change.
 //
-// An atomic program takes all its locks before its first instruction. Any other holds a name and a
-// structure at most, within one instruction. Names come before structures, so there is no deadlock.
+// An atomic program takes all its locks before its first instruction. Any other holds them within
+// one instruction. Names come before structures, and each kind in order, so there is no deadlock.
 #include <algorithm>
 
 #include "server/engine/execution.h"
@@ -26,19 +26,31 @@ absl::Status Execution::LockEverything(const v1::Program& program) {
       structures.push_back((*access)->structure());
     }
   }
-  std::ranges::sort(structures);
-  for (const std::shared_ptr<Structure>& structure : structures) {
-    if (!KeepLocked(structure)) return stopper_.Why();
-  }
+  HEARTH_RETURN_IF_ERROR(KeepLocked(std::move(structures)));
   if (stopper_.Poll()) return stopper_.Why();
   stopper_.NoteUnstoppable();
   return absl::OkStatus();
 }
 
-bool Execution::KeepLocked(const std::shared_ptr<Structure>& structure) {
-  if (HasLocked(*structure)) return true;
-  StructureLock lock(structure, stopper_);
-  return lock && structure_locks_.emplace(structure.get(), std::move(lock)).second;
+absl::Status Execution::KeepLocked(const std::string& name) {
+  HEARTH_ASSIGN_OR_RETURN(Catalog::NameLock lock, Lock(name));
+  if (lock) name_locks_.push_back(std::move(lock));
+  return absl::OkStatus();
+}
+
+absl::Status Execution::KeepLocked(std::vector<std::shared_ptr<Structure>> structures) {
+  std::ranges::sort(structures);
+  for (const std::shared_ptr<Structure>& structure : structures) {
+    HEARTH_ASSIGN_OR_RETURN(StructureLock lock, Lock(structure));
+    if (lock) structure_locks_.emplace(structure.get(), std::move(lock));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Execution::LockIfDurable(const std::shared_ptr<Structure>& structure) {
+  if (services_.journal == nullptr) return absl::OkStatus();
+  HEARTH_RETURN_IF_ERROR(Flush());
+  return KeepLocked({structure});
 }
 
 absl::StatusOr<StructureLock> Execution::Lock(const std::shared_ptr<Structure>& structure) {
@@ -57,9 +69,23 @@ absl::StatusOr<Catalog::NameLock> Execution::Lock(const std::string& name) {
 }
 
 absl::StatusOr<Catalog::Binding> Execution::FindName(const std::string& name) {
-  if (auto binding = services_.catalog.FindUnlessLocked(space(), name)) return *std::move(binding);
+  if (auto binding = services_.catalog.FindUnlessLocked(space(), name)) {
+    return See(*std::move(binding));
+  }
   HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, Lock(name));
-  return services_.catalog.Find(space(), name);
+  return FindLockedName(name);
+}
+
+absl::StatusOr<Catalog::Binding> Execution::FindLockedName(const std::string& name) {
+  const auto changed = changed_names_.find(name);
+  if (changed == changed_names_.end()) return See(services_.catalog.Find(space(), name));
+  if (changed->second.access == nullptr) return NameNotFound(space(), name);
+  return changed->second;
+}
+
+absl::StatusOr<Catalog::Binding> Execution::See(absl::StatusOr<Catalog::Binding> found) {
+  See(found.ok() ? found->record : services_.catalog.last_record());
+  return found;
 }
 
 absl::Status Execution::CheckMayWrite() const {

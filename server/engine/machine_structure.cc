@@ -46,7 +46,11 @@ MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
 bool MachineStructure::Execute(Run& run, Waiter& waiter) {
   Place place{.run = &run, .arrived = Clock::now()};
   std::unique_lock lock(mutex_);
-  if (run.locked) return Work(lock, {&run}, waiter);
+  if (run.locked) {
+    const bool began = Work(lock, {&run}, waiter);
+    continues_under_lock_ |= began;
+    return began;
+  }
   return AwaitTurn(lock, place, waiter) && (place.taken || Lead(lock, waiter));
 }
 
@@ -62,6 +66,7 @@ void MachineStructure::Unlock() {
   const std::lock_guard lock(mutex_);
   line_.pop_front();
   lock_place_.reset();
+  continues_under_lock_ = false;
   if (!line_.empty()) Wake(*line_.front());
 }
 
@@ -69,9 +74,12 @@ bool MachineStructure::AwaitTurn(std::unique_lock<std::mutex>& lock, Place& plac
   const auto position = line_.insert(line_.end(), &place);
   if (line_.size() == 1) return true;
   lock.unlock();
-  const bool shares_thread = waiter.shares_thread();
-  while (!place.woken && Clock::now() - place.arrived < kSpin) {
-    shares_thread ? waiter.Yield() : std::this_thread::yield();
+  if (waiter.shares_thread()) {
+    do {
+      waiter.YieldUntil(place.woken);
+    } while (!place.woken && !waiter.Poll());
+  } else {
+    while (!place.woken && Clock::now() - place.arrived < kSpin) std::this_thread::yield();
   }
   lock.lock();
   if (Await(

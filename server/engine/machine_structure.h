@@ -57,6 +57,9 @@ class MachineStructure : public Structure {
   // For the thread that leads. It calls neither of those.
   void RunAsJob(std::span<Run* const> runs, Waiter& waiter);
 
+  // For the thread that leads: it holds the lock, and has run a job under it already.
+  bool continues_under_lock() const { return continues_under_lock_; }
+
   Device& device() const { return device_; }
 
   // kernels::Parameters::shape. A job keeps the value that it had when the job began.
@@ -100,6 +103,7 @@ class MachineStructure : public Structure {
   const uint64_t handle_key_;
   std::atomic<uint64_t> shape_;
   Regions regions_;
+  bool continues_under_lock_ = false;
 
   mutable std::mutex mutex_;
   // Where a lengthy job is running, if one is.

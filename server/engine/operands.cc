@@ -79,6 +79,7 @@ absl::StatusOr<std::shared_ptr<Access>> Execution::FindToRead(const v1::Structur
                  "an atomic program uses only structures that it makes, or that it "
                  "gives by a name or a handle that exists when it begins");
   }
+  if (services_.journal != nullptr) found_.push_back(access->structure());
   const v1::StructureKind found = access->structure()->kind();
   if (kind == v1::STRUCTURE_KIND_UNSPECIFIED || kind == found) return access;
   return Error(v1::REASON_WRONG_TYPE, ref.has_name() ? Quote(ref.name()) : "the structure", " is ",

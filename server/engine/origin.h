@@ -35,6 +35,9 @@ struct Origin {
   // If not OK, why the program could not be read. Only its lease and sequence number are known.
   absl::Status refusal;
   std::optional<uint32_t> faulty_instruction;
+  // If set, it is called when the program has run and its reply may have to wait for the disk. The
+  // call's next program can then begin, and share the sync.
+  std::function<void()> end_turn;
 };
 
 }  // namespace hearth::server

@@ -66,16 +66,31 @@ void Queue::OnLeaseEnd(const Lease& lease) {
   WakeWaits();
 }
 
+std::vector<std::shared_ptr<const Claim>> Queue::Claims() const {
+  const std::lock_guard lock(state_mutex_);
+  return claims_.All();
+}
+
 void Queue::BeforeJob(std::span<Run* const> runs, Waiter& waiter) {
   std::unique_lock lock(state_mutex_);
-  claims_.Expire();
+  // Nothing comes between the instructions of an atomic program.
+  if (!continues_under_lock()) {
+    claims_.Expire();
+    if (const std::vector<std::shared_ptr<Claim>> due = claims_.TakeDue(); !due.empty()) {
+      lock.unlock();
+      for (std::span rest(due); !rest.empty();) rest = rest.subspan(PutBack(rest, waiter));
+      lock.lock();
+    }
+  }
+  if (journal_id() != 0) {
+    lock.unlock();
+    ReserveLog(runs);
+    lock.lock();
+  }
   for (Run* run : runs) {
-    Claim* claim = EndedBy(*run);
+    Claim* claim = run->refusal.ok() ? EndedBy(*run) : nullptr;
     if (claim != nullptr && !claims_.BeginEnding(*claim)) run->refusal = ClaimLost(claim->id);
   }
-  const std::vector<std::shared_ptr<Claim>> due = claims_.TakeDue();
-  lock.unlock();
-  for (std::span rest(due); !rest.empty();) rest = rest.subspan(PutBack(rest, waiter));
 }
 
 size_t Queue::PutBack(std::span<const std::shared_ptr<Claim>> due, Waiter& waiter) {
@@ -110,6 +125,7 @@ size_t Queue::PutBack(std::span<const std::shared_ptr<Claim>> due, Waiter& waite
     // The device keeps room for claimed entries. Were it to refuse them, they would not be lost.
     if (const Call& call = runs[i]->calls.front(); Succeeded(call)) {
       Record(call);
+      if (journal_id() != 0) unlogged_lapses_.push_back(due[i]->id);
     } else {
       claims_.AddDue(due[i]);
     }
@@ -137,6 +153,9 @@ uint64_t Queue::CountDiscarded(std::span<Run* const> runs, Waiter& waiter) const
 }
 
 void Queue::AfterJob(std::span<Run* const> runs, Waiter& waiter) {
+  for (const Run* run : runs) {
+    if (run->draft != nullptr && journal_id() != 0) LogChanges(*run, Completed(*run), waiter);
+  }
   const uint64_t discarded = CountDiscarded(runs, waiter);
   const std::lock_guard lock(state_mutex_);
   for (const Run* run : runs) {

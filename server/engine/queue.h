@@ -4,6 +4,9 @@
 // Claims are made, ended and put back only by the thread that leads a job, so that each instruction
 // finds the table and the device in agreement. That thread also counts the entries from what the
 // job returns, and wakes as many waiting deletes as they can satisfy.
+//
+// Every claim lapses at a restart, so a put-back needs no record until the queue next changes. It
+// is logged ahead of that change, and so cannot fail for a full disk.
 #pragma once
 
 #include <condition_variable>
@@ -21,7 +24,7 @@
 
 namespace hearth::server {
 
-class Queue final : public MachineStructure {
+class Queue final : public MachineStructure, public std::enable_shared_from_this<Queue> {
  public:
   // What a waiting delete wants.
   struct Want {
@@ -71,6 +74,12 @@ class Queue final : public MachineStructure {
   // A claim that the lease may try to end. Whether it still can is settled when its turn comes.
   absl::StatusOr<std::shared_ptr<Claim>> FindClaim(const Lease& lease, uint64_t id) const;
 
+  // These two are for the holder of its lock. Lapsed claims go back before the first job under a
+  // lock and no other, so after that job these are all the entries that are not queued.
+  std::vector<std::shared_ptr<const Claim>> Claims() const;
+  // Claims that stand in the log, and whose entries recovery has put back.
+  void NoteLapsed(std::vector<uint64_t> claims) { unlogged_lapses_ = std::move(claims); }
+
   void Describe(v1::NameInfo& info) const override;
   void OnLeaseEnd(const Lease& lease) override;
 
@@ -80,6 +89,12 @@ class Queue final : public MachineStructure {
   // Inserts as many of the claims' entries as one job holds, and returns how many claims those are.
   size_t PutBack(std::span<const std::shared_ptr<Claim>> due, Waiter& waiter);
   uint64_t CountDiscarded(std::span<Run* const> runs, Waiter& waiter) const;
+
+  // queue_log.cc. A run is refused from its first change for which the log has no room.
+  void ReserveLog(std::span<Run* const> runs) const;
+  // 0 if the call changes nothing. It raises `most_entries` by what the call may insert.
+  uint64_t MostLogBytes(const Call& call, uint64_t& most_entries) const;
+  void LogChanges(const Run& run, std::span<const Call> completed, Waiter& waiter);
 
   // The rest need the mutex.
 
@@ -92,6 +107,8 @@ class Queue final : public MachineStructure {
   uint64_t arrivals() const { return inserts_ + claims_.lapses(); }
 
   const kernels::heap::Form form_;
+  // For the thread that leads.
+  std::vector<uint64_t> unlogged_lapses_;
   mutable std::mutex state_mutex_;
   ClaimTable claims_;
   // As of the last job.

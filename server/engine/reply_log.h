@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
@@ -23,6 +24,8 @@ struct Reply {
   Charge charge;
 };
 
+struct Receipt;
+
 class ReplyLog {
  public:
   struct Entry {
@@ -32,6 +35,8 @@ class ReplyLog {
     // These are guarded by the log's mutex. An entry can be made before its program comes.
     bool begun = false;
     std::shared_ptr<const Reply> reply;
+    // The results that the program has logged. Snapshots keep them for as long as this does.
+    std::vector<std::shared_ptr<const Receipt>> receipts;
   };
   struct Admission {
     std::shared_ptr<Entry> entry;

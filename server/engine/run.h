@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -14,6 +15,7 @@
 
 namespace hearth::server {
 
+class Draft;
 struct Claim;
 
 // A column up to this size travels inside the job, which spares it a trip of its own.
@@ -33,6 +35,8 @@ struct CallOutput {
   uint64_t reply_bytes_each;
   // It was given its block before its length was known.
   bool prepared = false;
+  // As in OutputSpec.
+  bool internal = false;
 };
 
 // One instruction for the machine.
@@ -46,6 +50,10 @@ struct Call {
   uint32_t instruction;
   // The claim that a delete makes, or that an insert ends. Such an insert is first in its run.
   std::shared_ptr<Claim> claim;
+  // Whether a record of its effect has its result too, for a retry; and in what form.
+  bool result_is_logged = false;
+  bool result_is_packed = false;
+  bool result_is_discarded = false;
 
   // The machine's copy, as it came back. Its pointers mean nothing any more.
   kernels::Instruction outcome;
@@ -64,6 +72,14 @@ struct Run {
   bool locked = false;
   // If not OK, why its structure kept it from the device when its turn came.
   absl::Status refusal;
+  // The same for just its last calls, which have been removed.
+  struct RefusedRest {
+    uint32_t instruction;
+    absl::Status why;
+  };
+  std::optional<RefusedRest> refused_rest;
+  // Where its changes to a queue go, if the daemon has a journal.
+  Draft* draft = nullptr;
 };
 
 // What a column takes in a job's image.

@@ -35,6 +35,13 @@ class Structure {
   bool shared() const { return shared_; }
   void NoteShared() { shared_ = true; }
 
+  // Its id in the journal, or 0 while that does not follow it. It changes only under its lock.
+  uint64_t journal_id() const { return journal_id_; }
+  void set_journal_id(uint64_t id) { journal_id_ = id; }
+  // The last record of a change to it.
+  uint64_t last_record() const { return last_record_; }
+  void set_last_record(uint64_t record) { last_record_ = record; }
+
  private:
   friend class StructureLock;
   // False if the waiter stopped first.
@@ -44,6 +51,8 @@ class Structure {
   v1::StructureKind kind_;
   v1::ElementType element_type_;
   std::atomic<bool> shared_ = false;
+  std::atomic<uint64_t> journal_id_ = 0;
+  std::atomic<uint64_t> last_record_ = 0;
 };
 
 // While it lasts, no instruction runs on a structure but its holder's. Those that came earlier have

@@ -25,6 +25,7 @@ class Vector final : public Structure {
   void Describe(v1::NameInfo& info) const override { info.set_length(length_); }
   uint64_t memory_bytes() const override { return length_ * ElementBytes(element_type()); }
 
+  absl::Status CheckRange(uint64_t offset, uint64_t length) const;
   // The elements as they are now. With no `length`, to the end.
   absl::StatusOr<Value> Slice(uint64_t offset, std::optional<uint64_t> length) const;
   absl::Status Write(Device& device, uint64_t offset, const Value& values, Waiter& waiter);
@@ -32,7 +33,6 @@ class Vector final : public Structure {
  private:
   bool Lock(Waiter& waiter) override { return turnstile_.Enter(waiter); }
   void Unlock() override { turnstile_.Leave(); }
-  absl::Status CheckRange(uint64_t offset, uint64_t length) const;
 
   const uint64_t length_;
   Turnstile turnstile_;

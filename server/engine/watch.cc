@@ -15,6 +15,10 @@ constexpr auto kListedAfter = std::chrono::milliseconds(1);
 
 }  // namespace
 
+absl::Status RecoveringError() {
+  return Error(v1::REASON_UNAVAILABLE, "the daemon is still reading its data directory");
+}
+
 absl::Status StoppingError() { return Error(v1::REASON_UNAVAILABLE, "the daemon is stopping"); }
 
 Watch::Watch(const v1::Program& program, const Origin& origin, const Lease& lease,

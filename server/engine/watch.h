@@ -10,9 +10,10 @@
 
 namespace hearth::server {
 
-// While it drains, the daemon starts no program. Once it is stopping, it cancels them.
-enum class Phase : uint8_t { kServing, kDraining, kStopping };
+// While it recovers or drains, the daemon starts no program. Once it is stopping, it cancels them.
+enum class Phase : uint8_t { kRecovering, kServing, kDraining, kStopping };
 
+absl::Status RecoveringError();
 absl::Status StoppingError();
 
 class Watch final : public Stopper {
@@ -33,6 +34,7 @@ class Watch final : public Stopper {
   bool PollAfresh() override { return Judge(Phase::kDraining, origin_.call.HasEnded()); }
   bool shares_thread() const override { return origin_.call.shares_thread(); }
   void Yield() override { origin_.call.Yield(); }
+  void YieldUntil(const std::atomic<bool>& ready) override { origin_.call.YieldUntil(ready); }
   absl::Status Why() const override { return why_; }
   absl::Status StandAside() override;
   void NoteInstruction(uint32_t index) override {

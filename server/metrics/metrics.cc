@@ -67,6 +67,18 @@ class Source final : public prometheus::Collectable {
     Counters(now, "hearth_kernel_launches_total", "Times that the kernel has been launched.")
         .Add({})
         .Increment(readings.kernel_launches);
+    Counters(now, "hearth_log_bytes_total", "Bytes added to the data directory's log.")
+        .Add({})
+        .Increment(readings.log_bytes);
+    Counters(now, "hearth_log_syncs_total", "Times that the log has been flushed to disk.")
+        .Add({})
+        .Increment(readings.log_syncs);
+    Counters(now, "hearth_snapshots_total", "Snapshots completed.")
+        .Add({})
+        .Increment(readings.snapshots);
+    Counters(now, "hearth_snapshot_failures_total", "Snapshots that failed, and will be retried.")
+        .Add({})
+        .Increment(readings.snapshot_failures);
 
     std::vector<prometheus::MetricFamily> families = counted_.Collect();
     for (prometheus::MetricFamily& family : now.Collect()) families.push_back(std::move(family));

@@ -23,6 +23,11 @@ struct Readings {
   uint64_t leases;
   uint64_t claims;
   uint64_t waiting_deletes;
+  // Since the start. They stay 0 without a data directory.
+  uint64_t log_bytes = 0;
+  uint64_t log_syncs = 0;
+  uint64_t snapshots = 0;
+  uint64_t snapshot_failures = 0;
 };
 
 class Metrics {

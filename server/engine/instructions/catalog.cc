@@ -39,8 +39,7 @@ absl::Status Issue(Execution& execution, const v1::Open& op) {
 
 absl::Status Issue(Execution& execution, const v1::Bind& op) {
   HEARTH_RETURN_IF_ERROR(execution.CheckMayWrite());
-  Catalog& catalog = execution.services().catalog;
-  HEARTH_RETURN_IF_ERROR(catalog.CheckName(op.name()));
+  HEARTH_RETURN_IF_ERROR(execution.services().catalog.CheckName(op.name()));
   HEARTH_ASSIGN_OR_RETURN(const auto access,
                           execution.Find(op.structure(), v1::STRUCTURE_KIND_UNSPECIFIED));
   if (access->structure()->kind() == v1::STRUCTURE_KIND_BUFFER) {
@@ -56,9 +55,7 @@ absl::Status Issue(Execution& execution, const v1::Bind& op) {
     named->set_named_member(handle);
   }
   HEARTH_RETURN_IF_ERROR(execution.Flush());
-  HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, execution.Lock(op.name()));
-  HEARTH_ASSIGN_OR_RETURN(const uint64_t revision,
-                          catalog.Bind(execution.space(), op, std::move(named)));
+  HEARTH_ASSIGN_OR_RETURN(const uint64_t revision, execution.Bind(op, std::move(named)));
   execution.AddResult(Value::OfNumber(revision));
   return absl::OkStatus();
 }
@@ -66,8 +63,7 @@ absl::Status Issue(Execution& execution, const v1::Bind& op) {
 absl::Status Issue(Execution& execution, const v1::Drop& op) {
   HEARTH_RETURN_IF_ERROR(execution.Flush());
   HEARTH_RETURN_IF_ERROR(execution.CheckMayWrite());
-  HEARTH_ASSIGN_OR_RETURN(const Catalog::NameLock lock, execution.Lock(op.name()));
-  return execution.services().catalog.Drop(execution.space(), op.name());
+  return execution.Drop(op.name());
 }
 
 absl::Status Issue(Execution& execution, const v1::Release& op) {

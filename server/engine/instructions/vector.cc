@@ -29,8 +29,10 @@ absl::Status Issue(Execution& execution, const v1::VectorWrite& op) {
   HEARTH_ASSIGN_OR_RETURN(const Value* values,
                           execution.Read({"values", vector.element_type(), &op.values()}));
   execution.CountRows(values->length);
-  HEARTH_ASSIGN_OR_RETURN(const StructureLock lock, execution.Lock(access->structure()));
-  return vector.Write(execution.services().device, op.offset(), *values, execution.waiter());
+  HEARTH_RETURN_IF_ERROR(vector.CheckRange(op.offset(), values->length));
+  return execution.WriteVector(access->structure(), op.offset(), *values, [&] {
+    return vector.Write(execution.services().device, op.offset(), *values, execution.waiter());
+  });
 }
 
 absl::Status Issue(Execution& execution, const v1::VectorRead& op) {
