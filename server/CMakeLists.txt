@@ -9,9 +9,9 @@ add_library(hearth_records STATIC "${records}.cc" "${records}.h")
 target_link_libraries(hearth_records PUBLIC hearth_proto)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
-list(FILTER sources EXCLUDE REGEX "^main\\.cc$|cuda_")
+list(FILTER sources EXCLUDE REGEX "^(main|flags)\\.cc$|cuda_")
 add_library(hearth_server STATIC ${sources})
-set_source_files_properties(engine/answers.cc main.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(engine/answers.cc flags.cc main.cc PROPERTIES COMPILE_DEFINITIONS
                             HEARTH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   hearth_server
@@ -28,5 +28,5 @@ else()
   target_sources(hearth_server PRIVATE device/no_cuda_backend.cc)
 endif()
 
-add_executable(hearthd main.cc)
+add_executable(hearthd main.cc flags.cc)
 target_link_libraries(hearthd PRIVATE hearth_server CLI11::CLI11)

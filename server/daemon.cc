@@ -26,7 +26,7 @@ void LogFailedReload(const char* what, const absl::Status& why) {
 }  // namespace
 
 Daemon::Daemon(DaemonOptions options)
-    : options_(std::move(options)), gate_(std::make_unique<Gate>()) {}
+    : options_(std::move(options)), gate_(std::make_unique<Gate>()), calls_(std::make_unique<Budget>(options_.engine.limits.calls)) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
   HEARTH_ASSIGN_OR_RETURN(std::unique_ptr<Daemon> daemon, Listen(options));
@@ -64,8 +64,8 @@ absl::Status Daemon::OpenEndpoints() {
   for (const std::string& text : options_.listen) {
     HEARTH_ASSIGN_OR_RETURN(addresses.emplace_back(), ListenAddress::Parse(text));
   }
-  const HealthProbes probes{.ready = [this] { return ready_.load(); }, .live = [] { return true; }};
-  HEARTH_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*engine_, *gate_, probes, addresses, tls_.get()));
+  const HealthProbes probes{.ready = [this] { return recovered_ && !stopping_; }, .live = [this] { return device_->live(); }};
+  HEARTH_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*engine_, *gate_, *calls_, probes, addresses, tls_.get()));
   addresses_ = rpc_->addresses();
   return absl::OkStatus();
 }
@@ -83,7 +83,7 @@ absl::Status Daemon::ServeMetrics(const std::string& text) {
 
 absl::Status Daemon::Recover() {
   gate_->Open();
-  ready_ = true;
+  recovered_ = true;
   return absl::OkStatus();
 }
 
@@ -105,10 +105,11 @@ void Daemon::Reload() {
 }
 
 void Daemon::Stop() {
-  if (rpc_ == nullptr) return;
-  ready_ = false;
-  engine_->Drain(options_.drain);
-  rpc_.reset();
+  stopping_ = true;
+  std::call_once(stopped_, [this] {
+    if (recovered_) engine_->Drain(options_.drain);
+    rpc_.reset();
+  });
 }
 
 Daemon::~Daemon() {

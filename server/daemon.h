@@ -7,6 +7,7 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@
 
 namespace hearth::server {
 
+class Budget;
 class Engine;
 class Gate;
 class RpcServer;
@@ -35,7 +37,7 @@ struct DaemonOptions {
   // Allows an address beyond loopback without both TLS and tokens.
   bool insecure = false;
   // How long running programs have to finish when the daemon stops.
-  std::chrono::microseconds drain = std::chrono::seconds(2);
+  std::chrono::microseconds drain = std::chrono::seconds(5);
   DeviceOptions device;
   EngineOptions engine;
 };
@@ -55,7 +57,7 @@ class Daemon {
   // One thread at a time may call it.
   void Reload();
   // Drains, cancels the programs that are left, and closes every endpoint but the metrics'. It
-  // waits for a program that cannot be cancelled.
+  // waits for a program that cannot be cancelled, but not for Recover. Any thread may call it.
   void Stop();
 
   const BackendTraits& backend() const { return device_->traits(); }
@@ -72,11 +74,14 @@ class Daemon {
   absl::Status ServeMetrics(const std::string& text);
 
   const DaemonOptions options_;
-  std::atomic<bool> ready_ = false;
+  std::atomic<bool> recovered_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::once_flag stopped_;
   std::unique_ptr<Gate> gate_;
   std::unique_ptr<Tls> tls_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Budget> calls_;
   std::unique_ptr<RpcServer> rpc_;
   std::vector<std::string> addresses_;
   std::optional<std::string> metrics_address_;

@@ -1,111 +1,102 @@
-// hearthd: flags in, a daemon until a signal, an exit status out.
-#include <malloc.h>
-#include <pthread.h>
-
-#include <CLI/CLI.hpp>
+// hearthd: flags in, a daemon until a signal, an exit status out. The main thread only takes
+// signals, and gives whatever might block to another, so that nothing can delay the exit.
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
+#include <functional>
+#include <future>
 #include <iostream>
-#include <map>
+#include <thread>
+#include <utility>
 
-#include "server/byte_size.h"
+#include "absl/strings/str_join.h"
 #include "server/daemon.h"
+#include "server/flags.h"
+#include "server/log.h"
+#include "server/process_setup.h"
 
 namespace hearth::server {
 namespace {
 
-constexpr int kUsageStatus = 2;
-// Enough for the pool and for one region that grows by mapping.
-constexpr uint64_t kLeastMemoryBytes = 4 * kGranule;
+// After the drain, for cancelled programs to end and for their replies to leave.
+constexpr auto kStopGrace = std::chrono::seconds(2);
 
-// By default, malloc gives a request's buffers back to the system as they are freed, and the next
-// request spends longer on page faults than on its work. More would let each of its arenas sit on
-// more idle memory.
-constexpr int kKeptHeapBytes = 8 << 20;
-
-void KeepFreedMemory() {
-  // Safe only because there are no other threads yet.
-  mallopt(M_MMAP_THRESHOLD, kKeptHeapBytes / 2);
-  mallopt(M_TRIM_THRESHOLD, kKeptHeapBytes);
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// Returns an exit status if the process is to end here.
-std::optional<int> ParseFlags(int argc, char** argv, DaemonOptions& options) {
-  CLI::App app(
-      "Keeps BDDs, priority queues and versioned arrays in GPU memory, and serves them over gRPC.",
-      "hearthd");
-  app.footer("Example:\n  hearthd --listen unix:/tmp/hearth.sock --memory 8GiB");
-  app.set_version_flag("--version", "hearthd " HEARTH_VERSION);
-  app.add_option("--listen", options.listen, "host:port or unix:PATH; port 0 takes a free one")
-      ->type_name("ADDRESS")
-      ->capture_default_str();
-  std::string metrics = *options.metrics;
-  app.add_option("--metrics", metrics, "host:port for Prometheus, or off")
-      ->type_name("ADDRESS")
-      ->capture_default_str();
-  const std::map<std::string, BackendChoice> backends{
-      {"auto", BackendChoice::kAuto}, {"cuda", BackendChoice::kCuda}, {"cpu", BackendChoice::kCpu}};
-  std::string backend = "auto";
-  app.add_option("--backend", backend, "auto takes a GPU if it can; cuda fails without one")
-      ->transform(CLI::IsMember(backends, CLI::ignore_case))
-      ->capture_default_str();
-  std::optional<std::string> memory;
-  app.add_option("--memory", memory,
-                 "Most memory for structures, in bytes or as 8GiB (default: 90% of the GPU's free "
-                 "memory, or half of the host's)")
-      ->type_name("SIZE");
-  app.add_option("--threads", options.device.threads,
-                 "Threads of the CPU back end (default: one for each core)")
-      ->check(CLI::Range(1U, kernels::kMaxBlocks));
-  app.add_flag("--run-to-completion", options.device.run_to_completion,
-               "Launch the kernel for each batch, for compute-sanitizer and profilers");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kUsageStatus;
-  }
+// If it does not end in time, the work goes on.
+bool EndsWithin(Clock::duration time, std::function<void()> work) {
+  std::packaged_task<void()> task(std::move(work));
+  const std::future<void> ended = task.get_future();
+  std::thread(std::move(task)).detach();
+  return ended.wait_for(time) == std::future_status::ready;
+}
 
-  options.metrics = metrics == "off" ? std::nullopt : std::optional(metrics);
-  options.device.backend = backends.at(backend);
-  if (!memory) return std::nullopt;
-  const absl::StatusOr<uint64_t> bytes = ParseByteSize(*memory);
-  if (!bytes.ok() || *bytes < kLeastMemoryBytes) {
-    std::cerr << "hearthd: --memory: "
-              << (bytes.ok() ? "it must be 8MiB or more" : bytes.status().message()) << '\n';
-    return kUsageStatus;
+void PrintSettings(const Daemon& daemon) {
+  std::cout << "backend: " << daemon.backend().name << " (" << daemon.backend().detail << ")\n"
+            << "memory: up to " << (daemon.memory_bytes() >> 20)
+            << " MiB, as a cache: structures are lost when the daemon stops\n";
+  for (const std::string& address : daemon.addresses()) {
+    std::cout << "listening on " << address << '\n';
   }
-  options.device.memory_bytes = *bytes;
-  return std::nullopt;
+  if (daemon.metrics_address()) std::cout << "metrics on " << *daemon.metrics_address() << '\n';
+  std::cout << std::flush;
+}
+
+void LogStart(const Daemon& daemon, const DaemonOptions& options) {
+  const bool mutual = options.tls && options.tls->client_authorities;
+  Log(Severity::kInfo, "start",
+      {{"version", HEARTH_VERSION},
+       {"backend", daemon.backend().name},
+       {"memory_bytes", daemon.memory_bytes()},
+       {"listen", absl::StrJoin(daemon.addresses(), " ")},
+       {"tls", mutual ? "mutual" : options.tls ? "on" : "off"},
+       {"tokens", options.tokens ? "on" : "off"}});
+}
+
+void BecomeReady(Daemon& daemon, Clock::time_point started) {
+  PrintSettings(daemon);
+  if (const absl::Status status = daemon.Recover(); !status.ok()) {
+    daemon.Stop();
+    Fatal(std::string(status.message()));
+  }
+  Log(Severity::kInfo, "ready", {{"seconds", SecondsSince(started)}});
+  std::cout << "ready\n" << std::flush;
+}
+
+// Nothing is destroyed: threads may still be recovering or running programs, and the metrics'
+// server alone would take two seconds.
+[[noreturn]] void DrainAndExit(Daemon& daemon, Clock::duration drain) {
+  const Clock::time_point start = Clock::now();
+  Log(Severity::kInfo, "drain", {{"seconds", std::chrono::duration<double>(drain).count()}});
+  if (!EndsWithin(drain + kStopGrace, [&] { daemon.Stop(); })) {
+    Log(Severity::kWarning, "drain_overdue",
+        {{"message", "calls that have not ended are abandoned"}});
+  }
+  Log(Severity::kInfo, "stop", {{"seconds", SecondsSince(start)}});
+  FlushLog();
+  std::_Exit(0);
 }
 
 int Main(int argc, char** argv) {
-  KeepFreedMemory();
+  const Clock::time_point started = Clock::now();
+  const sigset_t signals = SetUpProcess();
   DaemonOptions options;
   if (const std::optional<int> status = ParseFlags(argc, argv, options)) return *status;
 
-  // Blocked before any thread starts, so that they come to sigwait alone.
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGINT);
-  sigaddset(&stop_signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-
-  const auto started = Daemon::Start(options);
-  if (!started.ok()) {
-    std::cerr << "hearthd: " << started.status().message() << '\n';
-    return absl::IsInvalidArgument(started.status()) ? kUsageStatus : kDeviceFailedStatus;
+  const auto listening = Daemon::Listen(options);
+  if (!listening.ok()) {
+    FlushLog();
+    std::cerr << "hearthd: " << listening.status().message() << '\n';
+    return absl::IsInvalidArgument(listening.status()) ? kUsageStatus : kFatalStatus;
   }
-  const Daemon& daemon = **started;
-  std::cout << "backend: " << daemon.backend().name << " (" << daemon.backend().detail << ")\n"
-            << "memory: up to " << (daemon.memory_bytes() >> 20)
-            << " MiB, as a cache: structures are lost when the daemon stops\n"
-            << "listening on " << daemon.addresses().front() << '\n';
-  if (daemon.metrics_address()) std::cout << "metrics on " << *daemon.metrics_address() << '\n';
-  std::cout << "ready\n" << std::flush;
+  Daemon& daemon = **listening;
+  LogStart(daemon, options);
+  std::thread(BecomeReady, std::ref(daemon), started).detach();
 
-  int received = 0;
-  sigwait(&stop_signals, &received);
-  return 0;
+  for (int received = 0; sigwait(&signals, &received) == 0 && received == SIGHUP;) daemon.Reload();
+  DrainAndExit(daemon, options.drain);
 }
 
 }  // namespace

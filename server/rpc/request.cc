@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "server/rpc/decode.h"
+
 namespace hearth::server {
 namespace {
 
@@ -13,14 +15,9 @@ constexpr auto kSlowProgram = std::chrono::microseconds(200);
 // A reply up to this size is copied, which is quicker than sharing it.
 constexpr size_t kCopiedBytes = 4096;
 
-// The tag follows the kept reply as one more field, since a retry may have another.
 grpc::ByteBuffer Encode(std::shared_ptr<const Reply> reply, uint64_t tag) {
-  v1::Results tail;
-  tail.set_tag(tag);
   if (reply->bytes.size() <= kCopiedBytes) {
-    std::string bytes = reply->bytes;
-    tail.AppendToString(&bytes);
-    const grpc::Slice slice(bytes);
+    const grpc::Slice slice(reply->bytes + TagField(tag));
     return {&slice, 1};
   }
   using Holder = std::shared_ptr<const Reply>;
@@ -29,7 +26,7 @@ grpc::ByteBuffer Encode(std::shared_ptr<const Reply> reply, uint64_t tag) {
       grpc::Slice(
           const_cast<char*>(bytes.data()), bytes.size(),
           [](void* holder) { delete static_cast<Holder*>(holder); }, new Holder(std::move(reply))),
-      grpc::Slice(tail.SerializeAsString())};
+      grpc::Slice(TagField(tag))};
   return {slices.data(), slices.size()};
 }
 
@@ -40,28 +37,10 @@ WireReport Decode(grpc::ByteBuffer& encoding, const Limits& limits, Charge& char
   if (!encoding.Valid())
     return {.status = Error(v1::REASON_INVALID_ARGUMENT, "there is no request")};
   WireReport report = [&] {
-    grpc::ProtoBufferReader reader(&encoding);
-    return CheckWire(reader, *request.GetDescriptor());
+    grpc::ProtoBufferReader to_check(&encoding);
+    grpc::ProtoBufferReader to_parse(&encoding);
+    return Decode(to_check, to_parse, encoding.Length(), limits, charge, request);
   }();
-  if (encoding.Length() > limits.message_bytes) {
-    report.status.Update(Error(v1::REASON_LIMIT_EXCEEDED, "the request has ", encoding.Length(),
-                               " bytes, over the limit of ", limits.message_bytes,
-                               " (message_bytes); stage large columns in vectors"));
-  }
-  if (report.instructions > limits.instructions) {
-    report.status.Update(Error(v1::REASON_LIMIT_EXCEEDED, "a program has at most ",
-                               limits.instructions, " instructions (limit instructions)"));
-  }
-  if (report.status.ok() && !charge.Add(report.host_bytes)) {
-    report.status = HostMemoryError(charge.budget());
-  }
-  if (report.status.ok()) {
-    grpc::ProtoBufferReader reader(&encoding);
-    if (!request.ParseFromZeroCopyStream(&reader)) {
-      report.status = Error(v1::REASON_INVALID_ARGUMENT,
-                            "the request cannot be parsed, or has text that is not UTF-8");
-    }
-  }
   encoding.Clear();
   return report;
 }
@@ -80,14 +59,7 @@ grpc::ByteBuffer ProgramRequest::Execute(Turn* turn) {
   turn_ = turn;
   Origin origin{call_.tenant(), rights_, arrived_, call_.deadline(), *this};
   if (turn != nullptr) origin.await_turn = [turn](Waiter& waiter) { return turn->Await(waiter); };
-  if (!report_.status.ok()) {
-    // It may be a retry of a program that has run, which must not be told that it was refused.
-    program_.Clear();
-    program_.set_lease(report_.lease);
-    program_.set_sequence(report_.sequence);
-    origin.refusal = report_.status;
-    origin.faulty_instruction = report_.faulty_instruction;
-  }
+  PassOnRefusal(report_, program_, origin);
   return Encode(engine_.Execute(program_, origin), report_.tag);
 }
 

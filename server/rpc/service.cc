@@ -22,10 +22,10 @@ absl::Status Serialize(const google::protobuf::Message& response, ByteBuffer& re
 // Registers its methods as generated code does, but takes requests as bytes, to check them first.
 class HearthService final : public grpc::Service {
  public:
-  HearthService(Engine& engine, const Gate& gate)
+  HearthService(Engine& engine, const Gate& gate, Budget& calls)
       : engine_(engine),
         gate_(gate),
-        calls_(engine.limits().calls),
+        calls_(calls),
         extra_threads_(engine.limits().calls) {
     AddUnary("/hearth.v1.HearthService/Execute", &HearthService::Execute, calls_);
     AddBrief("/hearth.v1.HearthService/Cancel", &HearthService::Answer<v1::CancelRequest>);
@@ -108,7 +108,7 @@ class HearthService final : public grpc::Service {
 
   Engine& engine_;
   const Gate& gate_;
-  Budget calls_;
+  Budget& calls_;
   Budget extra_threads_;
   Budget brief_calls_{kBriefCalls};
   Budget brief_bytes_{64 << 20};
@@ -116,8 +116,8 @@ class HearthService final : public grpc::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate) {
-  return std::make_unique<HearthService>(engine, gate);
+std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate, Budget& calls) {
+  return std::make_unique<HearthService>(engine, gate, calls);
 }
 
 }  // namespace hearth::server

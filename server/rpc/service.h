@@ -8,12 +8,13 @@
 
 namespace hearth::server {
 
+class Budget;
 class Engine;
 class Gate;
 
 // Calls that run no program have this many places, apart from Limits::calls.
 inline constexpr uint64_t kBriefCalls = 1024;
 
-std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate);
+std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate, Budget& calls);
 
 }  // namespace hearth::server

@@ -20,13 +20,19 @@ v1::Results ParseResults(const std::string& encoding) {
 
 }  // namespace
 
-Peer::Peer(const std::string& address, const PeerOptions& options) : spaces_(options.spaces) {
+Peer::Peer(const std::string& address, const PeerOptions& options) : options_(options) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  channel_ = grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  if (options.keepalive_millis != 0) {
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, options.keepalive_millis);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
+  channel_ = grpc::CreateCustomChannel(
+      address, options.tls != nullptr ? options.tls : grpc::InsecureChannelCredentials(), arguments);
   if (options.lease_millis) lease_ = OpenLease(*options.lease_millis).lease();
 }
 
@@ -78,8 +84,11 @@ Call::Call(const Peer& peer, const std::string& method, std::chrono::millisecond
   using grpc::internal::RpcMethod;
   state_->path = method.starts_with('/') ? method : "/hearth.v1.HearthService/" + method;
   state_->context.set_deadline(std::chrono::system_clock::now() + timeout);
-  for (const std::string& space : peer.spaces_) {
+  for (const std::string& space : peer.options_.spaces) {
     state_->context.AddMetadata("hearth-namespace", space);
+  }
+  for (const std::string& authorization : peer.options_.authorizations) {
+    state_->context.AddMetadata("authorization", authorization);
   }
   // As generated code does, but with bytes for messages, so that they can be malformed.
   state_->stream.reset(grpc::internal::ClientReaderWriterFactory<ByteBuffer, ByteBuffer>::Create(
@@ -120,5 +129,11 @@ absl::StatusOr<std::string> Call::Receive() {
 }
 
 v1::Results Call::Reply() { return ParseResults(Must(Receive())); }
+
+std::string Call::reason() const {
+  const auto& trailers = state_->context.GetServerTrailingMetadata();
+  const auto trailer = trailers.find("hearth-reason");
+  return trailer == trailers.end() ? "" : std::string(trailer->second.data(), trailer->second.size());
+}
 
 }  // namespace hearth::server_test

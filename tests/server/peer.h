@@ -18,7 +18,8 @@
 
 namespace grpc {
 class Channel;
-}
+class ChannelCredentials;
+}  // namespace grpc
 
 namespace hearth::server_test {
 
@@ -35,6 +36,12 @@ struct PeerOptions {
   std::vector<std::string> spaces;
   // Absent: no lease is opened.
   std::optional<uint64_t> lease_millis = 3'600'000;
+  // Each goes in an `authorization` header.
+  std::vector<std::string> authorizations;
+  // Null: no TLS.
+  std::shared_ptr<grpc::ChannelCredentials> tls;
+  // How often it pings the daemon. 0: never.
+  int keepalive_millis = 0;
 };
 
 inline const PeerOptions kNoLease{.lease_millis = std::nullopt};
@@ -106,7 +113,7 @@ class Peer {
   }
 
   std::shared_ptr<grpc::Channel> channel_;
-  std::vector<std::string> spaces_;
+  PeerOptions options_;
   uint64_t lease_ = 0;
   std::string message_;
 };
@@ -126,6 +133,8 @@ class Call {
   // The call's status if there is no more to receive: OUT_OF_RANGE stands for a clean end.
   absl::StatusOr<std::string> Receive();
   v1::Results Reply();
+  // Once the call has ended: its `hearth-reason` trailer, or nothing.
+  std::string reason() const;
 
  private:
   struct State;
