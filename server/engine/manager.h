@@ -5,11 +5,21 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "server/engine/machine_structure.h"
 #include "server/engine/variable_names.h"
 
 namespace hearth::server {
+
+// Which of a manager's settings an instruction changes.
+struct SettingsChange {
+  enum What : uint8_t { kVariableCount, kNames, kOrder, kAutoSift, kGroups };
+
+  What what;
+  // Those that get names or groups. They may be out of range.
+  std::vector<uint32_t> variables;
+};
 
 class Manager final : public MachineStructure {
  public:

@@ -60,6 +60,11 @@ absl::Status VariableNames::Set(const Changes& changes) {
   return absl::OkStatus();
 }
 
+std::string VariableNames::Get(uint32_t variable) const {
+  const std::lock_guard lock(mutex_);
+  return std::string(NameOf(variable));
+}
+
 absl::StatusOr<v1::TextList> VariableNames::List(
     uint64_t count, absl::FunctionRef<absl::Status(uint64_t)> reserve) const {
   const std::lock_guard lock(mutex_);

@@ -24,6 +24,9 @@ class VariableNames {
   // Makes all the changes at once, so that names can be swapped, or makes none.
   absl::Status Set(const Changes& changes);
 
+  // Empty if it has none.
+  std::string Get(uint32_t variable) const;
+
   // The names of the first `count` variables, if `reserve` has room for the bytes of their text.
   absl::StatusOr<v1::TextList> List(uint64_t count,
                                     absl::FunctionRef<absl::Status(uint64_t)> reserve) const;

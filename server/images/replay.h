@@ -41,11 +41,15 @@ struct Replayed {
   std::vector<ReturnedClaim> returned_claims;
   // Those that never got a name, and are now freed. A log that goes on should forget them.
   std::vector<uint64_t> unnamed_structures;
+  // The highest ids that the effects have given, whether or not to something that has a name.
+  uint64_t last_structure = 0;
+  uint64_t last_member = 0;
 };
 
 class Replay {
  public:
-  // Every structure goes to `into`, if that is given, and else to the namespace in its Create.
+  // With `into`, every structure goes to that tenant, which also pays for the host memory of the
+  // replay itself. Else each goes to the namespace in its Create.
   Replay(Engine& engine, Stopper& stopper, std::shared_ptr<Tenant> into = nullptr);
   ~Replay();
 

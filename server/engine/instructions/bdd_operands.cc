@@ -41,6 +41,11 @@ absl::Status VariableLimitError(const Limits& limits) {
                " variables (limit bdd_variables)");
 }
 
+absl::Status NameLengthError(std::string_view name, const Limits& limits) {
+  return Error(v1::REASON_LIMIT_EXCEEDED, "the name ", Quote(name), " has more than ",
+               limits.bdd_name_bytes, " bytes (limit bdd_name_bytes)");
+}
+
 absl::StatusOr<OperandSpec> ReadVariables(Execution& execution, const Access& manager,
                                           const v1::Column& column) {
   OperandSpec variables{"variables", kU32, &column};

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "server/engine/execution.h"
 #include "server/engine/manager.h"
@@ -19,6 +20,8 @@ absl::Status EmitOnManager(Execution& execution, const v1::StructureRef& ref, co
 
 // The refusal of a manager with too many variables.
 absl::Status VariableLimitError(const Limits& limits);
+// And of a variable's name that is too long.
+absl::Status NameLengthError(std::string_view name, const Limits& limits);
 
 // The rest return an operand whose `value` is set.
 

@@ -25,10 +25,7 @@ absl::StatusOr<VariableNames::Changes> ReadChanges(const v1::BddSetNames& op,
     if (variable >= variable_count) {
       return Error(v1::REASON_OUT_OF_RANGE, "row ", row, " of column variables is out of range");
     }
-    if (name.size() > limits.bdd_name_bytes) {
-      return Error(v1::REASON_LIMIT_EXCEEDED, "the name ", Quote(name), " has more than ",
-                   limits.bdd_name_bytes, " bytes (limit bdd_name_bytes)");
-    }
+    if (name.size() > limits.bdd_name_bytes) return NameLengthError(name, limits);
     if (!changes.emplace(variable, name).second) {
       return Error(v1::REASON_INVALID_ARGUMENT, "variable ", variable, " is listed twice");
     }

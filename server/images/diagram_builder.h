@@ -1,0 +1,31 @@
+// Builds the functions of a Diagram, a part at a time, with an if-then-else gate for each node.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "server/images/member_table.h"
+
+namespace hearth::server::images {
+
+class DiagramBuilder {
+ public:
+  DiagramBuilder(const Site& site, MemberTable& members)
+      : site_(site), members_(members), charge_(site.host_memory) {}
+
+  // The manager has `variable_count` variables, in the diagram's order.
+  absl::Status Add(const records::Diagram& diagram, uint64_t variable_count);
+  // Gives up the nodes of the parts so far.
+  void End();
+
+ private:
+  const Site& site_;
+  MemberTable& members_;
+  // The last part was continued.
+  bool open_ = false;
+  // A handle for each node of the earlier parts, from node 1 on.
+  std::vector<uint64_t> nodes_;
+  Charge charge_;
+};
+
+}  // namespace hearth::server::images
