@@ -1,4 +1,7 @@
 // The host half of the instructions on a manager's variables: their number, names and order.
+#include <algorithm>
+#include <vector>
+
 #include "server/engine/instructions.h"
 #include "server/engine/instructions/bdd_operands.h"
 #include "server/engine/vector.h"
@@ -10,6 +13,8 @@ using kernels::Opcode;
 
 // Beside its text, in a reply. With more, the longest names of the most variables would not fit.
 constexpr uint64_t kReplyBytesPerName = 12;
+// In the log: a variable and its group, or the framing of its name.
+constexpr uint64_t kLogBytesPerVariable = 12;
 
 absl::StatusOr<VariableNames::Changes> ReadChanges(const v1::BddSetNames& op,
                                                    const Value& variables, uint64_t variable_count,
@@ -33,6 +38,20 @@ absl::StatusOr<VariableNames::Changes> ReadChanges(const v1::BddSetNames& op,
   return changes;
 }
 
+std::vector<uint32_t> Listed(const Value& variables) {
+  std::vector<uint32_t> listed(variables.length);
+  for (size_t row = 0; row < listed.size(); ++row) listed[row] = variables.number<uint32_t>(row);
+  return listed;
+}
+
+absl::Status EmitReordering(Execution& execution, const std::shared_ptr<Access>& manager,
+                            const CallSpec& spec) {
+  // Variables may be added until the manager is locked.
+  const uint64_t most_bytes = execution.services().limits.bdd_variables * sizeof(uint32_t);
+  return execution.ChangeSettings(manager, {SettingsChange::kOrder}, most_bytes,
+                                  [&] { return execution.Emit(manager, spec); });
+}
+
 }  // namespace
 
 absl::Status Issue(Execution& execution, const v1::BddAddVariables& op) {
@@ -45,10 +64,14 @@ absl::Status Issue(Execution& execution, const v1::BddAddVariables& op) {
                             AllocateValue(services.device.memory(), kU32, 1, MemoryUse::kScratch));
   }
   HEARTH_RETURN_IF_ERROR(execution.ReserveResult(result));
-  const auto before = ManagerOf(*manager).AddVariables(op.count(), services.limits.bdd_variables);
-  if (!before) return VariableLimitError(services.limits);
+  Value first;
+  HEARTH_RETURN_IF_ERROR(execution.ChangeSettings(manager, {SettingsChange::kVariableCount}, 0, [&] {
+    const auto before = ManagerOf(*manager).AddVariables(op.count(), services.limits.bdd_variables);
+    if (!before) return VariableLimitError(services.limits);
+    first = Value::OfNumber(static_cast<uint32_t>(*before));
+    return absl::OkStatus();
+  }));
 
-  const Value first = Value::OfNumber(static_cast<uint32_t>(*before));
   if (result.on_device()) {
     services.device.Upload(result.device_data(), first.host_data(), execution.waiter());
   }
@@ -62,11 +85,18 @@ absl::Status Issue(Execution& execution, const v1::BddSetNames& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto access, FindManager(execution, op.manager()));
   HEARTH_ASSIGN_OR_RETURN(const auto list, ReadVariables(execution, *access, op.variables()));
   Manager& manager = ManagerOf(*access);
-  HEARTH_ASSIGN_OR_RETURN(const auto changes,
-                          ReadChanges(op, execution.Fetch(*list.value), manager.variable_count(),
-                                      execution.services().limits));
+  const Value variables = execution.Fetch(*list.value);
+  HEARTH_ASSIGN_OR_RETURN(const auto changes, ReadChanges(op, variables, manager.variable_count(),
+                                                          execution.services().limits));
   execution.CountRows(changes.size());
-  return manager.names().Set(changes);
+  // If it fails, the names that are logged are the old ones.
+  HEARTH_RETURN_IF_ERROR(execution.LockIfDurable(access->structure()));
+  uint64_t most_bytes = 0;
+  for (const auto& [variable, name] : changes) {
+    most_bytes += kLogBytesPerVariable + std::max(name.size(), manager.names().Get(variable).size());
+  }
+  return execution.ChangeSettings(access, {SettingsChange::kNames, Listed(variables)}, most_bytes,
+                                  [&] { return manager.names().Set(changes); });
 }
 
 absl::Status Issue(Execution& execution, const v1::BddNames& op) {
@@ -75,6 +105,7 @@ absl::Status Issue(Execution& execution, const v1::BddNames& op) {
   }
   HEARTH_RETURN_IF_ERROR(execution.Flush());
   HEARTH_ASSIGN_OR_RETURN(const auto access, FindManager(execution, op.manager()));
+  HEARTH_RETURN_IF_ERROR(execution.LockIfDurable(access->structure()));
   Manager& manager = ManagerOf(*access);
   // Nothing can read names that are discarded, and no room in the reply would pay for them.
   const uint64_t count =
@@ -97,14 +128,15 @@ absl::Status Issue(Execution& execution, const v1::BddOrder& op) {
 absl::Status Issue(Execution& execution, const v1::BddSetOrder& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
   HEARTH_ASSIGN_OR_RETURN(const auto variables, ReadVariables(execution, *manager, op.variables()));
-  return execution.Emit(manager, {.opcode = Opcode::kBddSetOrder,
+  return EmitReordering(execution, manager, {.opcode = Opcode::kBddSetOrder,
                                   .operands = {variables},
                                   .outputs = {kOneNumber},
                                   .lengthy = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::BddSift& op) {
-  return EmitOnManager(execution, op.manager(),
+  HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
+  return EmitReordering(execution, manager,
                        {.opcode = Opcode::kBddSift,
                         .outputs = {kOneNumber},
                         .immediates = {op.converge() ? 1U : 0U},
@@ -112,16 +144,22 @@ absl::Status Issue(Execution& execution, const v1::BddSift& op) {
 }
 
 absl::Status Issue(Execution& execution, const v1::BddAutoSift& op) {
-  return EmitOnManager(execution, op.manager(),
+  HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
+  return execution.ChangeSettings(manager, {SettingsChange::kAutoSift}, 0, [&] {
+    return execution.Emit(manager,
                        {.opcode = Opcode::kBddAutoSift, .immediates = {op.enabled() ? 1U : 0U}});
+  });
 }
 
 absl::Status Issue(Execution& execution, const v1::BddGroup& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
-  HEARTH_ASSIGN_OR_RETURN(const auto variables, ReadVariables(execution, *manager, op.variables()));
+  HEARTH_ASSIGN_OR_RETURN(const auto variables, ReadDomain(execution, *manager, &op.variables()));
   HEARTH_ASSIGN_OR_RETURN(const auto groups,
                           ReadBeside(execution, variables, {"groups", kU32, &op.groups()}));
-  return execution.Emit(manager, {.opcode = Opcode::kBddGroup, .operands = {variables, groups}});
+  const SettingsChange change{SettingsChange::kGroups, Listed(execution.Fetch(*variables.value))};
+  return execution.ChangeSettings(manager, change, change.variables.size() * kLogBytesPerVariable, [&] {
+    return execution.Emit(manager, {.opcode = Opcode::kBddGroup, .operands = {variables, groups}});
+  });
 }
 
 }  // namespace hearth::server
