@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cerrno>
 #include <cmath>
+#include <cstdio>
+#include <system_error>
 
 #include "absl/strings/str_format.h"
 
@@ -26,6 +29,14 @@ std::string ToLine(const Json& object) {
   }
   line += "}\n";
   return line;
+}
+
+absl::Status Print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("cannot write the answer: " +
+                                    std::generic_category().message(errno));
 }
 
 Answer Count(const char* name, uint64_t count) {

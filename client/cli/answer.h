@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
+
 namespace hearth::cli {
 
 using Json = nlohmann::ordered_json;
@@ -17,8 +19,11 @@ Json Verbatim(std::string_view json_text);
 // The object on one line.
 std::string ToLine(const Json& object);
 
+// Writes to standard output, at once.
+absl::Status Print(std::string_view text);
+
 struct Answer {
-  Json json;
+  Json json;         // Null if the command has used standard output itself.
   std::string text;  // Whole lines.
   bool yes = true;   // If not, the exit status is 1.
 };

@@ -1,4 +1,7 @@
+#include <map>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/named_queue.h"
 #include "client/status_macros.h"
@@ -35,6 +38,21 @@ std::string Describe(const NameInfo& info, Json& entry) {
   }
 }
 
+std::string DescribeDurability(const std::string& durability) {
+  if (durability == "none") return "none (a cache: a restart loses everything)";
+  if (durability == "always") return "always (a change is on disk before its reply)";
+  if (durability == "everysec") return "everysec (a crash of the host may lose a second)";
+  return durability;
+}
+
+std::string DescribeQuotas(const std::map<std::string, uint64_t>& quotas) {
+  if (quotas.empty()) return "none";
+  return absl::StrJoin(quotas, ", ", [](std::string* text, const auto& quota) {
+    const auto& [name, most] = quota;
+    absl::StrAppend(text, name, " ", name == "handles" ? absl::StrCat(most) : FormatBytes(most));
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Answer> Info(Invocation& invocation, const Arguments& /*arguments*/) {
@@ -46,7 +64,9 @@ absl::StatusOr<Answer> Info(Invocation& invocation, const Arguments& /*arguments
       {"boot id", info.boot_id},
       {"backend", absl::StrCat(info.backend, " (", info.backend_detail, ")")},
       {"memory", absl::StrCat(FormatBytes(info.memory_used_bytes), " of ",
-                              FormatBytes(info.memory_bytes), " in use")}};
+                              FormatBytes(info.memory_bytes), " in use")},
+      {"durability", DescribeDurability(info.durability)},
+      {"quotas", DescribeQuotas(info.quotas)}};
   const char* label = "limits";
   for (const auto& [name, limit] : info.limits) {
     rows.push_back({std::exchange(label, ""), absl::StrCat(name, " ", limit)});
@@ -58,6 +78,8 @@ absl::StatusOr<Answer> Info(Invocation& invocation, const Arguments& /*arguments
                  {"backend_detail", info.backend_detail},
                  {"memory_bytes", info.memory_bytes},
                  {"memory_used_bytes", info.memory_used_bytes},
+                 {"durability", info.durability},
+                 {"quotas", info.quotas},
                  {"limits", info.limits},
                  {"instructions", info.instructions}},
                 Table(rows)};

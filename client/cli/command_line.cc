@@ -26,7 +26,7 @@ void RemoveNumberMarks(Arguments& arguments) {
     if (word.starts_with(kNumberMark)) word.erase(0, 1);
   };
   for (std::string* word : {&arguments.name, &arguments.other_name, &arguments.search.file,
-                            &arguments.search.scenario_file}) {
+                            &arguments.search.scenario_file, &arguments.archive.file}) {
     unmark(*word);
   }
   if (arguments.queue.key) unmark(*arguments.queue.key);

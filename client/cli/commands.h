@@ -51,6 +51,15 @@ struct ArrayArguments {
   std::string value;
 };
 
+struct TopArguments {
+  std::optional<std::string> interval;
+};
+
+struct ArchiveArguments {
+  std::string file;
+  bool overwrite = false;
+};
+
 // As typed. Each command reads the fields that its usage has.
 struct Arguments {
   std::string name;  // Of a structure, or a prefix of names.
@@ -61,12 +70,14 @@ struct Arguments {
   ArrayArguments array;
   SearchArguments search;
   CircuitArguments circuit;
+  TopArguments top;
+  ArchiveArguments archive;
   DaemonFlags daemon;
 };
 
 using Command = absl::StatusOr<Answer>(Invocation& invocation, const Arguments& arguments);
 
-Command Info, List, Drop;
+Command Info, List, Drop, Save, Load, Top, CancelJobs;
 Command QueuePush, QueuePop, QueuePeek, QueueSize, QueueDiscard, QueueMerge;
 Command ArraySet, ArrayRemove, ArrayCopy;
 Command ArrayGet, ArraySize, ArrayRange, ArrayNext, ArrayPrevious, ArrayFind, ArrayDiff;

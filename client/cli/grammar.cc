@@ -20,6 +20,8 @@ class Grammar {
         "is out of reach.");
     AddGlobalFlags(app_);
     AddCatalogCommands();
+    AddArchiveCommands();
+    AddActivityCommands();
     AddQueueCommands(Add(app_, "queue", "Priority queues", "queue push jobs 5:100 2:200"));
     AddArrayCommands(Add(app_, "array", "Versioned sparse arrays", "array set prices 7 1999"));
     AddSearchCommands();
@@ -45,6 +47,23 @@ class Grammar {
         ->group(group);
     app.add_flag("--json", line_.flags.json, "Print one JSON object")->group(group);
     app.set_version_flag("--version", "hearth " HEARTH_VERSION, "Print the version")->group(group);
+    AddCredentialFlags(app);
+  }
+
+  void AddCredentialFlags(CLI::App& app) {
+    CredentialFlags& credentials = line_.flags.credentials;
+    const std::string group = "Access to a named daemon";
+    const auto add_file = [&](const char* name, std::optional<std::string>& path,
+                              const char* description) {
+      app.add_option(name, path, description)->type_name("FILE")->group(group);
+    };
+    add_file("--token-file", credentials.token_file, "Holds a token (default: $HEARTH_TOKEN)");
+    app.add_flag("--tls", credentials.tls, "Use TLS. Each of the next three implies it")
+        ->group(group);
+    add_file("--tls-ca", credentials.ca_file,
+             "Who may vouch for the daemon\n(default: $HEARTH_TLS_CA, or the system's authorities)");
+    add_file("--tls-cert", credentials.certificate_file, "For a daemon that asks for a certificate");
+    add_file("--tls-key", credentials.key_file, "That certificate's private key");
   }
 
   CLI::App& Add(CLI::App& parent, const char* name, const char* description, const char* example,
@@ -86,12 +105,34 @@ class Grammar {
   }
 
   void AddCatalogCommands() {
-    Add(app_, "info", "Show the daemon's version, back end, memory and limits", "info", Info);
+    Add(app_, "info", "Show the daemon's version, back end, memory, limits and quotas", "info", Info);
     Add(app_, "ls", "List the named structures", "ls jobs/", List)
         .add_option("PREFIX", line_.arguments.name, "Only the names that start with this")
         ->type_name("");
     Named(Add(app_, "drop", "Remove a name, and free what only it keeps", "drop jobs", Drop),
           "The name");
+  }
+
+  void AddArchiveCommands() {
+    ArchiveArguments& archive = line_.arguments.archive;
+    Required(Add(app_, "save", "Copy the namespace's named structures to a file",
+                 "save backup.hearth --namespace team", Save),
+             "FILE", archive.file, "It is replaced whole, or not at all. - is standard output");
+    Required(Add(app_, "load", "Add a saved file's names to the namespace: all of them, or none",
+                 "load backup.hearth --namespace copy", Load),
+             "FILE", archive.file, "From `hearth save`, gzipped or not, or - for standard input")
+        .add_flag("--overwrite", archive.overwrite, "Replace the names that exist already");
+  }
+
+  void AddActivityCommands() {
+    CLI::App& top = Add(app_, "top", "Show each namespace's rates, memory and jobs; q ends it",
+                        "top --interval 500ms", Top);
+    top.add_option("--interval", line_.arguments.top.interval, "Between samples (default: 1s)")
+        ->type_name("TIME");
+    AddCount(top, "This many samples, or with 0 no end\n(default: 0 on a terminal, and else 1)");
+    AddNumbers(Add(app_, "cancel", "Stop running jobs; exit 1 if one has ended or is atomic",
+                   "cancel 40213", CancelJobs),
+               "JOB", "As `hearth top` lists it");
   }
 
   void AddQueueCommands(CLI::App& queue) {

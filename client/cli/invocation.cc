@@ -49,9 +49,17 @@ void SetAlarm(absl::Duration delay) {
 
 }  // namespace
 
-absl::StatusOr<Client> Invocation::Connect() {
+absl::StatusOr<Client> Invocation::Connect(const std::string& namespace_name) {
   CatchInterruptions();
-  absl::StatusOr<Client> client = ConnectTo(flags_.server);
+  if (!credentials_) {
+    const LocalWork reading(*this);
+    HEARTH_CLIENT_LET(credentials, ReadCredentials(flags_.credentials));
+    credentials_ = std::move(credentials);
+  }
+  ClientOptions options = *credentials_;
+  options.address = flags_.server;
+  options.namespace_name = namespace_name;
+  absl::StatusOr<Client> client = ConnectTo(std::move(options));
   if (ReasonOf(client.status()) != Reason::kUnavailable) return client;
   return absl::UnavailableError(
       absl::StrCat(client.status().message(),
@@ -61,9 +69,10 @@ absl::StatusOr<Client> Invocation::Connect() {
 absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
   if (flags_.server.empty()) {
     CatchInterruptions();
+    ForgetCredentialsInEnvironment();
     HEARTH_CLIENT_LET(started, PrivateDaemon::Start(daemon, call()));
     daemon_ = std::move(started);
-    return ConnectTo(daemon_->address());
+    return ConnectTo({.address = daemon_->address(), .namespace_name = flags_.namespace_name});
   }
   if (!daemon.memory.empty()) {
     return absl::InvalidArgumentError(
@@ -85,9 +94,9 @@ CallOptions Invocation::call() const {
 
 absl::Status Invocation::Check() const { return internal::CallBudget(call()).Check(); }
 
-absl::StatusOr<Client> Invocation::ConnectTo(const std::string& address) {
-  ClientOptions options{
-      .address = address, .namespace_name = flags_.namespace_name, .lease = kLease};
+absl::StatusOr<Client> Invocation::ConnectTo(ClientOptions options) {
+  client_.reset();
+  options.lease = kLease;
   options.connect_timeout = std::min(options.connect_timeout, call().timeout);
   HEARTH_CLIENT_LET(client, Client::Connect(options));
   return client_.emplace(std::move(client));

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/cli/credentials.h"
 #include "client/cli/private_daemon.h"
 
 namespace hearth::cli {
@@ -18,14 +19,18 @@ struct GlobalFlags {
   std::string namespace_name;
   absl::Duration timeout = absl::InfiniteDuration();
   bool json = false;
+  CredentialFlags credentials;
 };
 
 class Invocation {
  public:
   explicit Invocation(GlobalFlags flags) : flags_(std::move(flags)) {}
 
+  const GlobalFlags& flags() const { return flags_; }
+
   // Connects to the named daemon, or else to the default address.
-  absl::StatusOr<Client> Connect();
+  absl::StatusOr<Client> Connect() { return Connect(flags_.namespace_name); }
+  absl::StatusOr<Client> Connect(const std::string& namespace_name);
   // Connects to the named daemon, or else starts one that ends with this object.
   absl::StatusOr<Client> ConnectOrStart(const DaemonFlags& daemon);
 
@@ -38,10 +43,12 @@ class Invocation {
   std::string DaemonErrors() const { return daemon_ ? daemon_->Errors() : ""; }
 
  private:
-  absl::StatusOr<Client> ConnectTo(const std::string& address);
+  absl::StatusOr<Client> ConnectTo(ClientOptions options);
 
   GlobalFlags flags_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  // Read once, since the token's file may be a pipe.
+  std::optional<ClientOptions> credentials_;
   std::unique_ptr<PrivateDaemon> daemon_;
   // The last copy, and declared last: the lease closes in one step, before the daemon stops.
   std::optional<Client> client_;

@@ -2,49 +2,29 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
 #include "absl/strings/str_split.h"
 #include "client/cli/command_line.h"
 #include "client/cli/complain.h"
 #include "client/cli/exit_status.h"
+#include "client/cli/failures.h"
 
 namespace hearth::cli {
 namespace {
 
-bool IsBadInput(const absl::Status& status) {
-  switch (ReasonOf(status)) {
-    case Reason::kInvalidArgument:
-    case Reason::kUnequalLengths:
-    case Reason::kWrongType:
-    case Reason::kOutOfRange:
-    case Reason::kNameNotFound:
-    case Reason::kLimitExceeded:
-      return true;
-    default:
-      return absl::IsInvalidArgument(status);
-  }
-}
-
 ExitStatus Fail(const absl::Status& status) {
-  Complain(std::string(status.message()));
-  return IsBadInput(status) ? kBadInput : kDaemonFailed;
+  Complain(Explain(status));
+  return ExitStatusOf(status);
 }
 
-ExitStatus Print(const std::string& text, ExitStatus status) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
-    return status;
-  }
-  Complain("cannot write the answer: " + std::generic_category().message(errno));
-  return kBadInput;
+ExitStatus Finish(const std::string& text, ExitStatus status) {
+  const absl::Status printed = Print(text);
+  return printed.ok() ? status : Fail(printed);
 }
 
 ExitStatus Run(std::vector<std::string> words) {
   const absl::StatusOr<CommandLine> line = ParseCommandLine(std::move(words));
   if (!line.ok()) return Fail(line.status());
-  if (line->command == nullptr) return Print(line->help, kDone);
+  if (line->command == nullptr) return Finish(line->help, kDone);
 
   Invocation invocation(line->flags);
   const absl::StatusOr<Answer> answer = line->command(invocation, line->arguments);
@@ -58,8 +38,8 @@ ExitStatus Run(std::vector<std::string> words) {
     return Fail(answer.status());
   }
   const ExitStatus status = answer->yes ? kDone : kNo;
-  if (!line->flags.json) return Print(answer->text, status);
-  return Print(ToLine(answer->json), status);
+  if (answer->json.is_null()) return status;
+  return Finish(line->flags.json ? ToLine(answer->json) : answer->text, status);
 }
 
 // Otherwise the next socket or pipe would take a closed stream's number. Using it still fails.

@@ -9,8 +9,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "client/status_macros.h"
 
 namespace hearth::cli {
 namespace {
@@ -36,6 +38,14 @@ int StreamInto(const struct stat& file) {
   return -1;
 }
 
+// Makes a rename outlast a crash, where the file system and the folder's permissions allow.
+void SyncFolder(const std::filesystem::path& path) {
+  const int folder = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
 }  // namespace
 
 absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
@@ -48,9 +58,8 @@ absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) return file.Failure(errno);
   if (exists && S_ISDIR(existing.st_mode)) return file.Failure(EISDIR);
-  if (exists && !S_ISREG(existing.st_mode)) return file;
   if (exists) file.stream_ = StreamInto(existing);
-  if (file.stream_ >= 0) return file;
+  if (file.stream_ >= 0 || (exists && !S_ISREG(existing.st_mode))) return file;
 
   file.mode_ = exists ? existing.st_mode & kPermissions : NewFileMode();
   std::error_code error;
@@ -61,20 +70,35 @@ absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
   return file;
 }
 
+OutputFile OutputFile::StandardOutput() {
+  OutputFile file("standard output");
+  file.stream_ = STDOUT_FILENO;
+  return file;
+}
+
+bool OutputFile::is_standard_output() const { return stream_ == STDOUT_FILENO; }
+
 absl::Status OutputFile::Write(std::string_view content, const Invocation& invocation) const {
+  return Write([content](Append append) { return append(content); }, invocation);
+}
+
+absl::Status OutputFile::Write(Producer produce, const Invocation& invocation) const {
   if (target_.empty()) {
-    const LocalWork may_block(invocation);
-    const int file = stream_ >= 0 ? dup(stream_) : open(name_.c_str(), O_WRONLY | O_CLOEXEC);
-    return file < 0 ? Failure(errno) : WriteAndClose(file, content, invocation);
+    HEARTH_CLIENT_LET(file, OpenAsItIs(invocation));
+    return WriteAndClose(file, produce, invocation);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like any other.
   std::string draft = target_.parent_path() / ".hearth-XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return Failure(errno);
   fchmod(file, mode_);  // Some file systems have no permissions.
-  absl::Status status = WriteAndClose(file, content, invocation);
+  absl::Status status = WriteAndClose(file, produce, invocation);
   if (status.ok() && std::rename(draft.c_str(), target_.c_str()) != 0) status = Failure(errno);
-  if (!status.ok()) unlink(draft.c_str());
+  if (status.ok()) {
+    SyncFolder(target_.parent_path());
+  } else {
+    unlink(draft.c_str());
+  }
   return status;
 }
 
@@ -83,14 +107,30 @@ absl::Status OutputFile::Failure(int error) const {
       absl::StrCat("cannot write ", name_, ": ", std::generic_category().message(error)));
 }
 
-absl::Status OutputFile::WriteAndClose(int file, std::string_view content,
-                                       const Invocation& invocation) const {
-  absl::Status status;
-  while (status.ok() && !content.empty()) {
-    const ssize_t written = write(file, content.data(), std::min(content.size(), kBlockBytes));
-    status = written < 0 ? Failure(errno) : invocation.Check();
-    if (status.ok()) content.remove_prefix(written);
+absl::StatusOr<int> OutputFile::OpenAsItIs(const Invocation& invocation) const {
+  const LocalWork may_block(invocation);
+  const int file = stream_ >= 0 ? dup(stream_) : open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (file < 0) return Failure(errno);
+  return file;
+}
+
+absl::Status OutputFile::WritePiece(int file, std::string_view piece,
+                                    const Invocation& invocation) const {
+  std::optional<LocalWork> may_block;
+  if (target_.empty()) may_block.emplace(invocation);
+  while (!piece.empty()) {
+    const ssize_t written = write(file, piece.data(), std::min(piece.size(), kBlockBytes));
+    if (written < 0) return Failure(errno);
+    HEARTH_CLIENT_TRY(invocation.Check());
+    piece.remove_prefix(written);
   }
+  return absl::OkStatus();
+}
+
+absl::Status OutputFile::WriteAndClose(int file, Producer produce,
+                                       const Invocation& invocation) const {
+  absl::Status status =
+      produce([&](std::string_view piece) { return WritePiece(file, piece, invocation); });
   // Otherwise a crash could leave the new name on a file whose content had not reached the disk.
   if (status.ok() && !target_.empty() && fsync(file) != 0) status = Failure(errno);
   if (close(file) != 0) status.Update(Failure(errno));
