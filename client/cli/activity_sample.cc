@@ -41,6 +41,14 @@ std::string CutTable(TableRows table, size_t most_rows) {
   return absl::StrCat(Table(table), "and ", rows - (most_rows - 1), " more\n");
 }
 
+std::string HeadingOf(const Reading& reading) {
+  const ServerInfo& info = reading.info;
+  if (info.backend.empty()) return Table({{reading.server}});
+  return Table({{reading.server, info.backend,
+                 absl::StrCat(FormatBytes(info.memory_used_bytes), " of ",
+                              FormatBytes(info.memory_bytes), " in use")}});
+}
+
 // Counters start from zero with the daemon, and whenever their namespace comes to be listed.
 const NamespaceActivity& Baseline(const NamespaceActivity& now, const Reading& earlier,
                                   const std::string& boot_id) {
@@ -52,29 +60,32 @@ const NamespaceActivity& Baseline(const NamespaceActivity& now, const Reading& e
     return kZero;
   }
   const bool risen = found->programs <= now.programs && found->instructions <= now.instructions &&
-                     found->rows <= now.rows && found->running <= now.running;
+                     found->rows <= now.rows && found->running_time <= now.running_time;
   return risen ? *found : kZero;
 }
 
 }  // namespace
 
 absl::StatusOr<Reading> Reading::Take(const Client& client, const std::string& namespace_name) {
-  HEARTH_CLIENT_LET(info, client.Info());
+  absl::StatusOr<ServerInfo> info = client.Info();
+  // A token may read other namespaces, and not `default`.
+  if (namespace_name.empty() && ReasonOf(info.status()) == Reason::kPermissionDenied) {
+    info = ServerInfo();
+  }
+  HEARTH_CLIENT_TRY(info.status());
   HEARTH_CLIENT_LET(namespaces, client.Activity());
   if (!namespace_name.empty()) {
     std::erase_if(namespaces, [&](const auto& each) { return each.name != namespace_name; });
   }
-  return Reading{client.options().address, std::move(info), std::move(namespaces),
+  return Reading{client.options().address, *std::move(info), std::move(namespaces),
                  std::chrono::steady_clock::now()};
 }
 
 Sample::Sample(Reading reading, const std::optional<Reading>& earlier)
-    : heading_(absl::StrCat(Printable(reading.server), "  ", Printable(reading.info.backend), "  ",
-                            FormatBytes(reading.info.memory_used_bytes), " of ",
-                            FormatBytes(reading.info.memory_bytes), " in use\n")) {
+    : heading_(HeadingOf(reading)) {
   if (earlier) seconds_ = std::chrono::duration<double>(reading.taken - earlier->taken).count();
   for (NamespaceActivity& now : reading.namespaces) {
-    for (Job& job : now.jobs) jobs_.push_back({now.name, std::move(job)});
+    for (JobInfo& job : now.jobs) jobs_.push_back({now.name, std::move(job)});
     now.jobs.clear();
     Rates rates;
     if (earlier) rates = RatesBetween(Baseline(now, *earlier, reading.info.boot_id), now, seconds_);
@@ -88,7 +99,7 @@ Sample::Rates Sample::RatesBetween(const NamespaceActivity& before, const Namesp
   return {.programs = (now.programs - before.programs) / seconds,
           .instructions = (now.instructions - before.instructions) / seconds,
           .rows = (now.rows - before.rows) / seconds,
-          .device_seconds = absl::ToDoubleSeconds(now.running - before.running) / seconds};
+          .device_seconds = absl::ToDoubleSeconds(now.running_time - before.running_time) / seconds};
 }
 
 Json Sample::ToJson() const {

@@ -22,7 +22,7 @@ struct Reading {
   static absl::StatusOr<Reading> Take(const Client& client, const std::string& namespace_name);
 
   std::string server;
-  ServerInfo info;
+  ServerInfo info;  // Empty if the token may not ask for it.
   std::vector<NamespaceActivity> namespaces;
   std::chrono::steady_clock::time_point taken;
 };
@@ -50,7 +50,7 @@ class Sample {
   };
   struct PlacedJob {
     std::string namespace_name;
-    Job job;
+    JobInfo job;
   };
 
   static Rates RatesBetween(const NamespaceActivity& before, const NamespaceActivity& now,

@@ -33,7 +33,7 @@ void WarnIfEmpty(const Client& client) {
 
 absl::StatusOr<Answer> Save(Invocation& invocation, const Arguments& arguments) {
   HEARTH_CLIENT_LET(file, PrepareSavedFile(arguments.archive.file));
-  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_LET(client, invocation.Visit());
   uint64_t bytes = 0;
   HEARTH_CLIENT_TRY(file.Write(
       [&](OutputFile::Append append) {
@@ -52,7 +52,7 @@ absl::StatusOr<Answer> Save(Invocation& invocation, const Arguments& arguments) 
 
 absl::StatusOr<Answer> Load(Invocation& invocation, const Arguments& arguments) {
   HEARTH_CLIENT_LET(file, InputFile::Open(arguments.archive.file, invocation));
-  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_LET(client, invocation.Visit());
   const absl::StatusOr<uint64_t> names = client.Load([&] { return file.Read(invocation); },
                                                      arguments.archive.overwrite, invocation.call());
   const absl::Status& status = names.status();

@@ -24,13 +24,13 @@ constexpr Fate kJobAtomic = {"atomic", "is atomic and has begun, so it runs to i
 // Those of the jobs that are running, by namespace.
 absl::StatusOr<std::map<std::string, std::set<uint64_t>>> Locate(Invocation& invocation,
                                                                  const std::set<uint64_t>& jobs) {
-  HEARTH_CLIENT_LET(client, invocation.Connect());
+  HEARTH_CLIENT_LET(client, invocation.Visit());
   HEARTH_CLIENT_LET(namespaces, client.Activity());
   const std::string& only = invocation.flags().namespace_name;
   std::map<std::string, std::set<uint64_t>> places;
   for (const NamespaceActivity& space : namespaces) {
     if (!only.empty() && space.name != only) continue;
-    for (const Job& job : space.jobs) {
+    for (const JobInfo& job : space.jobs) {
       if (jobs.contains(job.id)) places[space.name].insert(job.id);
     }
   }
@@ -54,7 +54,7 @@ absl::StatusOr<Answer> CancelJobs(Invocation& invocation, const Arguments& argum
   std::map<uint64_t, const Fate*> fates;
   for (const uint64_t job : jobs) fates[job] = &kJobNotRunning;
   for (const auto& [namespace_name, running] : places) {
-    HEARTH_CLIENT_LET(client, invocation.Connect(namespace_name));
+    HEARTH_CLIENT_LET(client, invocation.Visit(namespace_name));
     for (const uint64_t job : running) {
       HEARTH_CLIENT_LET(fate, CancelOne(client, job));
       fates[job] = fate;

@@ -28,16 +28,17 @@ absl::StatusOr<InputFile> InputFile::Open(const std::string& path, const Invocat
       absl::StrCat(name, ": ", std::generic_category().message(errno)));
 }
 
-absl::StatusOr<std::string_view> InputFile::Read(const Invocation& invocation) {
+absl::StatusOr<std::string> InputFile::Read(const Invocation& invocation) {
   const LocalWork may_block(invocation);
-  piece_.resize(kPieceBytes);
-  const int bytes = gzread(file_.get(), piece_.data(), kPieceBytes);
+  std::string piece(kPieceBytes, '\0');
+  const int bytes = gzread(file_.get(), piece.data(), kPieceBytes);
   const int system_error = errno;
   int error = Z_OK;
   gzerror(file_.get(), &error);
   switch (error) {
     case Z_OK:
-      return std::string_view(piece_).substr(0, bytes);
+      piece.resize(bytes);
+      return piece;
     case Z_ERRNO:
       return absl::InvalidArgumentError(std::generic_category().message(system_error));
     case Z_BUF_ERROR:

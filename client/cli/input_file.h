@@ -5,7 +5,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -20,16 +19,14 @@ class InputFile {
 
   const std::string& name() const { return name_; }
 
-  // The next piece, which lasts until the next call, or an empty one at the end. An error leaves
-  // out the file's name.
-  absl::StatusOr<std::string_view> Read(const Invocation& invocation);
+  // The next piece, or an empty one at the end. An error leaves out the file's name.
+  absl::StatusOr<std::string> Read(const Invocation& invocation);
 
  private:
   InputFile(std::string name, gzFile file) : name_(std::move(name)), file_(file, gzclose) {}
 
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-  std::string piece_;
 };
 
 }  // namespace hearth::cli

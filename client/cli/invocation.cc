@@ -49,21 +49,12 @@ void SetAlarm(absl::Duration delay) {
 
 }  // namespace
 
-absl::StatusOr<Client> Invocation::Connect(const std::string& namespace_name) {
-  CatchInterruptions();
-  if (!credentials_) {
-    const LocalWork reading(*this);
-    HEARTH_CLIENT_LET(credentials, ReadCredentials(flags_.credentials));
-    credentials_ = std::move(credentials);
-  }
-  ClientOptions options = *credentials_;
-  options.address = flags_.server;
-  options.namespace_name = namespace_name;
-  absl::StatusOr<Client> client = ConnectTo(std::move(options));
-  if (ReasonOf(client.status()) != Reason::kUnavailable) return client;
-  return absl::UnavailableError(
-      absl::StrCat(client.status().message(),
-                   ". Start one with `hearthd`, or name one with --server or HEARTH_SERVER"));
+absl::StatusOr<Client> Invocation::Connect() {
+  return ConnectToNamed(flags_.namespace_name, kLease);
+}
+
+absl::StatusOr<Client> Invocation::Visit(const std::string& namespace_name) {
+  return ConnectToNamed(namespace_name, absl::ZeroDuration());
 }
 
 absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
@@ -72,7 +63,7 @@ absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
     ForgetCredentialsInEnvironment();
     HEARTH_CLIENT_LET(started, PrivateDaemon::Start(daemon, call()));
     daemon_ = std::move(started);
-    return ConnectTo({.address = daemon_->address(), .namespace_name = flags_.namespace_name});
+    return ConnectTo({.address = daemon_->address(), .namespace_name = flags_.namespace_name, .lease = kLease});
   }
   if (!daemon.memory.empty()) {
     return absl::InvalidArgumentError(
@@ -94,9 +85,26 @@ CallOptions Invocation::call() const {
 
 absl::Status Invocation::Check() const { return internal::CallBudget(call()).Check(); }
 
+absl::StatusOr<Client> Invocation::ConnectToNamed(const std::string& namespace_name, absl::Duration lease) {
+  CatchInterruptions();
+  if (!credentials_) {
+    const LocalWork reading(*this);
+    HEARTH_CLIENT_LET(credentials, ReadCredentials(flags_.credentials));
+    credentials_ = std::move(credentials);
+  }
+  ClientOptions options = *credentials_;
+  options.address = flags_.server;
+  options.namespace_name = namespace_name;
+  options.lease = lease;
+  absl::StatusOr<Client> client = ConnectTo(std::move(options));
+  if (ReasonOf(client.status()) != Reason::kUnavailable) return client;
+  return absl::UnavailableError(
+      absl::StrCat(client.status().message(),
+                   ". Start one with `hearthd`, or name one with --server or HEARTH_SERVER"));
+}
+
 absl::StatusOr<Client> Invocation::ConnectTo(ClientOptions options) {
   client_.reset();
-  options.lease = kLease;
   options.connect_timeout = std::min(options.connect_timeout, call().timeout);
   HEARTH_CLIENT_LET(client, Client::Connect(options));
   return client_.emplace(std::move(client));

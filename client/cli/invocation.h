@@ -29,8 +29,10 @@ class Invocation {
   const GlobalFlags& flags() const { return flags_; }
 
   // Connects to the named daemon, or else to the default address.
-  absl::StatusOr<Client> Connect() { return Connect(flags_.namespace_name); }
-  absl::StatusOr<Client> Connect(const std::string& namespace_name);
+  absl::StatusOr<Client> Connect();
+  // The same for a command that runs no programs, and so takes no lease.
+  absl::StatusOr<Client> Visit(const std::string& namespace_name);
+  absl::StatusOr<Client> Visit() { return Visit(flags_.namespace_name); }
   // Connects to the named daemon, or else starts one that ends with this object.
   absl::StatusOr<Client> ConnectOrStart(const DaemonFlags& daemon);
 
@@ -43,6 +45,7 @@ class Invocation {
   std::string DaemonErrors() const { return daemon_ ? daemon_->Errors() : ""; }
 
  private:
+  absl::StatusOr<Client> ConnectToNamed(const std::string& namespace_name, absl::Duration lease);
   absl::StatusOr<Client> ConnectTo(ClientOptions options);
 
   GlobalFlags flags_;

@@ -48,7 +48,7 @@ class Sampler {
  private:
   absl::StatusOr<Reading> Read() {
     if (!client_) {
-      HEARTH_CLIENT_LET(client, invocation_.Connect());
+      HEARTH_CLIENT_LET(client, invocation_.Visit());
       client_ = std::move(client);
     }
     return Reading::Take(*client_, invocation_.flags().namespace_name);

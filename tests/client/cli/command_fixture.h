@@ -14,12 +14,14 @@ namespace hearth::client_test {
 
 class CommandTest : public ConnectedTest {
  protected:
+  explicit CommandTest(const testing::DaemonOptions& options = {}) : ConnectedTest(options) {}
+
   static std::vector<std::string> Words(const std::string& line) {
     return absl::StrSplit(line, absl::ByAnyChar(" \n"), absl::SkipEmpty());
   }
 
-  Outcome Hearth(const std::string& line) const {
-    return Process(program, Words(line), environment).Wait();
+  Outcome Hearth(const std::string& line, const std::string& input = "") const {
+    return Process(program, Words(line), environment, input).Wait();
   }
 
   // The output of a command that must succeed.
@@ -30,8 +32,8 @@ class CommandTest : public ConnectedTest {
   }
 
   // The message of a command that must be refused.
-  std::string Refusal(const std::string& line) const {
-    const Outcome outcome = Hearth(line);
+  std::string Refusal(const std::string& line, const std::string& input = "") const {
+    const Outcome outcome = Hearth(line, input);
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_EQ(outcome.out, "") << line;
     return outcome.err;

@@ -15,6 +15,7 @@ TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
                               "info",
                               "ls",
                               "drop",
+"save", "load", "top", "cancel",
                               "queue",
                               "queue push",
                               "queue pop",

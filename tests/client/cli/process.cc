@@ -36,21 +36,28 @@ TemporaryFolder::~TemporaryFolder() {
 
 Process::Process(const std::filesystem::path& program, std::vector<std::string> arguments,
                  std::vector<std::string> environment, const std::string& input,
-                 const std::string& terminal) {
+                 const std::string& terminal, TerminalUse use) {
   arguments.insert(arguments.begin(), program);
   // Of two settings of one name, the first counts.
   for (char** setting = environ; *setting != nullptr; ++setting) {
-    if (!std::string_view(*setting).starts_with("HEARTH_SERVER="))
-      environment.emplace_back(*setting);
+    const std::string_view text = *setting;
+    if (!text.starts_with("HEARTH_SERVER=") && !text.starts_with("HEARTH_TOKEN=") &&
+        !text.starts_with("HEARTH_TLS_")) {
+      environment.emplace_back(text);
+    }
   }
   const std::filesystem::path& folder = streams_.path();
-  std::ofstream(folder / "in", std::ios::binary) << input;
+  WriteFile(folder / "in", input);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, 0, (folder / "in").c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&files, 1, (folder / "out").c_str(), O_WRONLY | O_CREAT, 0600);
   const std::string errors = terminal.empty() ? (folder / "err").native() : terminal;
   posix_spawn_file_actions_addopen(&files, 2, errors.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600);
+  if (use == TerminalUse::kEverything) {
+    posix_spawn_file_actions_addopen(&files, 0, terminal.c_str(), O_RDONLY | O_NOCTTY, 0);
+    posix_spawn_file_actions_adddup2(&files, 2, 1);
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -71,6 +78,8 @@ void Process::Signal(int signal) const {
   if (id_ > 0) kill(-id_, signal);
 }
 
+std::string Process::OutputSoFar() const { return ReadFile(streams_.path() / "out"); }
+
 Outcome Process::Wait(int most_minutes) {
   int status = 0;
   while (!Eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
@@ -85,6 +94,10 @@ std::string ReadFile(const std::filesystem::path& path) {
   std::ostringstream content;
   content << std::ifstream(path, std::ios::binary).rdbuf();
   return content.str();
+}
+
+void WriteFile(const std::filesystem::path& path, const std::string& content) {
+  std::ofstream(path, std::ios::binary) << content;
 }
 
 }  // namespace hearth::client_test

@@ -28,19 +28,22 @@ struct Outcome {
   std::string err;
 };
 
+enum class TerminalUse { kErrors, kEverything };
+
 class Process {
  public:
-  // `environment` has NAME=VALUE settings to add. HEARTH_SERVER is never inherited.
-  // Standard error goes to `terminal`, if that names one.
+  // `environment` has NAME=VALUE settings to add. No daemon or credential is inherited.
+  // Standard error, or all three streams, are `terminal`, if that names one.
   Process(const std::filesystem::path& program, std::vector<std::string> arguments,
           std::vector<std::string> environment = {}, const std::string& input = "",
-          const std::string& terminal = "");
+          const std::string& terminal = "", TerminalUse use = TerminalUse::kErrors);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
   // To its whole process group, as a terminal does.
   void Signal(int signal) const;
+  std::string OutputSoFar() const;
   // The bound only keeps a failing test from hanging.
   Outcome Wait(int most_minutes = 1);
 
@@ -50,5 +53,6 @@ class Process {
 };
 
 std::string ReadFile(const std::filesystem::path& path);
+void WriteFile(const std::filesystem::path& path, const std::string& content);
 
 }  // namespace hearth::client_test

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -31,6 +33,18 @@ class Terminal {
       shown_.append(block.data(), std::max<ssize_t>(read(master_, block.data(), block.size()), 0));
       return ::testing::Value(shown_, ::testing::ContainsRegex(pattern));
     });
+  }
+  const std::string& shown() const { return shown_; }
+  void Forget() { shown_.clear(); }
+
+  void Resize(uint16_t lines, uint16_t columns) const {
+    const winsize window = {.ws_row = lines, .ws_col = columns, .ws_xpixel = 0, .ws_ypixel = 0};
+    ASSERT_EQ(ioctl(master_, TIOCSWINSZ, &window), 0);
+  }
+  void Type(char key) const { ASSERT_EQ(write(master_, &key, 1), 1); }
+  bool Echoes() const {
+    termios settings = {};
+    return tcgetattr(master_, &settings) == 0 && (settings.c_lflag & ECHO) != 0;
   }
 
  private:
