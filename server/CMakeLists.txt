@@ -18,7 +18,7 @@ target_link_libraries(
   PUBLIC hearth_kernels hearth_proto hearth_records absl::statusor
   PRIVATE absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref
           absl::str_format absl::strings absl::synchronization PkgConfig::gmp PkgConfig::prometheus
-          nlohmann_json::nlohmann_json OpenSSL::SSL ZLIB::ZLIB
+          nlohmann_json::nlohmann_json Boost::context OpenSSL::SSL ZLIB::ZLIB
           Threads::Threads "${HEARTH_GRPC_REFLECTION}")
 
 if(TARGET hearth_device_image)

@@ -1,0 +1,247 @@
+// The Unix socket, and what becomes of a ring when either end dies or breaks the rules.
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <random>
+
+#include "server/same_host/socket_file.h"
+#include "tests/client/cli/process.h"
+#include "tests/server/same_host/ring_peer.h"
+
+namespace hearth::server_test {
+namespace {
+
+using client_test::Must;
+using client_test::ReasonFor;
+
+TEST(SocketFileTest, HasItsModeAndReplacesOnlyADeadDaemonsFile) {
+  const client_test::TemporaryFolder folder;
+  const std::string path = folder.File("socket");
+  const auto mode = [&] { return static_cast<int>(std::filesystem::status(path).permissions()); };
+  {
+    const same_host::Descriptor dead(socket(AF_UNIX, SOCK_STREAM, 0));
+    const sockaddr_un name = same_host::SocketAddress(path);
+    ASSERT_EQ(bind(dead.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name), 0);
+  }
+  auto first = Must(server::SocketFile::Listen("unix:" + path, 0660));
+  EXPECT_EQ(mode(), 0660);
+  EXPECT_THAT(std::string(server::SocketFile::Listen("unix:" + path, 0600).status().message()),
+              HasSubstr("in use"));
+  EXPECT_EQ(mode(), 0660);
+
+  std::filesystem::remove(path);
+  auto second = Must(server::SocketFile::Listen("unix:" + path, 0600));
+  first.reset();
+  EXPECT_EQ(mode(), 0600);
+  second.reset();
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+TEST(RingFailureTest, TheSocketIsPrivateAndTheRingIsSealed) {
+  const TestDaemon daemon(OnUnixSocket());
+  EXPECT_EQ(static_cast<int>(std::filesystem::status(SocketPath(daemon.address())).permissions()),
+            0600);
+  BareRing ring(daemon.address(), Peer(daemon).lease());
+  const auto expect_sealed = [](int file) {
+    EXPECT_NE(ftruncate(file, 0), 0);
+    EXPECT_NE(ftruncate(file, 64 * kMiB), 0);
+    EXPECT_NE(fcntl(file, F_ADD_SEALS, F_SEAL_FUTURE_WRITE), 0);
+    EXPECT_EQ(fcntl(file, F_GET_SEALS), F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
+  };
+  expect_sealed(ring.connection().file());
+  ring.connection().Send(same_host::Request{.kind = same_host::Request::kCreateBuffer, .bytes = 1});
+  ASSERT_EQ(ring.connection().Receive(), "OK");
+  expect_sealed(ring.connection().file());
+}
+
+TEST(RingFailureTest, AWrongHelloIsRefusedWithItsReason) {
+  const TestDaemon daemon(OnUnixSocket());
+  const Peer peer(daemon);
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease(), "default")), "OK");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease(), "other")), "LEASE_LOST");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease() + 1)), "LEASE_LOST");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), 0)), "LEASE_LOST");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease(), "a\nb")), "INVALID_ARGUMENT");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address() + "-not", peer.lease())), "UNAVAILABLE");
+  for (const auto& [hello, reason] :
+       {std::pair(same_host::Hello{.magic = {'G', 'E', 'T'}}, "UNSUPPORTED"),
+        {{.version = same_host::kVersion + 1}, "UNSUPPORTED"},
+        {{.token_bytes = UINT16_MAX}, "LIMIT_EXCEEDED"}}) {
+    BareConnection connection(daemon.address());
+    connection.Send(hello);
+    EXPECT_EQ(connection.Receive(), reason);
+    EXPECT_EQ(connection.Receive(), "END");
+  }
+}
+
+TEST(RingFailureTest, HalfAHelloHoldsUpNoOne) {
+  const TestDaemon daemon(OnUnixSocket());
+  const same_host::Hello hello{.lease = Peer(daemon).lease()};
+  const BareConnection silent(daemon.address());
+  BareConnection slow(daemon.address());
+  slow.Send(&hello, 5);
+  BareConnection(daemon.address()).Send(&hello, 12);
+  EXPECT_EQ(RingPeer(daemon).Run(kMakeNamedQueue, "q"), "-; -");
+  slow.Send(reinterpret_cast<const char*>(&hello) + 5, sizeof hello - 5);
+  EXPECT_EQ(slow.Receive(), "OK");
+}
+
+TEST(RingFailureTest, AnEncodingIsCheckedAsGrpcsAre) {
+  const TestDaemon daemon(OnUnixSocket({.limits = {.instructions = 2}}));
+  Peer peer(daemon);
+  const BareRing ring(daemon.address(), peer.lease());
+  const std::string tagged = peer.Program("tag: 9").SerializeAsString();
+  for (const std::string& encoding :
+       {tagged + "\x78\x01", tagged + "\x0a\x7f", tagged + std::string(5000, '\x78'),
+        peer.Program("queue_create {}; queue_create {}; queue_create {}").SerializeAsString()}) {
+    ring.Post(0, encoding);
+    ring.Wake();
+    const v1::Results results = ring.AwaitReply(0);
+    EXPECT_TRUE(results.has_failure());
+    EXPECT_EQ(results.DebugString(), peer.Execute(encoding).DebugString());
+  }
+}
+
+TEST(RingFailureTest, AClientThatBreaksTheRulesLosesItsRing) {
+  const TestDaemon daemon(OnUnixSocket());
+  Peer peer(daemon);
+  peer.Do(kMakeNamedQueue, "q");
+  const auto post_length = [](uint32_t bytes) {
+    return [bytes](BareRing& ring) {
+      ring.memory().slots[1].request_bytes = bytes;
+      ++ring.memory().posted[1];
+    };
+  };
+  for (const std::function<void(BareRing&)>& offend :
+       std::initializer_list<std::function<void(BareRing&)>>{
+           post_length(same_host::kSlotBytes + 1), post_length(same_host::kNextPiece),
+           [](BareRing& ring) { ring.Post(0, ""); },
+           [](BareRing& ring) { ring.connection().Send(same_host::Request{.kind = 99}); }}) {
+    BareRing ring(daemon.address(), peer.lease());
+    ring.Post(0, peer.Program(kWaitingDelete, "q").SerializeAsString());
+    ring.Wake();
+    ASSERT_TRUE(DeletesAreWaiting(daemon, 1));
+    offend(ring);
+    ring.Wake();
+    EXPECT_EQ(ring.connection().Receive(), "END");
+    EXPECT_EQ(ring.memory().closed, 1);
+    ASSERT_TRUE(DeletesAreWaiting(daemon, 0));
+  }
+}
+
+TEST(RingFailureTest, ScribblingHarmsNoOneElse) {
+  const TestDaemon daemon(OnUnixSocket());
+  const RingPeer bystander(daemon, {.spaces = {"bystander"}});
+  bystander.Run(kMakeNamedQueue, "q");
+  Peer peer(daemon);
+  peer.Do(kMakeNamedQueue, "q");
+  const std::string insert = peer.Program("queue_insert { queue &q keys u[1] }").SerializeAsString();
+  std::minstd_rand random;
+  for (int round = 1; round <= 20; ++round) {
+    const BareRing ring(daemon.address(), peer.lease());
+    for (uint32_t slot = 0; slot < same_host::kSlots; ++slot) ring.Post(slot, insert);
+    ring.Wake();
+    // In odd rounds only the programs, so that the ring lasts.
+    const size_t first = round % 2 == 1 ? offsetof(same_host::Slot, data) : 0;
+    auto* const start = reinterpret_cast<volatile uint8_t*>(&ring.memory());
+    for (int count = 0; count < 20000; ++count) {
+      const size_t slot = offsetof(same_host::Ring, slots) +
+                          random() % same_host::kSlots * sizeof(same_host::Slot);
+      start[slot + first + random() % 64] = count % 512 == 0 ? random() : 0;
+      if (first == 0 && count % 512 == 0) start[random() % 256] = random();
+    }
+    ASSERT_EQ(bystander.Run("queue_insert { queue &q keys u[1] }"), absl::StrCat("u[", round, "]"));
+  }
+  EXPECT_TRUE(Eventually([&] { return daemon.Metric("hearth_host_memory_bytes") == 0; }));
+}
+
+TEST(RingFailureTest, AKilledClientsProgramsAreCancelledAndItsRingIsFreed) {
+  const TestDaemon daemon(OnUnixSocket({.quota = {.buffer_bytes = 3 * kMiB}}));
+  Peer peer(daemon);
+  peer.Do(kMakeNamedQueue, "q");
+  BareRing ring(daemon.address(), peer.lease());
+  ring.Post(0, peer.Program(kWaitingDelete, "q").SerializeAsString());
+  ring.Wake();
+  ASSERT_TRUE(DeletesAreWaiting(daemon, 1));
+  const pid_t holder = fork();
+  if (holder == 0) {
+    sleep(60);
+    _exit(0);
+  }
+  ASSERT_GT(holder, 0);
+  ring.connection().Close();
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease())), "OUT_OF_MEMORY");
+  kill(holder, SIGKILL);
+  waitpid(holder, nullptr, 0);
+
+  peer.Do("queue_insert { queue &q keys u[1] }");
+  ASSERT_TRUE(DeletesAreWaiting(daemon, 0));
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[1] u[0]");
+  EXPECT_TRUE(Eventually([&] { return OpenRing(daemon.address(), peer.lease()).ok(); }));
+}
+
+TEST(RingFailureTest, TheChildOfAForkLeavesTheRingAlone) {
+  const TestDaemon daemon(OnUnixSocket());
+  const RingPeer peer(daemon);
+  peer.Run(kMakeNamedQueue, "q");
+  std::optional<RingCall> wait = peer.Start(kWaitingDelete, "q");
+  const v1::Program nothing;
+  const pid_t child = fork();
+  if (child == 0) {
+    wait.reset();
+    _exit(peer.channel().broken() && !peer.channel().Send(nothing, 0) ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  peer.Run("queue_insert { queue &q keys u[6] }");
+  EXPECT_EQ(Show(Must(AwaitResults(*wait))), "u[6] u[0]");
+}
+
+TEST(RingFailureTest, ARingGoesWithItsLeaseAndDoesNotRenewIt) {
+  const TestDaemon daemon(OnUnixSocket());
+  RingPeer closed(daemon);
+  const RingPeer expired(daemon, {.lease_millis = 1000});
+  ASSERT_EQ(closed.grpc().Ask("CloseLease", "lease: $0", closed.lease()), "OK");
+  EXPECT_TRUE(Eventually([&] { return closed.channel().broken() && expired.channel().broken(); }));
+  EXPECT_FALSE(expired.channel().Send(v1::Program(), 0));
+  EXPECT_EQ(ReasonFor(expired.channel().CreateBuffer(1, kRingPatience)), "UNAVAILABLE");
+}
+
+TEST(RingFailureTest, ADaemonThatStopsAnswersFirst) {
+  std::optional<TestDaemon> daemon(std::in_place, OnUnixSocket());
+  const RingPeer peer(*daemon);
+  peer.Run(kMakeNamedQueue, "q");
+  RingCall wait = peer.Start(kWaitingDelete, "q");
+  ASSERT_TRUE(DeletesAreWaiting(*daemon, 1));
+  daemon.reset();
+  EXPECT_EQ(Verdict(Must(AwaitResults(wait))), "UNAVAILABLE@0");
+  EXPECT_TRUE(peer.channel().broken());
+}
+
+TEST(RingFailureTest, ADaemonThatIsKilledIsMissed) {
+  const client_test::TemporaryFolder folder;
+  const std::string address = "unix:" + folder.File("socket");
+  client_test::Process daemon(testing::BinaryPath("hearthd"),
+                              {"--listen", address, "--metrics=off", "--backend",
+                               testing::Backend(), "--memory=64MiB", "--threads=2"});
+  ASSERT_TRUE(Eventually([&] { return ReasonFor(OpenRing(address, 0)) == "LEASE_LOST"; }));
+  const RingPeer sleeper(address);
+  const RingPeer poller(address);
+  sleeper.Run(kMakeNamedQueue, "q");
+  RingCall slept_on = sleeper.Start(kWaitingDelete, "q");
+  const RingCall polled = poller.Start(kWaitingDelete, "q");
+  daemon.Signal(SIGKILL);
+  EXPECT_THAT(std::string(AwaitResults(slept_on).status().message()), HasSubstr("it hung up"));
+  EXPECT_TRUE(Eventually([&] { return polled.ready(); }));
+  EXPECT_TRUE(sleeper.channel().broken() && poller.channel().broken());
+}
+
+}  // namespace
+}  // namespace hearth::server_test
