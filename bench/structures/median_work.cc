@@ -8,7 +8,7 @@
 namespace hearth::bench {
 namespace {
 
-constexpr uint64_t kPageRows = 1 << 20;
+constexpr uint64_t kUploadRows = 1 << 20;
 // Ordered keys are this far apart, so that they differ in most of their bits.
 constexpr uint64_t kKeyStep = 2'654'435'761;
 
@@ -74,7 +74,7 @@ absl::StatusOr<Timing> MedianWork::Send(const Rig& rig) const {
     batch.program.VectorWrite(vector, batch.first, batch.Of(keys_));
     return std::vector<ResultRef>();
   };
-  HEARTH_CLIENT_LET(outcome, Outcome::Of(rig, {size_, kPageRows, Route::kGrpc}, write));
+  HEARTH_CLIENT_LET(outcome, Outcome::Of(rig, {size_, kUploadRows, Route::kGrpc}, write));
   return outcome.timing();
 }
 

@@ -10,9 +10,9 @@
 namespace hearth::formats {
 namespace {
 
-using Rows = std::span<const CubeRow>;
+using CubeRows = std::span<const CubeRow>;
 
-size_t Symbols(Rows rows) {
+size_t Symbols(CubeRows rows) {
   size_t symbols = 0;
   for (const CubeRow& row : rows) symbols += row.symbols;
   return symbols;
@@ -37,12 +37,12 @@ class CubeJoiner {
   CubeJoiner(const TextFile& file, uint32_t input_count, uint32_t output_count)
       : file_(file), inputs_(input_count), width_(inputs_ + output_count), outputs_(output_count) {}
 
-  absl::StatusOr<Cubes> Join(Rows rows) {
+  absl::StatusOr<Cubes> Join(CubeRows rows) {
     // A lost row can leave the rest adding up, out of step, until much later in the file.
     absl::Status out_of_step;
-    Rows previous;
+    CubeRows previous;
     while (!rows.empty()) {
-      const Rows cube = FirstCube(rows);
+      const CubeRows cube = FirstCube(rows);
       if (Symbols(cube) != width_) {
         HEARTH_CLIENT_TRY(out_of_step);
         return BlameLength(rows, previous.empty() ? SecondCube(rows) : previous);
@@ -60,7 +60,7 @@ class CubeJoiner {
 
  private:
   // The fewest rows that have a cube's worth of symbols, or all of them.
-  Rows FirstCube(Rows rows) const {
+  CubeRows FirstCube(CubeRows rows) const {
     size_t count = 0;
     for (size_t symbols = 0; symbols < width_ && count < rows.size(); ++count) {
       symbols += rows[count].symbols;
@@ -69,7 +69,7 @@ class CubeJoiner {
   }
 
   // The cube after a damaged first one, if that has as many rows. It shows how the file wraps.
-  Rows SecondCube(Rows rows) const {
+  CubeRows SecondCube(CubeRows rows) const {
     const size_t reach = FirstCube(rows).size();
     for (const size_t count : {reach - 1, reach, reach + 1}) {
       if (2 * count > rows.size()) break;
@@ -78,7 +78,7 @@ class CubeJoiner {
     return {};
   }
 
-  static bool IsRotated(Rows cube, Rows previous) {
+  static bool IsRotated(CubeRows cube, CubeRows previous) {
     return cube.size() == previous.size() && cube[0].symbols != previous[0].symbols &&
            cube.back().symbols == previous[0].symbols;
   }
@@ -88,7 +88,7 @@ class CubeJoiner {
   }
 
   // Finds the row at fault in the cube that `rows` start with, by comparing it to a whole one.
-  absl::Status BlameLength(Rows rows, Rows whole) const {
+  absl::Status BlameLength(CubeRows rows, CubeRows whole) const {
     if (whole.size() > 1) {
       for (size_t i = 0; i < whole.size() && i < rows.size(); ++i) {
         if (rows[i].symbols == whole[i].symbols) continue;
@@ -98,7 +98,7 @@ class CubeJoiner {
                                         whole[i].line, ", has ", whole[i].symbols));
       }
     }
-    const Rows cube = FirstCube(rows);
+    const CubeRows cube = FirstCube(rows);
     if (Symbols(cube) < width_) {
       return file_.Error(cube[0].line, absl::StrCat("the last cube has only ", Symbols(cube),
                                                     " symbols, but ", Needs()));
@@ -113,7 +113,7 @@ class CubeJoiner {
 
   // Separators may lie anywhere, but if none parts the inputs from the outputs, the symbols add up
   // by accident. So they do if each row of a wrapped cube looks like a narrower cube.
-  absl::Status CheckSeparators(Rows cube) const {
+  absl::Status CheckSeparators(CubeRows cube) const {
     std::optional<size_t> first_gap;
     bool parted = false;
     bool like_narrow_cubes = cube.size() > 1;
@@ -133,7 +133,7 @@ class CubeJoiner {
                                     " symbols, but not after the ", inputs_, " inputs of .i"));
   }
 
-  absl::Status Add(Rows cube) {
+  absl::Status Add(CubeRows cube) {
     HEARTH_CLIENT_TRY(CheckSeparators(cube));
     literals_.clear();
     std::optional<uint32_t> position;  // Set by the first output that has the cube.
@@ -169,7 +169,7 @@ class CubeJoiner {
 
 }  // namespace
 
-absl::StatusOr<Cubes> JoinCubes(const TextFile& file, Rows rows, uint32_t input_count,
+absl::StatusOr<Cubes> JoinCubes(const TextFile& file, CubeRows rows, uint32_t input_count,
                                 uint32_t output_count) {
   return CubeJoiner(file, input_count, output_count).Join(rows);
 }

@@ -9,8 +9,6 @@
 namespace hearth::logic {
 namespace {
 
-constexpr Delivery kDiscard = Delivery::kDiscard;
-
 // A breadth-first search. Each step is one program.
 class Search {
  public:
@@ -49,7 +47,7 @@ class Search {
     const ResultRef ring_count = program.BddNodeCount(manager_, rings_.back());
     const ResultRef reached_count = program.BddNodeCount(manager_, unreached_);
     const Operand sources = reached_is_smaller_
-                                ? Operand(program.BddNot(manager_, unreached_, kDiscard))
+                                ? Operand(program.BddNot(manager_, unreached_, Delivery::kDiscard))
                                 : Operand(rings_.back());
     const ResultRef image = relation_.AddImage(program, sources);
     HEARTH_CLIENT_LET(results, Absorb(program, Repeat(image)));
@@ -90,7 +88,7 @@ class Search {
 
   absl::StatusOr<std::string> CountStates() {
     Program program = workspace_.NewProgram();
-    const ResultRef reached = program.BddNot(manager_, unreached_, kDiscard);
+    const ResultRef reached = program.BddNot(manager_, unreached_, Delivery::kDiscard);
     const ResultRef count = program.BddModelCount(manager_, reached, machine_.variables.latches);
     HEARTH_CLIENT_LET(counts, workspace_.Run(program).Text(count));
     return std::move(counts.front());
@@ -102,7 +100,7 @@ class Search {
     const ResultRef latches =
         program.BddPick(manager_, hit_->states, variables.latches).assignments;
     const ResultRef condition = program.BddCofactor(manager_, machine_.bad_moves[hit_->bad_state],
-                                                    variables.latches, latches, kDiscard);
+                                                    variables.latches, latches, Delivery::kDiscard);
     const ResultRef inputs = program.BddPick(manager_, condition, variables.inputs).assignments;
     return Relation::Move::From(workspace_.Run(program), latches, inputs);
   }

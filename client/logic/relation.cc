@@ -10,8 +10,6 @@
 namespace hearth::logic {
 namespace {
 
-constexpr Delivery kDiscard = Delivery::kDiscard;
-
 absl::StatusOr<std::vector<Support>> SupportsOf(Workspace& workspace,
                                                 const std::vector<Handle>& functions,
                                                 uint32_t variable_count) {
@@ -80,10 +78,11 @@ ResultRef Relation::AddImage(Program& program, const Operand& states) const {
     product = next;
   };
   for (const Factor& factor : factors_) {
-    advance(program.BddAndExists(manager, so_far(), factor.cluster, factor.last_read, kDiscard));
+    advance(program.BddAndExists(manager, so_far(), factor.cluster, factor.last_read,
+                                 Delivery::kDiscard));
   }
   advance(program.BddRename(manager, so_far(), variables_->next_latches, variables_->latches,
-                            kDiscard));
+                            Delivery::kDiscard));
   return *product;
 }
 
@@ -92,18 +91,20 @@ absl::StatusOr<Relation::Move> Relation::Predecessor(Handle states,
   const BddManager& manager = workspace_->manager();
   Program program = workspace_->NewProgram();
   const auto arriving = [&](const Operand& functions) {
-    return program.BddCofactor(manager, functions, variables_->next_latches, target, kDiscard);
+    return program.BddCofactor(manager, functions, variables_->next_latches, target,
+                               Delivery::kDiscard);
   };
   Operand sources = states;
   for (const Factor& factor : factors_) {
-    sources =
-        program.BddApply(manager, BddOperator::kAnd, sources, arriving(factor.cluster), kDiscard);
+    sources = program.BddApply(manager, BddOperator::kAnd, sources, arriving(factor.cluster),
+                               Delivery::kDiscard);
   }
   const ResultRef latches = program.BddPick(manager, sources, variables_->latches).assignments;
   // The clusters have lost some inputs, so those come from the parts.
-  const ResultRef conditions =
-      program.BddCofactor(manager, arriving(parts_), variables_->latches, latches, kDiscard);
-  const ResultRef all = program.BddBuild(manager, Conjunction(parts_.size()), conditions, kDiscard);
+  const ResultRef conditions = program.BddCofactor(manager, arriving(parts_), variables_->latches,
+                                                   latches, Delivery::kDiscard);
+  const ResultRef all =
+      program.BddBuild(manager, Conjunction(parts_.size()), conditions, Delivery::kDiscard);
   const ResultRef inputs = program.BddPick(manager, all, variables_->inputs).assignments;
   return Move::From(workspace_->Run(program), latches, inputs);
 }

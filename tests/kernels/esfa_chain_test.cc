@@ -11,7 +11,7 @@
 
 #include "tests/kernels/esfa_fixture.h"
 
-namespace hearth {
+namespace hearth::esfa_test {
 namespace {
 
 // One chain, in which update n writes the value n.
@@ -106,4 +106,4 @@ TEST_F(EsfaChainTest, SmallUpdatesShareTheSettleOfALargeArray) {
 }
 
 }  // namespace
-}  // namespace hearth
+}  // namespace hearth::esfa_test

@@ -1,19 +1,12 @@
 // What the tests of versioned arrays share.
 #pragma once
 
-#include <stdexcept>
-#include <utility>
-
-#include "absl/status/statusor.h"
+#include "tests/client/assertions.h"
 #include "tests/harness/test_daemon.h"
 
-namespace hearth {
+namespace hearth::esfa_test {
 
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
+using client_test::Must;
 
 inline testing::DaemonOptions Options(bool tiny) {
   testing::DaemonOptions options;
@@ -21,4 +14,4 @@ inline testing::DaemonOptions Options(bool tiny) {
   return options;
 }
 
-}  // namespace hearth
+}  // namespace hearth::esfa_test

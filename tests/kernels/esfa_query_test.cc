@@ -15,7 +15,7 @@
 
 #include "tests/kernels/esfa_fixture.h"
 
-namespace hearth {
+namespace hearth::esfa_test {
 namespace {
 
 using Model = std::map<uint32_t, uint64_t>;
@@ -331,4 +331,4 @@ INSTANTIATE_TEST_SUITE_P(Tunings, EsfaQueryTest, ::testing::Bool(),
                          [](const auto& test) { return test.param ? "Tiny" : "Normal"; });
 
 }  // namespace
-}  // namespace hearth
+}  // namespace hearth::esfa_test

@@ -15,7 +15,7 @@
 
 #include "tests/kernels/esfa_fixture.h"
 
-namespace hearth {
+namespace hearth::esfa_test {
 namespace {
 
 struct Write {
@@ -449,4 +449,4 @@ TEST(EsfaScaleTest, OneBatchMakesAMillionVersions) {
 }
 
 }  // namespace
-}  // namespace hearth
+}  // namespace hearth::esfa_test

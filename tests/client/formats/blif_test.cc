@@ -5,7 +5,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-constexpr const char* kPins = ".model m\n.inputs a b\n.outputs y\n";
+constexpr const char* kBlifPins = ".model m\n.inputs a b\n.outputs y\n";
 
 TEST(BlifTest, ACoverListsTheOnSetOrTheOffSet) {
   for (const auto& [gates, table] : std::vector<std::pair<std::string, std::string>>{
@@ -20,7 +20,8 @@ TEST(BlifTest, ACoverListsTheOnSetOrTheOffSet) {
            {".names y\n 0\n", "0000"},
            {".conn b y\n", "0011"},
        }) {
-    EXPECT_THAT(Tables(Decode("f.blif", kPins + gates + ".end\n")), ElementsAre(table)) << gates;
+    EXPECT_THAT(Tables(Decode("f.blif", kBlifPins + gates + ".end\n")), ElementsAre(table))
+        << gates;
   }
 }
 
@@ -51,14 +52,14 @@ TEST(BlifTest, LatchesFollowTheInputsAndMayCloseALoop) {
 
 TEST(BlifTest, ANameForAnUndrivenSignalMayDangle) {
   const std::string dangling = ".names u v\n1 1\n.conn v w\n.names a b y\n10 1\n";
-  EXPECT_THAT(Tables(Decode("f.blif", kPins + dangling)), ElementsAre("0100"));
-  ExpectErrors("f.blif", {{kPins + dangling + ".outputs w\n", "4: \"u\" is used, but nothing"},
-                          {kPins + dangling + ".latch w q\n", "4: \"u\" is used, but nothing"},
-                          {kPins + dangling + ".names a w z\n11 1\n", "4: \"u\" is used"}});
+  EXPECT_THAT(Tables(Decode("f.blif", kBlifPins + dangling)), ElementsAre("0100"));
+  ExpectErrors("f.blif", {{kBlifPins + dangling + ".outputs w\n", "4: \"u\" is used, but nothing"},
+                          {kBlifPins + dangling + ".latch w q\n", "4: \"u\" is used, but nothing"},
+                          {kBlifPins + dangling + ".names a w z\n11 1\n", "4: \"u\" is used"}});
 }
 
 TEST(BlifTest, LatchesThatDoNotStepWithAnInputsEdgeAreRefused) {
-  const std::string pins = kPins;
+  const std::string pins = kBlifPins;
   EXPECT_EQ(InitialValues(Decode("f.blif", pins + ".latch a y re c 1\n.conn b c\n")), "1");
   ExpectErrors("f.blif", {{pins + ".latch a y ah b\n", "4: a level-sensitive latch is not"},
                           {pins + ".latch a y re g\n.names a b g\n11 1\n", "4: a gated or"},
@@ -78,7 +79,7 @@ TEST(BlifTest, AChainOfAnyDepthIsReadBackwards) {
 }
 
 TEST(BlifTest, AMistakeIsReportedWithItsLineAndCause) {
-  const std::string pins = kPins;
+  const std::string pins = kBlifPins;
   std::string many = ".inputs";
   for (int i = 0; i <= 65535; ++i) absl::StrAppend(&many, " i", i);
   ExpectErrors(
