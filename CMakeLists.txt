@@ -19,3 +19,6 @@ if(HEARTH_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
+
+include(cmake/unity.cmake)
+hearth_group_all_sources("${PROJECT_SOURCE_DIR}")
