@@ -34,6 +34,7 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
@@ -70,6 +71,21 @@ uint64_t OpenLease(v1::HearthService::Stub& stub) {
   return response.lease();
 }
 
+constexpr const char* kCellName = "cell";
+
+void AddMakingOfCell(v1::Program& program) {
+  program.add_instructions()->mutable_array_create();
+  v1::ArrayUpdate& update = *program.add_instructions()->mutable_array_update();
+  update.mutable_array()->mutable_result();
+  update.mutable_versions()->mutable_result()->set_column(1);
+  update.mutable_indices()->mutable_unsigned_list()->add_values(kCellIndex);
+  update.mutable_values()->mutable_unsigned_list()->add_values(kCellValue);
+  v1::Bind& bind = *program.add_instructions()->mutable_bind();
+  bind.set_name(kCellName);
+  bind.mutable_structure()->mutable_result();
+  bind.mutable_member()->mutable_result()->set_instruction(1);
+}
+
 }  // namespace
 
 RawLookup OpenRawLookup(const std::string& address) {
@@ -77,6 +93,10 @@ RawLookup OpenRawLookup(const std::string& address) {
   const auto call = std::make_shared<BlockingStream<v1::Program, v1::Results>>();
   call->stream = stub->Stream(&call->context);
   call->request.set_lease(OpenLease(*stub));
+  AddMakingOfCell(call->request);
+  const v1::Failure& failure = call->Exchange().failure();
+  if (failure.code() != 0 && failure.reason() != v1::REASON_NAME_CONFLICT) Fail(failure.message());
+  call->request.clear_instructions();
   v1::Instruction& instruction = *call->request.add_instructions();
   const auto run = [call]() -> const v1::Result& {
     const v1::Results& reply = call->Exchange();
@@ -84,18 +104,12 @@ RawLookup OpenRawLookup(const std::string& address) {
     return reply.results(0);
   };
 
-  instruction.mutable_array_create();
-  const v1::Result& created = run();
-  const uint64_t array = created.columns(0).unsigned_list().values(0);
+  instruction.mutable_open()->set_name(kCellName);
+  const v1::Result& opened = run();
+  const uint64_t array = opened.columns(0).unsigned_list().values(0);
+  const std::string version = Bytes(opened.columns(1).unsigned_list().values(0));
 
   instruction.set_delivery(v1::DELIVERY_PACKED);
-  v1::ArrayUpdate& update = *instruction.mutable_array_update();
-  update.mutable_array()->set_handle(array);
-  *update.mutable_versions() = created.columns(1);
-  update.mutable_indices()->mutable_unsigned_list()->add_values(kCellIndex);
-  update.mutable_values()->mutable_unsigned_list()->add_values(kCellValue);
-  const std::string version = run().columns(0).packed().data();
-
   v1::ArrayLookup& lookup = *instruction.mutable_array_lookup();
   lookup.mutable_array()->set_handle(array);
   Pack(v1::ELEMENT_TYPE_U64, version, *lookup.mutable_versions());

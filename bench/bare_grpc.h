@@ -20,7 +20,8 @@ struct RawLookup {
   size_t request_bytes = 0;
 };
 
-// Makes an array in the daemon at `address`, in which to look up the cell.
+// Looks up the cell, over a connection of its own, in an array that all callers share. The first
+// makes it.
 RawLookup OpenRawLookup(const std::string& address);
 
 // Sends messages whose encoding has `bytes` bytes, from 3 to 129, to an echo server.

@@ -32,6 +32,7 @@ struct MixedFlags {
   uint32_t clients = 8;
   uint64_t operations = 30'000'000;
   uint64_t seed = 1;
+  double lease_seconds = 30;
 };
 void BenchmarkMixed(const Daemon& daemon, const MixedFlags& flags);
 // Prints `ready` and waits for a line. Then does its share, and prints `OPERATIONS BATCHES

@@ -91,4 +91,12 @@ double Child::CpuSeconds() const {
   return (user + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
+double Child::ResidentBytes() const {
+  double pages = 0;
+  double resident = 0;
+  std::ifstream sizes(absl::StrCat("/proc/", process_, "/statm"));
+  if (!(sizes >> pages >> resident)) Fail("cannot read the memory of ", name_);
+  return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
 }  // namespace hearth::bench

@@ -34,6 +34,7 @@ class Child {
 
   // The user and system time of all its threads so far.
   double CpuSeconds() const;
+  double ResidentBytes() const;
 
  private:
   std::string name_;

@@ -19,9 +19,15 @@
 namespace hearth::bench {
 namespace {
 
-std::vector<std::string> Arguments(const DaemonFlags& flags) {
+std::filesystem::path NewFolder() {
+  std::string folder = std::filesystem::temp_directory_path() / "hearth-bench-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) Fail("cannot make ", folder);
+  return folder;
+}
+
+std::vector<std::string> Arguments(const DaemonFlags& flags, const std::string& socket) {
   std::vector<std::string> words = {"--backend=" + flags.backend, "--listen=127.0.0.1:0",
-                                    "--metrics=127.0.0.1:0"};
+                                    "--listen=" + socket, "--metrics=127.0.0.1:0"};
   if (!flags.memory.empty()) words.push_back("--memory=" + flags.memory);
   if (flags.threads != 0) words.push_back(absl::StrCat("--threads=", flags.threads));
   return words;
@@ -70,24 +76,37 @@ double InstructionTimes::LongestSince(const InstructionTimes& earlier,
 }
 
 Daemon::Daemon(const DaemonFlags& flags)
-    : process_(ThisProgram().replace_filename("hearthd"), Arguments(flags)) {
+    : folder_(NewFolder()),
+      process_(ThisProgram().replace_filename("hearthd"), Arguments(flags, socket())) {
   for (std::string line; (line = process_.ReadLine()) != "ready";) {
     absl::string_view rest = line;
     if (line.starts_with("backend: ")) absl::PrintF("%s\n", line);
-    if (absl::ConsumePrefix(&rest, "listening on ")) address_ = std::string(rest);
+    if (absl::ConsumePrefix(&rest, "listening on ") && !absl::StartsWith(rest, "unix:"))
+      address_ = std::string(rest);
     if (line.starts_with("metrics on ")) metrics_port_ = std::stoi(&line[line.rfind(':') + 1]);
   }
   if (address_.empty() || metrics_port_ == 0) Fail("the daemon did not print its addresses");
+}
+
+Daemon::~Daemon() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
 }
 
 Client Daemon::Connect() const {
   return Must(Client::Connect({.address = address_, .lease = absl::Hours(24)}));
 }
 
+Client Daemon::ConnectOnSameHost(const std::string& space) const {
+  return Must(
+      Client::Connect({.address = socket(), .namespace_name = space, .lease = absl::Hours(24)}));
+}
+
 KernelCounters Daemon::Kernel() const {
   const std::string page = Must(Scrape(metrics_port_));
   return {static_cast<int64_t>(Sample(page, "hearth_kernel_launches_total")),
-          Sample(page, "hearth_kernel_busy_seconds_total")};
+          Sample(page, "hearth_kernel_busy_seconds_total"),
+          Sample(page, "hearth_merged_requests_count")};
 }
 
 absl::StatusOr<InstructionTimes> Daemon::Instructions() const {

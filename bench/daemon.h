@@ -1,9 +1,10 @@
-// The hearthd beside this program, started for one benchmark on free loopback ports.
+// The hearthd beside this program, started for one benchmark on free loopback ports and a socket.
 #pragma once
 
 #include <hearth/client.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <string>
 
@@ -21,9 +22,10 @@ struct DaemonFlags {
 struct KernelCounters {
   int64_t launches = 0;
   double busy_seconds = 0;
+  double jobs = 0;
 
   KernelCounters operator-(const KernelCounters& earlier) const {
-    return {launches - earlier.launches, busy_seconds - earlier.busy_seconds};
+    return {launches - earlier.launches, busy_seconds - earlier.busy_seconds, jobs - earlier.jobs};
   }
 };
 
@@ -41,16 +43,21 @@ class Daemon {
  public:
   // Returns once it is ready, and prints its back end.
   explicit Daemon(const DaemonFlags& flags);
+  ~Daemon();
 
   const std::string& address() const { return address_; }
-  // A client whose lease is so long that it sends nothing unasked.
+  std::string socket() const { return "unix:" + (folder_ / "socket").native(); }
+  // Clients whose leases are so long that they send nothing unasked.
   Client Connect() const;
+  Client ConnectOnSameHost(const std::string& space = "") const;
   // These two are read from /metrics.
   KernelCounters Kernel() const;
   absl::StatusOr<InstructionTimes> Instructions() const;
   double CpuSeconds() const { return process_.CpuSeconds(); }
+  double ResidentBytes() const { return process_.ResidentBytes(); }
 
  private:
+  std::filesystem::path folder_;
   Child process_;
   std::string address_;
   uint16_t metrics_port_ = 0;

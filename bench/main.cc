@@ -6,6 +6,7 @@
 #include "bench/bare_grpc.h"
 #include "bench/benchmarks.h"
 #include "bench/peer.h"
+#include "bench/service/service.h"
 #include "bench/structures/suite.h"
 
 namespace hearth::bench {
@@ -21,10 +22,13 @@ struct Flags {
   LatencyFlags latency;
   MixedFlags mixed;
   SuiteFlags suite;
+  ServiceFlags service;
+  SoakFlags soak;
   // For the benchmarks' other processes.
   std::string word;
   uint32_t number = 0;
   Trial trial;
+  CrowdMember member;
 };
 
 CLI::Validator Between(double least, double most) {
@@ -103,6 +107,33 @@ void AddMixed(CLI::App& app, const DaemonFlags& daemon, MixedFlags& flags) {
   command.callback([&] { BenchmarkMixed(Daemon(daemon), flags); });
 }
 
+void AddService(CLI::App& app, const DaemonFlags& daemon, ServiceFlags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("service", "Time the same-host path, and many clients at once");
+  command.add_option("pieces", flags.pieces, "The work to do: by default, all")
+      ->check(CLI::IsMember(ServicePieces()))
+      ->default_str("");
+  command.add_option("--seconds", flags.seconds, "Of each timed load")
+      ->check(CLI::Range(0.01, 600.0));
+  command.add_option("--rows", flags.bulk_rows, "Of the large lookup")->check(Between(1, 1e9));
+  command.add_option("--pcie", flags.pcie_gb_per_second, "The bus's rate one way, in GB/s")
+      ->check(CLI::Range(0.1, 1e4));
+  command.add_option("--processes", flags.processes, "On the same host")->check(Between(1, 256));
+  command.add_option("--connections", flags.connections, "Over gRPC")->check(Between(1, 2048));
+  command.add_option("--queens", flags.queens, "The board that is built beside lookups")
+      ->check(Between(8, kLargestSize));
+  command.add_option("--entries", flags.queue_entries, "Of the queue")->check(Between(1, 1e8));
+  command.callback([&] { BenchmarkService(Daemon(daemon), flags); });
+}
+
+void AddSoak(CLI::App& app, const DaemonFlags& daemon, SoakFlags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("soak", "Watch memory while clients are killed under load");
+  command.add_option("--seconds", flags.seconds, "Its length")->check(CLI::Range(1.0, 86400.0));
+  command.add_option("--clients", flags.clients, "Processes at a time")->check(Between(1, 256));
+  command.callback([&] { BenchmarkSoak(Daemon(daemon), flags); });
+}
+
 CLI::App& AddSuite(CLI::App& app, const Suite& suite, const DaemonFlags& daemon,
                    SuiteFlags& flags) {
   CLI::App& command = *app.add_subcommand(suite.name, suite.help);
@@ -152,7 +183,16 @@ void AddOtherProcesses(CLI::App& app, Flags& flags) {
   client.add_option("clients", flags.mixed.clients);
   client.add_option("operations", flags.mixed.operations);
   client.add_option("seed", flags.mixed.seed);
+  client.add_option("lease", flags.mixed.lease_seconds);
   client.callback([&] { RunMixedClient(flags.word, flags.number, flags.mixed); });
+
+  CLI::App& member = *app.add_subcommand("crowd-member")->group("");
+  member.add_option("role", flags.member.role)->required();
+  member.add_option("address", flags.member.address);
+  member.add_option("width", flags.member.width);
+  member.add_option("seconds", flags.member.seconds);
+  member.add_option("bytes", flags.member.bytes);
+  member.callback([&] { RunCrowdMember(flags.member); });
 
   CLI::App& peer = *app.add_subcommand("peer")->group("");
   Trial& trial = flags.trial;
@@ -191,6 +231,8 @@ int Main(int argc, char** argv) {
   AddLatency(app, flags.daemon, flags.latency);
   AddMixed(app, flags.daemon, flags.mixed);
   AddSuites(app, flags.daemon, flags.suite);
+  AddService(app, flags.daemon, flags.service);
+  AddSoak(app, flags.daemon, flags.soak);
   AddOtherProcesses(app, flags);
   try {
     app.parse(argc, argv);

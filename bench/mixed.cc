@@ -37,7 +37,8 @@ void CheckAccounts(const std::vector<uint64_t>& inserts, std::vector<uint64_t> t
 }  // namespace
 
 void RunMixedClient(const std::string& address, uint32_t number, const MixedFlags& flags) {
-  const Client client = Must(Client::Connect({.address = address}));
+  const Client client =
+      Must(Client::Connect({.address = address, .lease = absl::Seconds(flags.lease_seconds)}));
   Random random(flags.seed * flags.clients + number);
   QueueLoad queue(client);
   SharedQueueLoad shared(client, number);
