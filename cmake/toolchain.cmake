@@ -12,6 +12,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 include_directories("${PROJECT_SOURCE_DIR}")
 # Contraction would make floating-point results depend on the back end.
 add_compile_options(-Wall -Wextra -ffp-contract=off -Wno-missing-field-initializers)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It is meant for headers, and takes each file of a unit for one.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(HEARTH_WERROR)
   add_compile_options(-Werror)
 endif()

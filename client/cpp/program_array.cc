@@ -19,7 +19,7 @@ constexpr uint32_t kEntryBytes = kNumberBytes + kWordBytes;
 
 // Sets an instruction's array.
 template <typename Wire>
-Wire& On(Draft& draft, const StructureRef& array, Wire* wire) {
+Wire& OnArray(Draft& draft, const StructureRef& array, Wire* wire) {
   draft.Set(array, wire->mutable_array());
   return *wire;
 }
@@ -27,13 +27,13 @@ Wire& On(Draft& draft, const StructureRef& array, Wire* wire) {
 // These two set an instruction's array and its batch, and return an upper bound on its rows.
 template <typename Wire>
 uint64_t SetRows(Draft& draft, const StructureRef& array, const Operand& versions, Wire* wire) {
-  return draft.SetBatch({{versions, On(draft, array, wire).mutable_versions()}});
+  return draft.SetBatch({{versions, OnArray(draft, array, wire).mutable_versions()}});
 }
 
 template <typename Wire>
 uint64_t SetRows(Draft& draft, const StructureRef& array, const Operand& versions,
                  const Operand& indices, Wire* wire) {
-  On(draft, array, wire);
+  OnArray(draft, array, wire);
   return draft.SetBatch({{versions, wire->mutable_versions()}, {indices, wire->mutable_indices()}});
 }
 
@@ -49,7 +49,7 @@ Program::StructureRefs Program::ArrayCreate(Delivery delivery) {
 }
 
 ResultRef Program::ArrayEmpty(const StructureRef& array, Delivery delivery) {
-  On(*draft_, array, draft_->Add(delivery).mutable_array_empty());
+  OnArray(*draft_, array, draft_->Add(delivery).mutable_array_empty());
   return draft_->SmallResult();
 }
 
@@ -61,7 +61,7 @@ ResultRef Program::ArrayUpdate(const StructureRef& array, const Operand& version
 ResultRef Program::ArrayUpdate(const StructureRef& array, const Operand& versions,
                                const Operand& indices, const Operand& values,
                                const Operand& follows, Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_update());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_update());
   const uint64_t rows =
       draft_->SetBatch({{versions, wire.mutable_versions()},
                         {indices, wire.mutable_indices()},
@@ -72,7 +72,7 @@ ResultRef Program::ArrayUpdate(const StructureRef& array, const Operand& version
 
 ResultRef Program::ArrayRemove(const StructureRef& array, const Operand& versions,
                                const Operand& indices, const Operand& follows, Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_remove());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_remove());
   const uint64_t rows =
       draft_->SetBatch({{versions, wire.mutable_versions()},
                         {indices, wire.mutable_indices()},
@@ -83,7 +83,7 @@ ResultRef Program::ArrayRemove(const StructureRef& array, const Operand& version
 ResultRef Program::ArrayWrite(const StructureRef& array, const Operand& version,
                               const Operand& indices, const Operand& values, const Operand& present,
                               Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_write());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_write());
   draft_->SetList(version, wire.mutable_version());
   draft_->SetBatch({{indices, wire.mutable_indices()},
                     {values, wire.mutable_values()},
@@ -145,7 +145,7 @@ Program::NeighborRefs Program::ArrayPrevious(const StructureRef& array, const Op
 Program::RangeRefs Program::ArrayRange(const StructureRef& array, const Operand& versions,
                                        const Operand& first, const Operand& last, uint64_t limit,
                                        Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_range());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_range());
   if (limit != UINT64_MAX) wire.set_limit(limit);
   const uint64_t rows = draft_->SetBatch({{versions, wire.mutable_versions()},
                                           {first, wire.mutable_first()},
@@ -156,14 +156,14 @@ Program::RangeRefs Program::ArrayRange(const StructureRef& array, const Operand&
 
 Program::FindRefs Program::ArrayFind(const StructureRef& array, const Operand& versions,
                                      const Operand& values, Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_find());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_find());
   draft_->SetBatch({{versions, wire.mutable_versions()}, {values, wire.mutable_values()}});
   return Columns<FindRefs>(draft_->UnboundedResult());
 }
 
 Program::DiffRefs Program::ArrayDiff(const StructureRef& array, const Operand& before,
                                      const Operand& after, Delivery delivery) {
-  auto& wire = On(*draft_, array, draft_->Add(delivery).mutable_array_diff());
+  auto& wire = OnArray(*draft_, array, draft_->Add(delivery).mutable_array_diff());
   draft_->SetBatch({{before, wire.mutable_before()}, {after, wire.mutable_after()}});
   return Columns<DiffRefs>(draft_->UnboundedResult());
 }

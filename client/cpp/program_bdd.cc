@@ -20,7 +20,7 @@ constexpr uint64_t kMostVariables = BddManager::kMaxVariables;
 
 // Sets an instruction's manager.
 template <typename Wire>
-Wire& On(Draft& draft, const StructureRef& manager, Wire* wire) {
+Wire& OnManager(Draft& draft, const StructureRef& manager, Wire* wire) {
   draft.Set(manager, wire->mutable_manager());
   return *wire;
 }
@@ -46,7 +46,7 @@ void Assign(const std::vector<uint32_t>& values, google::protobuf::RepeatedField
 
 v1::BddCircuit& AddCircuit(Draft& draft, const StructureRef& manager, const Circuit& circuit,
                            Delivery delivery) {
-  v1::BddBuild& build = On(draft, manager, draft.Add(delivery).mutable_bdd_build());
+  v1::BddBuild& build = OnManager(draft, manager, draft.Add(delivery).mutable_bdd_build());
   v1::BddCircuit& wire = *build.mutable_circuit();
   wire.set_input_count(circuit.input_count());
   wire.mutable_gates()->Reserve(static_cast<int>(circuit.gates().size()));
@@ -68,32 +68,32 @@ ResultRef Program::BddCreate(uint32_t variable_count, Delivery delivery) {
 
 ResultRef Program::BddConstants(const StructureRef& manager, const Operand& values,
                                 Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_constants());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_constants());
   return draft_->Result({draft_->SetBatch({{values, wire.mutable_values()}}), kWordBytes});
 }
 
 ResultRef Program::BddVariables(const StructureRef& manager, const Operand& variables,
                                 Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_variables());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_variables());
   return draft_->Result({draft_->SetBatch({{variables, wire.mutable_variables()}}), kWordBytes});
 }
 
 ResultRef Program::BddApply(const StructureRef& manager, BddOperator op, const Operand& f,
                             const Operand& g, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_apply());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_apply());
   wire.set_op(static_cast<v1::BddOperator>(op));
   const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
   return draft_->Result({rows, kWordBytes});
 }
 
 ResultRef Program::BddNot(const StructureRef& manager, const Operand& f, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_not());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_not());
   return draft_->Result({draft_->SetBatch({{f, wire.mutable_f()}}), kWordBytes});
 }
 
 ResultRef Program::BddIte(const StructureRef& manager, const Operand& f, const Operand& g,
                           const Operand& h, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_ite());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_ite());
   const uint64_t rows =
       draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}, {h, wire.mutable_h()}});
   return draft_->Result({rows, kWordBytes});
@@ -101,20 +101,20 @@ ResultRef Program::BddIte(const StructureRef& manager, const Operand& f, const O
 
 ResultRef Program::BddEqual(const StructureRef& manager, const Operand& f, const Operand& g,
                             Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_equal());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_equal());
   const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
   return draft_->Result({rows, kFlagBytes});
 }
 
 ResultRef Program::BddNodeCount(const StructureRef& manager, const Operand& functions,
                                 Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_node_count());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_node_count());
   draft_->SetBatch({{functions, wire.mutable_functions()}});
   return draft_->SmallResult();
 }
 
 void Program::BddRelease(const StructureRef& manager, const Operand& functions) {
-  auto& wire = On(*draft_, manager, draft_->Add().mutable_bdd_release());
+  auto& wire = OnManager(*draft_, manager, draft_->Add().mutable_bdd_release());
   draft_->SetBatch({{functions, wire.mutable_functions()}});
 }
 
@@ -136,7 +136,7 @@ ResultRef Program::BddBuild(const StructureRef& manager, const Circuit& circuit,
 }
 
 ResultRef Program::BddBuild(const StructureRef& manager, const CubeList& cubes, Delivery delivery) {
-  v1::BddBuild& build = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_build());
+  v1::BddBuild& build = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_build());
   v1::BddCubeList& wire = *build.mutable_cube_list();
   Assign(cubes.literal_counts(), wire.mutable_literal_counts());
   Assign(cubes.literals(), wire.mutable_literals());
@@ -147,26 +147,26 @@ ResultRef Program::BddBuild(const StructureRef& manager, const CubeList& cubes, 
 
 ResultRef Program::BddImplies(const StructureRef& manager, const Operand& f, const Operand& g,
                               Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_implies());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_implies());
   const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
   return draft_->Result({rows, kFlagBytes});
 }
 
 ResultRef Program::BddExists(const StructureRef& manager, const Operand& f,
                              const Operand& variables, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_exists());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_exists());
   return Rewrite(*draft_, f, variables, wire);
 }
 
 ResultRef Program::BddForall(const StructureRef& manager, const Operand& f,
                              const Operand& variables, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_forall());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_forall());
   return Rewrite(*draft_, f, variables, wire);
 }
 
 ResultRef Program::BddAndExists(const StructureRef& manager, const Operand& f, const Operand& g,
                                 const Operand& variables, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_and_exists());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_and_exists());
   draft_->SetList(variables, wire.mutable_variables());
   const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}, {g, wire.mutable_g()}});
   return draft_->Result({rows, kWordBytes});
@@ -174,7 +174,7 @@ ResultRef Program::BddAndExists(const StructureRef& manager, const Operand& f, c
 
 ResultRef Program::BddCofactor(const StructureRef& manager, const Operand& f,
                                const Operand& variables, const Operand& values, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_cofactor());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_cofactor());
   draft_->Set(values, wire.mutable_values());
   return Rewrite(*draft_, f, variables, wire);
 }
@@ -182,34 +182,34 @@ ResultRef Program::BddCofactor(const StructureRef& manager, const Operand& f,
 ResultRef Program::BddCompose(const StructureRef& manager, const Operand& f,
                               const Operand& variables, const Operand& substitutes,
                               Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_compose());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_compose());
   draft_->Set(substitutes, wire.mutable_substitutes());
   return Rewrite(*draft_, f, variables, wire);
 }
 
 ResultRef Program::BddRename(const StructureRef& manager, const Operand& f,
                              const Operand& variables, const Operand& targets, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_rename());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_rename());
   draft_->Set(targets, wire.mutable_targets());
   return Rewrite(*draft_, f, variables, wire);
 }
 
 Program::TopRefs Program::BddTop(const StructureRef& manager, const Operand& f, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_top());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_top());
   const uint64_t rows = draft_->SetBatch({{f, wire.mutable_f()}});
   return Columns<TopRefs>(draft_->Result({rows, kNumberBytes + 2 * kWordBytes}));
 }
 
 Program::SupportRefs Program::BddSupport(const StructureRef& manager, const Operand& functions,
                                          Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_support());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_support());
   const uint64_t rows = draft_->SetBatch({{functions, wire.mutable_functions()}});
   return Columns<SupportRefs>(draft_->Result({Product(rows, kMostVariables + 1), kNumberBytes}));
 }
 
 Program::DiagramRefs Program::BddExport(const StructureRef& manager, const Operand& functions,
                                         Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_export());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_export());
   draft_->SetBatch({{functions, wire.mutable_functions()}});
   return Columns<DiagramRefs>(draft_->Result({Draft::kUnboundedRows, kNumberBytes}));
 }
@@ -217,7 +217,7 @@ Program::DiagramRefs Program::BddExport(const StructureRef& manager, const Opera
 ResultRef Program::BddEvaluate(const StructureRef& manager, const Operand& functions,
                                const Domain& variables, const Operand& assignments,
                                Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_evaluate());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_evaluate());
   SetDomain(*draft_, variables, wire);
   const uint64_t rows = draft_->Set(functions, wire.mutable_functions());
   const uint64_t values = draft_->SetList(assignments, wire.mutable_assignments());
@@ -226,7 +226,7 @@ ResultRef Program::BddEvaluate(const StructureRef& manager, const Operand& funct
 
 Program::PickRefs Program::BddPick(const StructureRef& manager, const Operand& functions,
                                    const Domain& variables, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_pick());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_pick());
   const uint64_t width = SetDomain(*draft_, variables, wire);
   const uint64_t rows = draft_->SetBatch({{functions, wire.mutable_functions()}});
   return Columns<PickRefs>(draft_->Result({Product(rows, width + 1), kFlagBytes}));
@@ -235,7 +235,7 @@ Program::PickRefs Program::BddPick(const StructureRef& manager, const Operand& f
 Program::CubeRefs Program::BddCubes(const StructureRef& manager, const Operand& function,
                                     const Domain& variables, const CubeRange& range,
                                     Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_cubes());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_cubes());
   const uint64_t width = SetDomain(*draft_, variables, wire);
   draft_->SetBatch({{function, wire.mutable_function()}});
   wire.set_offset(range.offset);
@@ -248,7 +248,7 @@ Program::CubeRefs Program::BddCubes(const StructureRef& manager, const Operand& 
 ResultRef Program::BddSample(const StructureRef& manager, const Operand& functions,
                              const Domain& variables, uint64_t count, uint64_t seed,
                              Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_sample());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_sample());
   const uint64_t width = SetDomain(*draft_, variables, wire);
   const uint64_t rows = draft_->SetBatch({{functions, wire.mutable_functions()}});
   wire.set_count(count);
@@ -258,7 +258,7 @@ ResultRef Program::BddSample(const StructureRef& manager, const Operand& functio
 
 ResultRef Program::BddModelCount(const StructureRef& manager, const Operand& functions,
                                  const Domain& variables) {
-  auto& wire = On(*draft_, manager, draft_->Add().mutable_bdd_model_count());
+  auto& wire = OnManager(*draft_, manager, draft_->Add().mutable_bdd_model_count());
   SetDomain(*draft_, variables, wire);
   return draft_->Result({.rows = draft_->SetBatch({{functions, wire.mutable_functions()}})});
 }
@@ -266,7 +266,7 @@ ResultRef Program::BddModelCount(const StructureRef& manager, const Operand& fun
 ResultRef Program::BddWeightedCount(const StructureRef& manager, const Operand& functions,
                                     const Domain& variables, const Operand& false_weights,
                                     const Operand& true_weights, Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_weighted_count());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_weighted_count());
   SetDomain(*draft_, variables, wire);
   draft_->Set(false_weights, wire.mutable_false_weights());
   draft_->Set(true_weights, wire.mutable_true_weights());
@@ -274,46 +274,46 @@ ResultRef Program::BddWeightedCount(const StructureRef& manager, const Operand& 
 }
 
 ResultRef Program::BddAddVariables(const StructureRef& manager, uint32_t count, Delivery delivery) {
-  On(*draft_, manager, draft_->Add(delivery).mutable_bdd_add_variables()).set_count(count);
+  OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_add_variables()).set_count(count);
   return draft_->SmallResult();
 }
 
 void Program::BddSetNames(const StructureRef& manager, const Operand& variables,
                           absl::Span<const std::string> names) {
-  auto& wire = On(*draft_, manager, draft_->Add().mutable_bdd_set_names());
+  auto& wire = OnManager(*draft_, manager, draft_->Add().mutable_bdd_set_names());
   draft_->SetList(variables, wire.mutable_variables());
   for (const std::string& name : names) wire.add_names(draft_->Name(name));
 }
 
 ResultRef Program::BddNames(const StructureRef& manager) {
-  On(*draft_, manager, draft_->Add().mutable_bdd_names());
+  OnManager(*draft_, manager, draft_->Add().mutable_bdd_names());
   return draft_->SmallResult();
 }
 
 ResultRef Program::BddOrder(const StructureRef& manager, Delivery delivery) {
-  On(*draft_, manager, draft_->Add(delivery).mutable_bdd_order());
+  OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_order());
   return draft_->Result({kMostVariables, kNumberBytes});
 }
 
 ResultRef Program::BddSetOrder(const StructureRef& manager, const Operand& variables,
                                Delivery delivery) {
-  auto& wire = On(*draft_, manager, draft_->Add(delivery).mutable_bdd_set_order());
+  auto& wire = OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_set_order());
   draft_->SetList(variables, wire.mutable_variables());
   return draft_->SmallResult();
 }
 
 ResultRef Program::BddSift(const StructureRef& manager, bool converge, Delivery delivery) {
-  On(*draft_, manager, draft_->Add(delivery).mutable_bdd_sift()).set_converge(converge);
+  OnManager(*draft_, manager, draft_->Add(delivery).mutable_bdd_sift()).set_converge(converge);
   return draft_->SmallResult();
 }
 
 void Program::BddAutoSift(const StructureRef& manager, bool enabled) {
-  On(*draft_, manager, draft_->Add().mutable_bdd_auto_sift()).set_enabled(enabled);
+  OnManager(*draft_, manager, draft_->Add().mutable_bdd_auto_sift()).set_enabled(enabled);
 }
 
 void Program::BddGroup(const StructureRef& manager, const Operand& variables,
                        const Operand& groups) {
-  auto& wire = On(*draft_, manager, draft_->Add().mutable_bdd_group());
+  auto& wire = OnManager(*draft_, manager, draft_->Add().mutable_bdd_group());
   draft_->SetList(variables, wire.mutable_variables());
   draft_->Set(groups, wire.mutable_groups());
 }

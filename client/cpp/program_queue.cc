@@ -16,7 +16,7 @@ using internal::kWordBytes;
 
 // Sets an instruction's queue.
 template <typename Wire>
-Wire& On(Draft& draft, const StructureRef& queue, Wire* wire) {
+Wire& OnQueue(Draft& draft, const StructureRef& queue, Wire* wire) {
   draft.Set(queue, wire->mutable_queue());
   return *wire;
 }
@@ -41,7 +41,7 @@ Program::EntryRefs Entries(Draft& draft, const QueueRef& queue, uint64_t count) 
 
 v1::QueueDeleteMin& AddDelete(Draft& draft, const QueueRef& queue, uint64_t count,
                               const DeleteOptions<Operand>& options, Delivery delivery) {
-  auto& wire = On(draft, queue.structure(), draft.Add(delivery).mutable_queue_delete_min());
+  auto& wire = OnQueue(draft, queue.structure(), draft.Add(delivery).mutable_queue_delete_min());
   wire.set_count(count);
   if (options.up_to) draft.SetList(*options.up_to, wire.mutable_up_to());
   wire.set_wait_micros(Micros(options.wait));
@@ -51,7 +51,7 @@ v1::QueueDeleteMin& AddDelete(Draft& draft, const QueueRef& queue, uint64_t coun
 
 v1::QueueAcknowledge& AddAcknowledge(Draft& draft, const StructureRef& queue, uint64_t claim,
                                      Delivery delivery) {
-  auto& wire = On(draft, queue, draft.Add(delivery).mutable_queue_acknowledge());
+  auto& wire = OnQueue(draft, queue, draft.Add(delivery).mutable_queue_acknowledge());
   wire.set_claim(claim);
   return wire;
 }
@@ -73,7 +73,7 @@ ResultRef Program::QueueCreate(ElementType key_type, const QueueOptions& options
 
 ResultRef Program::QueueInsert(const StructureRef& queue, const Operand& keys,
                                const Operand& payloads, Delivery delivery) {
-  auto& wire = On(*draft_, queue, draft_->Add(delivery).mutable_queue_insert());
+  auto& wire = OnQueue(*draft_, queue, draft_->Add(delivery).mutable_queue_insert());
   return Insert(*draft_, keys, payloads, wire);
 }
 
@@ -111,29 +111,29 @@ ResultRef Program::QueueAcknowledge(const StructureRef& queue, uint64_t claim, c
 }
 
 void Program::QueueReturn(const StructureRef& queue, uint64_t claim) {
-  On(*draft_, queue, draft_->Add().mutable_queue_return()).set_claim(claim);
+  OnQueue(*draft_, queue, draft_->Add().mutable_queue_return()).set_claim(claim);
 }
 
 Program::EntryRefs Program::QueuePeek(const QueueRef& queue, uint64_t count, Delivery delivery) {
-  On(*draft_, queue.structure(), draft_->Add(delivery).mutable_queue_peek()).set_count(count);
+  OnQueue(*draft_, queue.structure(), draft_->Add(delivery).mutable_queue_peek()).set_count(count);
   return Entries(*draft_, queue, count);
 }
 
 Program::SizeRefs Program::QueueSize(const StructureRef& queue, Delivery delivery) {
-  On(*draft_, queue, draft_->Add(delivery).mutable_queue_size());
+  OnQueue(*draft_, queue, draft_->Add(delivery).mutable_queue_size());
   return Columns<SizeRefs>(draft_->SmallResult());
 }
 
 ResultRef Program::QueueDiscard(const StructureRef& queue, const Operand& after,
                                 Delivery delivery) {
-  auto& wire = On(*draft_, queue, draft_->Add(delivery).mutable_queue_discard());
+  auto& wire = OnQueue(*draft_, queue, draft_->Add(delivery).mutable_queue_discard());
   draft_->SetList(after, wire.mutable_after());
   return draft_->SmallResult();
 }
 
 ResultRef Program::QueueMerge(const StructureRef& queue, const StructureRef& source,
                               Delivery delivery) {
-  auto& wire = On(*draft_, queue, draft_->Add(delivery).mutable_queue_merge());
+  auto& wire = OnQueue(*draft_, queue, draft_->Add(delivery).mutable_queue_merge());
   draft_->Set(source, wire.mutable_source());
   return draft_->SmallResult();
 }

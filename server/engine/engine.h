@@ -53,6 +53,7 @@ class Engine {
 
   // Between these two it refuses whatever could miss what is still to be recovered. The journal
   // lasts until it is taken away, when no call is in progress.
+  Phase phase() const { return phase_; }
   void BeginRecovery() { phase_ = Phase::kRecovering; }
   void EndRecovery(Journal& journal);
   void DetachJournal() { journal_ = nullptr; }
