@@ -24,7 +24,8 @@ void Append(std::vector<T>& column, const std::vector<T>& source, size_t count) 
   std::copy_n(source.begin(), count, column.end() - count);
 }
 
-absl::StatusOr<GraphFile> Read(const Invocation& invocation, const SearchArguments& asked) {
+absl::StatusOr<GraphFile> ReadGraphFile(const Invocation& invocation,
+                                        const SearchArguments& asked) {
   const LocalWork reading(invocation);
   HEARTH_CLIENT_LET(graph, formats::ReadGraph(asked.file));
   for (const std::string& warning : graph.warnings) Complain("warning: " + warning);
@@ -70,7 +71,7 @@ absl::StatusOr<Answer> FindPaths(Invocation& invocation, const Arguments& argume
   const SearchArguments& asked = arguments.search;
   HEARTH_CLIENT_LET(from, ParseArgument<uint64_t>("vertex", asked.from));
   HEARTH_CLIENT_LET(to, ParseArgumentOr<uint64_t>(from, "vertex", asked.to));
-  HEARTH_CLIENT_LET(file, Read(invocation, asked));
+  HEARTH_CLIENT_LET(file, ReadGraphFile(invocation, asked));
   HEARTH_CLIENT_LET(source, IndexOf(file.vertices, from));
   HEARTH_CLIENT_LET(target, IndexOf(file.vertices, to));
 

@@ -30,7 +30,7 @@ struct Queries {
   size_t skipped = 0;  // How many of the file's come before these.
 };
 
-absl::StatusOr<Queries> Read(const Invocation& invocation, const SearchArguments& asked) {
+absl::StatusOr<Queries> ReadQueries(const Invocation& invocation, const SearchArguments& asked) {
   if (asked.file == "-" && asked.scenario_file == "-") {
     return absl::InvalidArgumentError("standard input can be read only once");
   }
@@ -121,7 +121,7 @@ std::string ToText(const Routes& routes, uint32_t width) {
 absl::StatusOr<Answer> FindRoutes(Invocation& invocation, const Arguments& arguments) {
   const SearchArguments& asked = arguments.search;
   HEARTH_CLIENT_LET(picture, PreparePicture(asked.picture_file));
-  HEARTH_CLIENT_LET(queries, Read(invocation, asked));
+  HEARTH_CLIENT_LET(queries, ReadQueries(invocation, asked));
   const formats::GridMap& map = queries.map;
 
   Routes routes;
