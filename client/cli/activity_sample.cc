@@ -91,15 +91,17 @@ Sample::Sample(Reading reading, const std::optional<Reading>& earlier)
     if (earlier) rates = RatesBetween(Baseline(now, *earlier, reading.info.boot_id), now, seconds_);
     spaces_.push_back({std::move(now), rates});
   }
-  std::ranges::stable_sort(jobs_, std::greater(), [](const PlacedJob& each) { return each.job.age; });
+  std::ranges::stable_sort(jobs_, std::greater(),
+                           [](const PlacedJob& each) { return each.job.age; });
 }
 
 Sample::Rates Sample::RatesBetween(const NamespaceActivity& before, const NamespaceActivity& now,
                                    double seconds) {
-  return {.programs = (now.programs - before.programs) / seconds,
-          .instructions = (now.instructions - before.instructions) / seconds,
-          .rows = (now.rows - before.rows) / seconds,
-          .device_seconds = absl::ToDoubleSeconds(now.running_time - before.running_time) / seconds};
+  return {
+      .programs = (now.programs - before.programs) / seconds,
+      .instructions = (now.instructions - before.instructions) / seconds,
+      .rows = (now.rows - before.rows) / seconds,
+      .device_seconds = absl::ToDoubleSeconds(now.running_time - before.running_time) / seconds};
 }
 
 Json Sample::ToJson() const {
@@ -164,9 +166,10 @@ std::string Sample::NamespaceTable(size_t most_rows) const {
 std::string Sample::JobTable(size_t most_rows) const {
   TableRows table = {{"JOB", "NAMESPACE", "AGE", "INSTRUCTION", "OPERATION"}};
   for (const auto& [namespace_name, job] : jobs_) {
-    table.push_back({absl::StrCat(job.id), namespace_name, FormatAge(job.age),
-                     absl::StrCat(job.instruction + 1, " of ", job.instructions),
-                     absl::StrCat(job.operation, job.atomic ? " (atomic)" : "")});
+    table.push_back(
+        {absl::StrCat(job.id), namespace_name, FormatAge(job.age),
+         job.instructions == 0 ? "-" : absl::StrCat(job.instruction + 1, " of ", job.instructions),
+         absl::StrCat(job.operation, job.atomic ? " (atomic)" : "")});
   }
   return CutTable(std::move(table), most_rows);
 }

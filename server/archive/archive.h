@@ -18,8 +18,9 @@ class Tenant;
 // call. After a failure the stream lacks its end, and so cannot be loaded.
 absl::Status SaveNamespace(Engine& engine, Tenant& tenant, Stopper& stopper, store::ByteSink& sink);
 
-// Binds all of the stream's names or none, and returns how many. The stream may hold anything.
-absl::StatusOr<uint64_t> LoadNamespace(Engine& engine, Tenant& tenant,
-                                       Stopper& stopper, store::ByteSource& source, bool overwrite);
+// Binds all of the stream's names or none, and returns how many. The stream may hold anything. It
+// does not wait for the names to be durable.
+absl::StatusOr<uint64_t> LoadNamespace(Engine& engine, Tenant& tenant, Stopper& stopper,
+                                       store::ByteSource& source, bool overwrite);
 
 }  // namespace hearth::server

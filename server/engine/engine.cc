@@ -97,13 +97,14 @@ std::shared_ptr<const Reply> Engine::Run(const v1::Program& program, const Origi
   return reply;
 }
 
-absl::Status Engine::Attend(const Origin& origin,
+absl::Status Engine::Attend(const Origin& origin, const char* operation,
                             absl::FunctionRef<absl::Status(Execution&)> work) {
   ++running_;
   const absl::Cleanup finished = [this] { --running_; };
   HEARTH_RETURN_IF_ERROR(CheckServing());
   Lease lease(limits(), origin.tenant);
   Watch watch(v1::Program::default_instance(), origin, lease, phase_, waiting_deletes_);
+  watch.ListAs(operation);
   Execution execution(ServicesFor(origin.tenant), lease, watch, origin.rights);
   absl::Status status = work(execution);
   execution.AwaitDurable();

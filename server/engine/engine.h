@@ -33,7 +33,8 @@ class Engine {
   std::shared_ptr<const Reply> Execute(const v1::Program& program, const Origin& origin);
   // Work that is no program, but is listed, cancelled and drained as one is. It returns once what
   // the work has seen is durable.
-  absl::Status Attend(const Origin& origin, absl::FunctionRef<absl::Status(Execution&)> work);
+  absl::Status Attend(const Origin& origin, const char* operation,
+                      absl::FunctionRef<absl::Status(Execution&)> work);
 
   absl::StatusOr<v1::CancelResponse> Answer(Tenant& tenant, const v1::CancelRequest& request);
   absl::StatusOr<v1::ProgressResponse> Answer(Tenant& tenant, const v1::ProgressRequest& request);

@@ -41,7 +41,9 @@ void JobList::Describe(v1::NamespaceActivity& activity) const {
     job.set_id(id);
     job.set_age_micros((now - state->arrived) / std::chrono::microseconds(1));
     job.set_instruction(state->instruction);
-    job.set_operation(OperationName(state->program, job.instruction()));
+    job.set_operation(state->operation != nullptr
+                          ? state->operation
+                          : OperationName(state->program, job.instruction()));
     job.set_instructions(state->program.instructions_size());
     job.set_atomic(state->program.atomic());
   }

@@ -17,6 +17,8 @@ namespace hearth::server {
 struct JobState {
   const v1::Program& program;
   Clock::time_point arrived;
+  // What it is listed as, if it is no program.
+  const char* operation = nullptr;
   std::atomic<uint32_t> instruction = 0;
   // An atomic program that has begun.
   std::atomic<bool> unstoppable = false;

@@ -24,6 +24,8 @@ class Watch final : public Stopper {
   Watch& operator=(const Watch&) = delete;
   ~Watch();
 
+  // For work that is no program, before the first Poll.
+  void ListAs(const char* operation) { job_.operation = operation; }
   void Follow(ReplyLog::Entry& entry) { entry_ = &entry; }
   // For a retry, which stands aside if the first attempt does.
   void Shadow(const ReplyLog::Entry& entry) { first_attempt_ = &entry; }

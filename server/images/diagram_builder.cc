@@ -11,8 +11,8 @@ namespace {
 
 // The most host memory that planning takes for each node or function.
 constexpr uint64_t kPlanBytesPerRow = 256;
-// An edge has 31 bits for a node, and so has a plan's literal for a signal, of which a node may take
-// four.
+// An edge has 31 bits for a node, and so has a plan's literal for a signal, of which a node may
+// take four.
 constexpr uint64_t kMostDiagramNodes = (uint64_t{1} << 31) - 1;
 constexpr uint64_t kMostRowsInPart = uint64_t{1} << 28;
 
@@ -54,6 +54,21 @@ absl::StatusOr<std::vector<uint32_t>> FindInputs(const DiagramPart& part, uint64
   return inputs;
 }
 
+// A diagram that breaks its order could be far larger than its record. Its edges have been checked.
+absl::Status AppendLevels(const DiagramPart& part, std::span<const uint32_t> levels,
+                          std::vector<uint32_t>& node_levels) {
+  for (const StoredNode& node : part.nodes) {
+    const uint32_t level = node.variable < levels.size() ? levels[node.variable] : node.variable;
+    for (const uint32_t child : {node.low / 2, node.high / 2}) {
+      if (child == 0 || node_levels[child - 1] > level) continue;
+      return Malformed("node ", node_levels.size() + 1, " is not above its child ", child,
+                       " in the order");
+    }
+    node_levels.push_back(level);
+  }
+  return absl::OkStatus();
+}
+
 // Its outputs are the part's functions, and then its nodes if they are to be kept.
 Value PlanPart(const DiagramPart& part, std::span<const uint32_t> inputs, uint64_t variable_count,
                bool keeps_nodes) {
@@ -69,7 +84,8 @@ Value PlanPart(const DiagramPart& part, std::span<const uint32_t> inputs, uint64
   };
   for (const StoredNode& node : part.nodes) {
     const uint32_t variable = 2 * node.variable;
-    built.push_back(graph.Ite(graph.Cube({&variable, 1}), literal_of(node.high), literal_of(node.low)));
+    built.push_back(
+        graph.Ite(graph.Cube({&variable, 1}), literal_of(node.high), literal_of(node.low)));
   }
   std::vector<Literal> outputs(part.edges.size());
   std::ranges::transform(part.edges, outputs.begin(), literal_of);
@@ -79,7 +95,8 @@ Value PlanPart(const DiagramPart& part, std::span<const uint32_t> inputs, uint64
 
 }  // namespace
 
-absl::Status DiagramBuilder::Add(const records::Diagram& diagram, uint64_t variable_count) {
+absl::Status DiagramBuilder::Add(const records::Diagram& diagram, uint64_t variable_count,
+                                 std::span<const uint32_t> levels) {
   if (!diagram.has_order() && !open_) return Malformed("a diagram's first part has no order");
   DiagramPart part{.earlier = nodes_.size()};
   HEARTH_ASSIGN_OR_RETURN(part.nodes, ReadColumn<StoredNode>("nodes", diagram.nodes()));
@@ -93,9 +110,10 @@ absl::Status DiagramBuilder::Add(const records::Diagram& diagram, uint64_t varia
   const uint64_t kept = diagram.continued() ? part.nodes.size() : 0;
   Charge planning(site_.host_memory);
   HEARTH_RETURN_IF_ERROR(Pay(planning, rows * kPlanBytesPerRow));
-  HEARTH_RETURN_IF_ERROR(Pay(charge_, kept * sizeof(uint64_t)));
+  HEARTH_RETURN_IF_ERROR(Pay(charge_, kept * (sizeof(uint64_t) + sizeof(uint32_t))));
 
   HEARTH_ASSIGN_OR_RETURN(const std::vector<uint32_t> inputs, FindInputs(part, variable_count));
+  HEARTH_RETURN_IF_ERROR(AppendLevels(part, levels, node_levels_));
   std::string input_handles;
   for (const uint32_t node : inputs) Append(input_handles, nodes_[node - 1]);
   const Value functions = HostValue(kU64, std::move(input_handles));
@@ -120,6 +138,7 @@ absl::Status DiagramBuilder::Add(const records::Diagram& diagram, uint64_t varia
 
 void DiagramBuilder::End() {
   ReleaseMembers(*members_.owner(), std::exchange(nodes_, {}));
+  node_levels_ = std::vector<uint32_t>();
   charge_.Refund(charge_.amount());
   open_ = false;
 }

@@ -35,7 +35,7 @@ class ManagerRebuild final : public Rebuild {
       HEARTH_RETURN_IF_ERROR(NoteOrder(diagram.order()));
       HEARTH_RETURN_IF_ERROR(SetOrder());
     }
-    return diagrams_.Add(diagram, manager_.variable_count());
+    return diagrams_.Add(diagram, manager_.variable_count(), levels_);
   }
 
   absl::Status Finish(std::vector<uint64_t>& /*returned_claims*/) override {
@@ -123,6 +123,12 @@ class ManagerRebuild final : public Rebuild {
       if (!listed[variable]) Append(order, variable);
     }
     top_ = wanted_top_;
+    if (listed.size() > levels_.size()) {
+      HEARTH_RETURN_IF_ERROR(Pay(charge_, (listed.size() - levels_.size()) * sizeof(uint32_t)));
+      levels_.resize(listed.size());
+    }
+    uint32_t level = 0;
+    for (const uint32_t variable : Unpack<uint32_t>(order)) levels_[variable] = level++;
     const Value variables = HostValue(kU32, std::move(order));
     return Run({.opcode = Opcode::kBddSetOrder,
                 .operands = {Given("order", variables, Shape::kWhole)},
@@ -151,6 +157,8 @@ class ManagerRebuild final : public Rebuild {
   // As in records::Order: what the device has, and what the last effect said.
   std::vector<uint32_t> top_;
   std::vector<uint32_t> wanted_top_;
+  // The place of each variable in the device's order, as of the last change to that.
+  std::vector<uint32_t> levels_;
   size_t longest_top_ = 0;
   bool auto_sift_ = false;
   std::map<uint32_t, std::string> names_;

@@ -1,7 +1,8 @@
-// The Save and Load calls, which carry a saved file in pieces. Each blocks its thread, and holds no
-// lock, while its client is slow; the server's shutdown ends that wait.
+// The Save and Load calls, which carry a saved file in pieces. Each is a job, which holds no lock
+// while its client is slow, and can be stopped meanwhile.
 #pragma once
 
+#include <grpcpp/server_context.h>
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/sync_stream.h>
 
@@ -15,7 +16,9 @@ class Engine;
 using ArchiveStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 // These let the call enter, and return the status that is to finish it.
-absl::Status ServeSave(Engine& engine, CallState& call, ArchiveStream& stream);
-absl::Status ServeLoad(Engine& engine, CallState& call, ArchiveStream& stream);
+absl::Status ServeSave(Engine& engine, CallState& call, grpc::ServerContext& context,
+                       ArchiveStream& stream);
+absl::Status ServeLoad(Engine& engine, CallState& call, grpc::ServerContext& context,
+                       ArchiveStream& stream);
 
 }  // namespace hearth::server

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "server/rpc/archive_calls.h"
 #include "server/rpc/stream_session.h"
 #include "server/status_macros.h"
 
@@ -23,10 +24,7 @@ absl::Status Serialize(const google::protobuf::Message& response, ByteBuffer& re
 class HearthService final : public grpc::Service {
  public:
   HearthService(Engine& engine, const Gate& gate, Budget& calls)
-      : engine_(engine),
-        gate_(gate),
-        calls_(calls),
-        extra_threads_(engine.limits().calls) {
+      : engine_(engine), gate_(gate), calls_(calls), extra_threads_(engine.limits().calls) {
     AddUnary("/hearth.v1.HearthService/Execute", &HearthService::Execute, calls_);
     AddBrief("/hearth.v1.HearthService/Cancel", &HearthService::Answer<v1::CancelRequest>);
     AddBrief("/hearth.v1.HearthService/Progress", &HearthService::Answer<v1::ProgressRequest>);
@@ -37,6 +35,8 @@ class HearthService final : public grpc::Service {
     AddBrief("/hearth.v1.HearthService/Info", &HearthService::Answer<v1::InfoRequest>);
     AddBrief("/hearth.v1.HearthService/Activity", &HearthService::Activity);
     AddStreaming("/hearth.v1.HearthService/Stream", &HearthService::Stream);
+    AddArchive("/hearth.v1.HearthService/Save", ServeSave);
+    AddArchive("/hearth.v1.HearthService/Load", ServeLoad);
   }
 
  private:
@@ -66,6 +66,19 @@ class HearthService final : public grpc::Service {
     };
     AddMethod(new grpc::internal::RpcServiceMethod(path, RpcMethod::BIDI_STREAMING,
                                                    ProgramStream::NewHandler(serve)));
+  }
+
+  // On the wire, a call that streams one way is one that streams both ways.
+  void AddArchive(const char* path, decltype(&ServeSave) method) {
+    const auto serve = [this, method](HearthService*, grpc::ServerContext* context,
+                                      ArchiveStream* stream) {
+      CallState call(*context, gate_, calls_);
+      return call.Finish(method(engine_, call, *context, *stream));
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(
+        path, RpcMethod::BIDI_STREAMING,
+        new grpc::internal::BidiStreamingHandler<HearthService, ByteBuffer, ByteBuffer>(serve,
+                                                                                        this)));
   }
 
   absl::Status Execute(CallState& call, ByteBuffer& encoding, ByteBuffer& reply) {
