@@ -13,6 +13,7 @@
 #include "server/rpc/health.h"
 #include "server/rpc/listen_address.h"
 #include "server/rpc/rpc_server.h"
+#include "server/same_host/same_host_server.h"
 #include "server/status_macros.h"
 
 namespace hearth::server {
@@ -64,9 +65,32 @@ absl::Status Daemon::OpenEndpoints() {
   for (const std::string& text : options_.listen) {
     HEARTH_ASSIGN_OR_RETURN(addresses.emplace_back(), ListenAddress::Parse(text));
   }
-  const HealthProbes probes{.ready = [this] { return recovered_ && !stopping_; }, .live = [this] { return device_->live(); }};
-  HEARTH_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*engine_, *gate_, *calls_, probes, addresses, tls_.get()));
-  addresses_ = rpc_->addresses();
+  std::vector<ListenAddress> ports = addresses;
+  std::erase_if(ports, [](const ListenAddress& address) { return address.is_unix(); });
+  const HealthProbes probes{.ready = [this] { return recovered_ && !stopping_; },
+                            .live = [this] { return device_->live(); }};
+  HEARTH_ASSIGN_OR_RETURN(rpc_,
+                          RpcServer::Start(*engine_, *gate_, *calls_, probes, ports, tls_.get()));
+  auto bound = rpc_->addresses().begin();
+  for (const ListenAddress& address : addresses) {
+    addresses_.push_back(address.is_unix() ? address.WithPort(0) : *bound++);
+    if (address.is_unix()) HEARTH_RETURN_IF_ERROR(ServeSocket(addresses_.back()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Daemon::ServeSocket(const std::string& address) {
+  SameHostOptions options{.address = address,
+                          .mode = options_.socket_mode,
+                          .pollers = options_.pollers,
+                          .adopt = [this](int socket) { rpc_->Adopt(socket); }};
+  options.authorize = [this](const std::string& space, const std::string& token) -> Permit {
+    return [credential = std::make_shared<Credential>(*gate_, token, space)] {
+      return credential->Check();
+    };
+  };
+  HEARTH_ASSIGN_OR_RETURN(auto socket, SameHostServer::Start(*engine_, *calls_, std::move(options)));
+  sockets_.push_back(std::move(socket));
   return absl::OkStatus();
 }
 
@@ -108,6 +132,7 @@ void Daemon::Stop() {
   stopping_ = true;
   std::call_once(stopped_, [this] {
     if (recovered_) engine_->Drain(options_.drain);
+    sockets_.clear();
     rpc_.reset();
   });
 }

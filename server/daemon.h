@@ -23,6 +23,7 @@ class Budget;
 class Engine;
 class Gate;
 class RpcServer;
+class SameHostServer;
 
 struct DaemonOptions {
   // Each is `host:port` or `unix:PATH`.
@@ -30,6 +31,8 @@ struct DaemonOptions {
   // Absent: not served.
   std::optional<std::string> metrics = "127.0.0.1:7412";
   mode_t socket_mode = 0600;
+  // The most threads that sweep one socket's rings. 0: a quarter of the cores, and one at least.
+  uint32_t pollers = 0;
   // For the TCP addresses.
   std::optional<TlsFiles> tls;
   // Absent: everyone may write everywhere.
@@ -71,6 +74,7 @@ class Daemon {
   explicit Daemon(DaemonOptions options);
   absl::Status LoadSecrets();
   absl::Status OpenEndpoints();
+  absl::Status ServeSocket(const std::string& address);
   absl::Status ServeMetrics(const std::string& text);
 
   const DaemonOptions options_;
@@ -83,6 +87,7 @@ class Daemon {
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Budget> calls_;
   std::unique_ptr<RpcServer> rpc_;
+  std::vector<std::unique_ptr<SameHostServer>> sockets_;
   std::vector<std::string> addresses_;
   std::optional<std::string> metrics_address_;
 };

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "server/access/gate.h"
 #include "server/engine/engine.h"
 #include "server/log.h"
 #include "server/same_host/worker_pool.h"
@@ -34,7 +35,10 @@ absl::StatusOr<std::shared_ptr<RingClient>> RingClient::Admit(const RingServices
                                                               Permit permit,
                                                               const std::string& space,
                                                               uint64_t lease) {
-  HEARTH_RETURN_IF_ERROR(permit().status());
+  if (absl::Status permitted = permit().status(); !permitted.ok()) {
+    LogRefusal(permitted, "unix:");
+    return permitted;
+  }
   Charge call(services.calls);
   if (!call.Add(1)) {
     return Error(v1::REASON_OVERLOADED, services.calls.limit(),
