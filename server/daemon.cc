@@ -27,7 +27,9 @@ void LogFailedReload(const char* what, const absl::Status& why) {
 }  // namespace
 
 Daemon::Daemon(DaemonOptions options)
-    : options_(std::move(options)), gate_(std::make_unique<Gate>()), calls_(std::make_unique<Budget>(options_.engine.limits.calls)) {}
+    : options_(std::move(options)),
+      gate_(std::make_unique<Gate>()),
+      calls_(std::make_unique<Budget>(options_.engine.limits.calls)) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
   HEARTH_ASSIGN_OR_RETURN(std::unique_ptr<Daemon> daemon, Listen(options));
@@ -89,7 +91,8 @@ absl::Status Daemon::ServeSocket(const std::string& address) {
       return credential->Check();
     };
   };
-  HEARTH_ASSIGN_OR_RETURN(auto socket, SameHostServer::Start(*engine_, *calls_, std::move(options)));
+  HEARTH_ASSIGN_OR_RETURN(auto socket,
+                          SameHostServer::Start(*engine_, *calls_, std::move(options)));
   sockets_.push_back(std::move(socket));
   return absl::OkStatus();
 }

@@ -50,9 +50,10 @@ HEARTH_FN Index SearchTogether(Index n, Before before) {
 
 // Calls f(i, searcher) for each i in [0, n). All the lanes of a warp may make the same call, so f
 // reads nothing that it writes, and does nothing that matters if repeated. No barrier follows.
+// They must all see the same values, so if f reads any that may change, one lane makes each call.
 template <typename F>
-HEARTH_FN void ForEachSearch(Team team, Index n, F f) {
-  const bool few = n <= team.blocks() * (kCudaBlockThreads / Searcher::kLanes);
+HEARTH_FN void ForEachSearch(Team team, Index n, F f, bool reads_may_change = false) {
+  const bool few = !reads_may_change && n <= team.blocks() * (kCudaBlockThreads / Searcher::kLanes);
 #ifdef __CUDACC__
   // ForEach gives a warp 32 items in a row, from a multiple of 32.
   const Index copies = few ? Searcher::kLanes : 1;

@@ -39,11 +39,12 @@ struct Window {
   Version first_version;
 };
 
-// Reads an operand that has one value, unless that is a result of `first` or a later instruction.
+// Reads an operand that has one value, unless that is exposed, or is a result of `first` or a
+// later instruction.
 template <typename T>
 HEARTH_FN bool ReadOne(const Operand& operand, const Instruction* first, T& value) {
   const Output* source = operand.source;
-  if (source != nullptr && source >= first->outputs) return false;
+  if (operand.exposed || (source != nullptr && source >= first->outputs)) return false;
   if ((source == nullptr ? operand.length : source->length) != 1) return false;
   value = *static_cast<const T*>(source == nullptr ? operand.data : source->data);
   return true;

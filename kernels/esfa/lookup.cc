@@ -1,6 +1,7 @@
 // Lookup: one pass, which checks each handle as it goes, since it changes nothing.
 #include "kernels/esfa/fused.h"
 #include "kernels/esfa/tiers.h"
+#include "kernels/machine/exposed.h"
 
 namespace hearth::kernels::esfa {
 
@@ -12,14 +13,15 @@ HEARTH_FN Step LookupStep(Team team, Frame frame) {
 
   const members::HandleTable handles(frame);
   const Tiers tiers(frame);
-  const Column<uint64_t> versions = frame.operand<uint64_t>(0);
-  const Column<uint32_t> indices = frame.operand<uint32_t>(1);
+  const ExposedColumn<uint64_t> versions(frame, 0);
+  const ExposedColumn<uint32_t> indices(frame, 1);
   const Span<uint64_t> values = frame.output<uint64_t>(0);
   const Span<uint8_t> found = frame.output<uint8_t>(1);
   const auto look_up = [&](Index row, Searcher search) {
-    const uint32_t index = indices[row];
+    const uint32_t index = indices.Read(row);
     Version version = kEmptyVersion;
-    if (!handles.Find(versions[row], version)) return frame.Reject(Error::kStaleHandle, 0, row);
+    if (!handles.Find(versions.Read(row), version))
+      return frame.Reject(Error::kStaleHandle, 0, row);
     const Content content = tiers.Read(version, index, search);
     values[row] = content.value;
     found[row] = content.present ? 1 : 0;
@@ -27,8 +29,9 @@ HEARTH_FN Step LookupStep(Team team, Frame frame) {
   return ChunkedPass(
       team, frame, {rows, kReadWeight}, 1,
       [&](Index begin, Index end) {
-        ForEachSearch(team, end - begin,
-                      [&](Index i, Searcher search) { look_up(begin + i, search); });
+        ForEachSearch(
+            team, end - begin, [&](Index i, Searcher search) { look_up(begin + i, search); },
+            IsExposed(frame, 0) || IsExposed(frame, 1));
       },
       [&] {
         frame.SetLength(0, rows);

@@ -3,6 +3,7 @@
 #include "kernels/esfa/passes.h"
 #include "kernels/esfa/tiers.h"
 #include "kernels/esfa/walk.h"
+#include "kernels/machine/exposed.h"
 
 namespace hearth::kernels::esfa {
 namespace sizes {
@@ -48,7 +49,7 @@ HEARTH_OUTLINED_FN Step EveryVersionStep(Team team, Frame frame) {
   };
   const auto answer = [&](Index row) {
     Version version = kEmptyVersion;
-    if (!members::HandleTable(frame).Find(frame.operand<uint64_t>(0)[row], version)) {
+    if (!members::HandleTable(frame).Find(ExposedColumn<uint64_t>(frame, 0).Read(row), version)) {
       return frame.Reject(Error::kStaleHandle, 0, row);
     }
     const CellId id = tiers.CellOf(version);

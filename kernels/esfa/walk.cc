@@ -7,6 +7,7 @@
 
 #include "kernels/esfa/candidates.h"
 #include "kernels/esfa/passes.h"
+#include "kernels/machine/exposed.h"
 
 namespace hearth::kernels::esfa {
 namespace walk {
@@ -115,11 +116,9 @@ struct Bounds {
 };
 
 HEARTH_FN Bounds BoundsOf(Frame frame, Index which) {
-  if (OpcodeOf(frame) == Opcode::kEsfaRange) {
-    return {frame.operand<uint32_t>(1)[which], frame.operand<uint32_t>(2)[which] + Index{1}};
-  }
-  if (!IsSeek(frame)) return {0, kNoLimit};
-  const Index index = frame.operand<uint32_t>(1)[which];
+  if (OpcodeOf(frame) != Opcode::kEsfaRange && !IsSeek(frame)) return {0, kNoLimit};
+  const Index index = ExposedColumn<uint32_t>(frame, 1).Read(which);
+  if (!IsSeek(frame)) return {index, ExposedColumn<uint32_t>(frame, 2).Read(which) + Index{1}};
   const Index inclusive = frame.immediate(1);
   if (IsBackward(frame)) return {0, index + inclusive};
   return {index + 1 - inclusive, kNoLimit};
@@ -142,7 +141,7 @@ HEARTH_FN void OpenRow(Frame frame, Index which) {
   const int operands = OpcodeOf(frame) == Opcode::kEsfaDiff ? 2 : 1;
   for (int operand = 0; operand < operands; ++operand) {
     row.before = row.version;
-    if (!handles.Find(frame.operand<uint64_t>(operand)[which], row.version)) {
+    if (!handles.Find(ExposedColumn<uint64_t>(frame, operand).Read(which), row.version)) {
       return frame.Reject(Error::kStaleHandle, operand, which);
     }
   }

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "kernels/combinators/map_search.h"
+#include "kernels/machine/exposed.h"
 #include "kernels/machine/pass.h"
 #include "kernels/selection/narrow.h"
 
@@ -68,7 +69,7 @@ class Answerer {
     if (question == Question::kQuantile) return ReadFraction(row, sought);
     sought = frame_.instruction().operands[0].shape == Shape::kAbsent
                  ? row
-                 : frame_.operand<Index>(0)[row];
+                 : ExposedColumn<Index>(frame_, 0).Read(row);
     if (sought >= cells_) return Error::kOutOfRange;
     if (question == Question::kBounds) sought = Key(kColumnRegion, sought);
     return Error::kNone;
@@ -173,9 +174,12 @@ HEARTH_OUTLINED_FN Step QueryStep(Team team, Frame frame, Question question, Ind
   HEARTH_TRY(ChunkedPass(
       team, frame, {rows, kRowWeight}, 1,
       [&](Index begin, Index end) {
-        ForEachSearch(team, end - begin, [&](Index i, Searcher search) {
-          Answerer(team, frame, search, narrows).Answer(question, begin + i);
-        });
+        ForEachSearch(
+            team, end - begin,
+            [&](Index i, Searcher search) {
+              Answerer(team, frame, search, narrows).Answer(question, begin + i);
+            },
+            IsExposed(frame, 0));
       },
       [&] {
         const bool answered = state.round.sorts == 0 && state.round.splits == 0;

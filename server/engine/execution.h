@@ -262,7 +262,7 @@ class Execution {
   // operands.cc
   absl::StatusOr<const Value*> Read(const OperandSpec& operand, bool in_place);
   absl::StatusOr<std::shared_ptr<Buffer>> FindBuffer(uint64_t handle) const;
-  absl::StatusOr<std::unique_ptr<ResultRoom>> FindRoom(const v1::Instruction& instruction) const;
+  absl::StatusOr<std::unique_ptr<ResultRoom>> FindRoom(const v1::Instruction& instruction);
   absl::StatusOr<Value> ReadSource(const v1::Column& column, v1::ElementType type);
   // A copy on the device of an exposed value.
   absl::StatusOr<const Value*> Shelter(const Value& value);
@@ -307,6 +307,7 @@ class Execution {
 
   std::vector<Step> steps_;
   std::deque<Value> columns_;
+  TakenRooms rooms_;
   std::optional<v1::Failure> failure_;
 
   std::shared_ptr<Access> run_target_;

@@ -104,7 +104,7 @@ absl::StatusOr<std::shared_ptr<Buffer>> Execution::FindBuffer(uint64_t handle) c
 }
 
 absl::StatusOr<std::unique_ptr<ResultRoom>> Execution::FindRoom(
-    const v1::Instruction& instruction) const {
+    const v1::Instruction& instruction) {
   if (delivery() == v1::DELIVERY_RESIDENT || delivery() == v1::DELIVERY_DISCARD) {
     return Error(v1::REASON_INVALID_ARGUMENT,
                  "only a result that is returned can go into a buffer");
@@ -112,14 +112,18 @@ absl::StatusOr<std::unique_ptr<ResultRoom>> Execution::FindRoom(
   const v1::BufferRoom& room = instruction.into();
   HEARTH_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, FindBuffer(room.buffer()));
   HEARTH_RETURN_IF_ERROR(buffer->CheckRange(room.offset_bytes(), room.bytes()));
+  HEARTH_RETURN_IF_ERROR(rooms_.Take(room));
   return std::make_unique<ResultRoom>(std::move(buffer), room);
 }
 
 absl::StatusOr<Value> Execution::ReadSource(const v1::Column& column, v1::ElementType type) {
   if (column.has_vector()) return Read(column.vector());
   if (!column.has_buffer()) return ReadLiteral(column, type);
-  HEARTH_ASSIGN_OR_RETURN(const auto buffer, FindBuffer(column.buffer().buffer()));
-  return buffer->Read(column.buffer());
+  const v1::BufferSlice& slice = column.buffer();
+  HEARTH_ASSIGN_OR_RETURN(const auto buffer, FindBuffer(slice.buffer()));
+  HEARTH_ASSIGN_OR_RETURN(Value value, buffer->Read(slice));
+  HEARTH_RETURN_IF_ERROR(rooms_.CheckFree(slice.buffer(), slice.offset_bytes(), value.bytes()));
+  return value;
 }
 
 absl::StatusOr<const Value*> Execution::Shelter(const Value& value) {

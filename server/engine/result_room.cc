@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "server/engine/error.h"
+#include "server/status_macros.h"
+
 namespace hearth::server {
 namespace {
 
@@ -42,6 +45,23 @@ bool ResultRoom::Deliver(size_t column, const Value& value, Device& device, Wait
   slice.set_type(value.type);
   slice.set_length(value.length);
   return true;
+}
+
+absl::Status TakenRooms::CheckFree(uint64_t buffer, uint64_t offset, uint64_t bytes) const {
+  const auto next = starts_.upper_bound({buffer, offset});
+  if (bytes == 0 || next == starts_.end() || next->first.first != buffer ||
+      next->second >= offset + bytes) {
+    return absl::OkStatus();
+  }
+  return Error(v1::REASON_INVALID_ARGUMENT, bytes, " bytes from offset ", offset,
+               " overlap the room at offset ", next->second, ", which is for a result");
+}
+
+absl::Status TakenRooms::Take(const v1::BufferRoom& room) {
+  const uint64_t offset = room.offset_bytes();
+  HEARTH_RETURN_IF_ERROR(CheckFree(room.buffer(), offset, room.bytes()));
+  if (room.bytes() != 0) starts_[{room.buffer(), offset + room.bytes()}] = offset;
+  return absl::OkStatus();
 }
 
 }  // namespace hearth::server

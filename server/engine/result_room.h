@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "kernels/machine/job.h"
 #include "server/engine/buffer.h"
@@ -32,6 +34,19 @@ class ResultRoom {
   const v1::BufferRoom& room_;
   uint64_t next_;
   std::array<std::optional<uint64_t>, kernels::kMaxOutputs> offsets_;
+};
+
+// The rooms of a program's instructions so far. Results land there at no stated moment, so no other
+// room or operand from then on may share a byte with one.
+class TakenRooms {
+ public:
+  // These ranges are within their buffers.
+  absl::Status CheckFree(uint64_t buffer, uint64_t offset, uint64_t bytes) const;
+  absl::Status Take(const v1::BufferRoom& room);
+
+ private:
+  // From each room's buffer and end, to its start.
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> starts_;
 };
 
 }  // namespace hearth::server

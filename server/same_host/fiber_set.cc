@@ -1,5 +1,6 @@
 #include "server/same_host/fiber_set.h"
 
+#include <optional>
 #include <utility>
 
 #include "server/same_host/fiber.h"
@@ -20,7 +21,7 @@ constexpr int kWokenPerAdvance = 8;
 
 struct FiberSet::Runner {
   std::unique_ptr<Fiber> fiber;
-  std::unique_ptr<RingRequest> request;
+  std::optional<RingRequest> request;
   // When it began, or was last woken.
   Clock::time_point since;
 };
@@ -28,7 +29,8 @@ struct FiberSet::Runner {
 FiberSet::FiberSet() = default;
 FiberSet::~FiberSet() = default;
 
-bool FiberSet::Start(std::unique_ptr<RingRequest>& request, Clock::time_point now) {
+bool FiberSet::Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
+                     Clock::time_point now) {
   if (spare_.empty()) {
     if (runners_.size() == kMostFibers) return false;
     auto added = std::make_unique<Runner>();
@@ -37,8 +39,11 @@ bool FiberSet::Start(std::unique_ptr<RingRequest>& request, Clock::time_point no
     spare_.push_back(runners_.emplace_back(std::move(added)).get());
   }
   Runner& runner = *spare_.back();
+  if (!runner.request.emplace(client, slot, bytes, now).ReadIfQuick()) {
+    runner.request.reset();
+    return false;
+  }
   spare_.pop_back();
-  runner.request = std::move(request);
   runner.since = now;
   Resume(runner, now);
   return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace hearth::server {
 
-class RingRequest;
+class RingClient;
 
 class FiberSet {
  public:
@@ -21,8 +22,10 @@ class FiberSet {
   // Some have been woken, and have yet to be resumed.
   bool has_woken() const { return !woken_.empty(); }
 
-  // Takes the request and runs it until it waits. False, and it is left, if no fiber can be had.
-  bool Start(std::unique_ptr<RingRequest>& request, Clock::time_point now);
+  // Runs the program in a slot that has been taken, until it waits. False, and it is left, if it is
+  // not quick or no fiber can be had.
+  bool Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
+             Clock::time_point now);
   // Resumes those that are due to look again, and a few that have been woken. Returns whether any
   // was woken or has ended.
   bool Advance(Clock::time_point now);

@@ -109,9 +109,8 @@ void Poller::Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Cloc
     client->Expel("a post out of turn, or of a wrong length");
   }
   if (post.kind != SharedRing::Post::Kind::kProgram) return;
-  auto request = std::make_unique<RingRequest>(client, slot, post.bytes, now);
-  if (!request->ReadIfQuick() || !fibers_.Start(request, now)) {
-    client->backlog().Add(std::move(request));
+  if (!fibers_.Start(client, slot, post.bytes, now)) {
+    client->backlog().Add(std::make_unique<RingRequest>(client, slot, post.bytes, now));
   }
 }
 

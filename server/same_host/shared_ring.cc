@@ -78,13 +78,15 @@ uint64_t SharedRing::PostedSince(const Turns& taken) const {
 
 SharedRing::Post SharedRing::Take(uint32_t slot) {
   SlotState& state = slots_[slot];
-  taken_[slot] = shared_.posted[slot].load(std::memory_order_acquire);
+  const uint8_t turn = shared_.posted[slot].load(std::memory_order_acquire);
+  // Another watcher may have come and gone since this one saw the post.
+  if (std::exchange(taken_[slot], turn) == turn) return {Post::Kind::kNothingToRun};
   if (state.held.load(std::memory_order_acquire)) return {Post::Kind::kFault};
-  state.turn = taken_[slot];
+  state.turn = turn;
   const uint32_t bytes = shared_.slots[slot].request_bytes.load(std::memory_order_relaxed);
   if (bytes == same_host::kNextPiece && state.reply != nullptr) {
     SendPiece(slot);
-    return {Post::Kind::kPieceWasSent};
+    return {Post::Kind::kNothingToRun};
   }
   if (bytes > same_host::kSlotBytes) return {Post::Kind::kFault};
   state.reply.reset();

@@ -1,5 +1,6 @@
 // The daemon's end of the memory that proto/same_host/ring.h lays out. The client may write
-// anything there at any moment, so each word is read once, and none decides where the daemon writes.
+// anything there at any moment, so each word is read once, and none decides where the daemon
+// writes.
 //
 // At most one poller watches a ring at a time. It takes each post, and the slot then belongs to
 // whichever thread runs its program, until Answer.
@@ -22,7 +23,7 @@ namespace hearth::server {
 class SharedRing {
  public:
   struct Post {
-    enum class Kind : uint8_t { kProgram, kPieceWasSent, kFault };
+    enum class Kind : uint8_t { kProgram, kNothingToRun, kFault };
     Kind kind;
     uint32_t bytes = 0;
   };

@@ -52,7 +52,8 @@ absl::Status EmitSeek(Execution& execution, const Op& op, const OperandSpec& ind
                                 .operands = {{"versions", kU64, &op.versions()}, indices},
                                 .outputs = {{kU32}, {kU64}, {kU8}},
                                 .immediates = {seek.backward ? 1U : 0U, seek.inclusive ? 1U : 0U},
-                                .lengthy = true});
+                                .lengthy = true,
+                                .in_place = true});
 }
 
 }  // namespace
@@ -100,7 +101,8 @@ absl::Status Issue(Execution& execution, const v1::ArrayLookup& op) {
   return execution.Emit(
       array, {.opcode = Opcode::kEsfaLookup,
               .operands = {{"versions", kU64, &op.versions()}, {"indices", kU32, &op.indices()}},
-              .outputs = {{kU64}, {kU8}}});
+              .outputs = {{kU64}, {kU8}},
+              .in_place = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::ArrayDelete& op) {
@@ -128,7 +130,8 @@ absl::Status Issue(Execution& execution, const v1::ArraySize& op) {
   return execution.Emit(array, {.opcode = Opcode::kEsfaSize,
                                 .operands = {{"versions", kU64, &op.versions()}},
                                 .outputs = {{kU64}},
-                                .lengthy = true});
+                                .lengthy = true,
+                                .in_place = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::ArrayFirst& op) {
@@ -160,7 +163,8 @@ absl::Status Issue(Execution& execution, const v1::ArrayRange& op) {
                                              Optional(execution, "last", op.has_last(), op.last(),
                                                       Value::OfNumber(kHighestIndex))},
                                 .outputs = {{kU64}, kListedIndices, kListedValues},
-                                .immediates = {op.has_limit() ? op.limit() : UINT64_MAX}});
+                                .immediates = {op.has_limit() ? op.limit() : UINT64_MAX},
+                                .in_place = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::ArrayFind& op) {
@@ -176,7 +180,8 @@ absl::Status Issue(Execution& execution, const v1::ArrayDiff& op) {
   return execution.Emit(array,
                         {.opcode = Opcode::kEsfaDiff,
                          .operands = {{"before", kU64, &op.before()}, {"after", kU64, &op.after()}},
-                         .outputs = {{kU64}, kListedIndices, kListedValues, {kU8, kMostElements}}});
+                         .outputs = {{kU64}, kListedIndices, kListedValues, {kU8, kMostElements}},
+                         .in_place = true});
 }
 
 }  // namespace hearth::server

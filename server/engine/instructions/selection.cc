@@ -92,11 +92,13 @@ absl::Status Issue(Execution& execution, const v1::SelectionIntervals& op) {
   if (op.has_cells()) {
     return execution.Emit(access, {.opcode = Opcode::kSelectionIntervals,
                                    .operands = {{"cells", kU64, &op.cells()}},
-                                   .outputs = {{kU64}, {kU64}}});
+                                   .outputs = {{kU64}, {kU64}},
+                                   .in_place = true});
   }
   const OutputSpec for_each_cell{.type = kU64, .most = SelectionOf(*access).cells()};
-  return execution.Emit(
-      access, {.opcode = Opcode::kSelectionIntervals, .outputs = {for_each_cell, for_each_cell}});
+  return execution.Emit(access, {.opcode = Opcode::kSelectionIntervals,
+                                 .outputs = {for_each_cell, for_each_cell},
+                                 .in_place = true});
 }
 
 }  // namespace hearth::server

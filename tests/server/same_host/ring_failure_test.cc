@@ -10,8 +10,10 @@
 #include <optional>
 #include <random>
 
+#include "server/daemon.h"
 #include "server/same_host/socket_file.h"
 #include "tests/client/cli/process.h"
+#include "tests/harness/secrets.h"
 #include "tests/server/same_host/ring_peer.h"
 
 namespace hearth::server_test {
@@ -22,7 +24,7 @@ using client_test::ReasonFor;
 
 TEST(SocketFileTest, HasItsModeAndReplacesOnlyADeadDaemonsFile) {
   const client_test::TemporaryFolder folder;
-  const std::string path = folder.File("socket");
+  const std::string path = (folder.path() / "socket").string();
   const auto mode = [&] { return static_cast<int>(std::filesystem::status(path).permissions()); };
   {
     const same_host::Descriptor dead(socket(AF_UNIX, SOCK_STREAM, 0));
@@ -41,6 +43,74 @@ TEST(SocketFileTest, HasItsModeAndReplacesOnlyADeadDaemonsFile) {
   EXPECT_EQ(mode(), 0600);
   second.reset();
   EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+TEST(SocketFileTest, ADaemonServesEachAddressAndASecondOneFails) {
+  const client_test::TemporaryFolder folder;
+  const std::string first = "unix:" + (folder.path() / "first").string();
+  const std::string second = "unix:" + (folder.path() / "second").string();
+  server::DaemonOptions settings;
+  std::optional<TestDaemon> daemon;
+  daemon.emplace(testing::DaemonOptions{.adjust = [&](server::DaemonOptions& options) {
+    options.listen = {first, "127.0.0.1:0", second};
+    options.socket_mode = 0660;
+    settings = options;
+  }});
+  const std::vector<std::string> addresses = daemon->daemon().addresses();
+  ASSERT_THAT(addresses,
+              ::testing::ElementsAre(first, ::testing::StartsWith("127.0.0.1:"), second));
+  EXPECT_EQ(static_cast<int>(std::filesystem::status(SocketPath(second)).permissions()), 0660);
+  settings.device.backend = server::BackendChoice::kCpu;
+  EXPECT_THAT(std::string(server::Daemon::Start(settings).status().message()),
+              ::testing::AllOf(HasSubstr(first), HasSubstr("in use")));
+
+  RingPeer(first).Run(kMakeNamedQueue, "q");
+  EXPECT_EQ(Peer(addresses[1]).Run("queue_insert { queue &q keys u[1] }"), "u[1]");
+  EXPECT_EQ(RingPeer(second).Run("queue_size { queue &q }"), "u[1] u[0]");
+  daemon.reset();
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+}
+
+TEST(RingFailureTest, EachRequestIsJudgedByTheTokensInForce) {
+  const client_test::TemporaryFolder folder;
+  const std::string token(16, 't');
+  const auto grant = [&](const std::string& line) {
+    return testing::WriteSecret(folder.path() / "tokens", line);
+  };
+  const TestDaemon daemon(OnUnixSocket({.adjust = [&](server::DaemonOptions& options) {
+    options.tokens = grant(token + " write default");
+  }}));
+  Peer peer(daemon, {.authorizations = {"Bearer " + token}});
+  peer.Do(kMakeNamedQueue, "q");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease())), "UNAUTHENTICATED");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease(), "", token + "t")),
+            "UNAUTHENTICATED");
+  EXPECT_EQ(ReasonFor(OpenRing(daemon.address(), peer.lease(), "other", token)),
+            "PERMISSION_DENIED");
+  const auto ring = Must(OpenRing(daemon.address(), peer.lease(), "", token));
+  const auto run = [&](const std::string& text) {
+    const v1::Program program = peer.Program(text);
+    RingCall call = ring->Send(program, program.ByteSizeLong()).value();
+    return Show(Must(AwaitResults(call)));
+  };
+  const std::string first = "sequence: 1; queue_insert { queue &q keys u[1] }";
+  EXPECT_EQ(run(first), "u[1]");
+
+  grant(token + " read default");
+  daemon.daemon().Reload();
+  EXPECT_EQ(run("queue_size { queue &q }; queue_insert { queue &q keys u[1] }"),
+            "u[1] u[0]; PERMISSION_DENIED@1");
+  grant(token + "t write default");
+  daemon.daemon().Reload();
+  EXPECT_EQ(run(first), "UNAUTHENTICATED");
+  EXPECT_EQ(ReasonFor(ring->CreateBuffer(1, kRingPatience)), "UNAUTHENTICATED");
+}
+
+TEST(RingFailureTest, ThereIsNoRingBeforeRecovery) {
+  const TestDaemon daemon(OnUnixSocket({.recover = false}));
+  EXPECT_THAT(std::string(OpenRing(daemon.address(), 1).status().message()), HasSubstr("recover"));
+  Must(daemon.daemon().Recover());
+  EXPECT_EQ(RingPeer(daemon).Run(kMakeNamedQueue, "q"), "-; -");
 }
 
 TEST(RingFailureTest, TheSocketIsPrivateAndTheRingIsSealed) {
@@ -141,7 +211,8 @@ TEST(RingFailureTest, ScribblingHarmsNoOneElse) {
   bystander.Run(kMakeNamedQueue, "q");
   Peer peer(daemon);
   peer.Do(kMakeNamedQueue, "q");
-  const std::string insert = peer.Program("queue_insert { queue &q keys u[1] }").SerializeAsString();
+  const std::string insert =
+      peer.Program("queue_insert { queue &q keys u[1] }").SerializeAsString();
   std::minstd_rand random;
   for (int round = 1; round <= 20; ++round) {
     const BareRing ring(daemon.address(), peer.lease());
@@ -151,8 +222,8 @@ TEST(RingFailureTest, ScribblingHarmsNoOneElse) {
     const size_t first = round % 2 == 1 ? offsetof(same_host::Slot, data) : 0;
     auto* const start = reinterpret_cast<volatile uint8_t*>(&ring.memory());
     for (int count = 0; count < 20000; ++count) {
-      const size_t slot = offsetof(same_host::Ring, slots) +
-                          random() % same_host::kSlots * sizeof(same_host::Slot);
+      const size_t slot =
+          offsetof(same_host::Ring, slots) + random() % same_host::kSlots * sizeof(same_host::Slot);
       start[slot + first + random() % 64] = count % 512 == 0 ? random() : 0;
       if (first == 0 && count % 512 == 0) start[random() % 256] = random();
     }
@@ -227,7 +298,7 @@ TEST(RingFailureTest, ADaemonThatStopsAnswersFirst) {
 
 TEST(RingFailureTest, ADaemonThatIsKilledIsMissed) {
   const client_test::TemporaryFolder folder;
-  const std::string address = "unix:" + folder.File("socket");
+  const std::string address = "unix:" + (folder.path() / "socket").string();
   client_test::Process daemon(testing::BinaryPath("hearthd"),
                               {"--listen", address, "--metrics=off", "--backend",
                                testing::Backend(), "--memory=64MiB", "--threads=2"});

@@ -1,7 +1,7 @@
 // Programs through the request ring, from clients that keep its rules.
 #include <algorithm>
-#include <array>
 #include <cerrno>
+#include <ctime>
 #include <deque>
 #include <numeric>
 #include <random>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "server/daemon.h"
 #include "tests/server/same_host/ring_peer.h"
 
@@ -50,7 +51,8 @@ TEST(RingTest, RepliesAreThoseOfGrpc) {
     for (uint32_t count = random() % 4; count > 0; --count) {
       absl::StrAppend(&text, "; ", RandomQueueInstruction(random));
     }
-    ASSERT_EQ(ring.Execute(ring.grpc().Program(text)).DebugString(),
+    ASSERT_EQ(absl::StrReplaceAll(ring.Execute(ring.Program(text)).DebugString(),
+                                  {{"namespace ring", "namespace twin"}}),
               twin.Execute(twin.Program(text)).DebugString())
         << text;
   }
@@ -114,7 +116,8 @@ TEST(RingTest, ProgramsOfManyClientsMergeIntoJobs) {
   Peer peer(daemon);
   peer.Do(kMakeNamedQueue, "q");
   std::deque<BareRing> rings;
-  const std::string insert = peer.Program("queue_insert { queue &q keys u[7] }").SerializeAsString();
+  const std::string insert =
+      peer.Program("queue_insert { queue &q keys u[7] }").SerializeAsString();
   for (int i = 0; i < kClients; ++i) {
     const BareRing& ring = rings.emplace_back(daemon.address(), peer.lease());
     for (uint32_t slot = 0; slot < same_host::kSlots; ++slot) ring.Post(slot, insert);
@@ -139,8 +142,14 @@ TEST(RingTest, RepliesOfEverySizeNearAPiecesEndComeWhole) {
   RingPeer peer(daemon);
   std::string bytes(kMiB, 0);
   std::ranges::generate(bytes, std::minstd_rand());
-  v1::Program create = peer.Program("vector_create { values U8[0] }");
-  create.mutable_instructions(0)->mutable_vector_create()->mutable_values()->mutable_packed()->set_data(bytes);
+  v1::Program create = peer.Program(
+      "vector_create { type: ELEMENT_TYPE_U8 length: $0 }; vector_write { vector @0 values U8[0] }",
+      kMiB);
+  create.mutable_instructions(1)
+      ->mutable_vector_write()
+      ->mutable_values()
+      ->mutable_packed()
+      ->set_data(bytes);
   EXPECT_FALSE(peer.channel().Send(create, create.ByteSizeLong()));
   const uint64_t vector = Numbers(peer.grpc().Succeed(create)).at(0);
 
@@ -148,9 +157,9 @@ TEST(RingTest, RepliesOfEverySizeNearAPiecesEndComeWhole) {
   std::iota(lengths.begin(), lengths.end(), same_host::kSlotBytes - lengths.size());
   lengths.push_back(bytes.size());
   for (const uint64_t length : lengths) {
-    const v1::Results results = peer.Execute(peer.Program(
-        "tag: $0; packed vector_read { slice { vector #$1 length: $2 } }", UINT64_MAX, vector,
-        length));
+    const v1::Results results =
+        peer.Execute(peer.Program("tag: $0; packed vector_read { slice { vector #$1 length: $2 } }",
+                                  UINT64_MAX, vector, length));
     ASSERT_TRUE(results.results(0).columns(0).packed().data() == bytes.substr(0, length)) << length;
     ASSERT_EQ(results.tag(), UINT64_MAX);
   }
@@ -209,6 +218,27 @@ TEST(RingTest, BothEndsSleep) {
   EXPECT_EQ(Show(ring.AwaitReply(5)), "u[3] u[0]");
 }
 
+// The daemon and the client are both in this process. One thread that spun would use a whole core,
+// and a busy machine only lowers the figure.
+TEST(RingTest, AnIdleDaemonAndAWaitingClientLeaveTheCoresAlone) {
+  const TestDaemon daemon(OnUnixSocket());
+  const RingPeer peer(daemon);
+  const auto falls_quiet = [] {
+    return Eventually([] {
+      const std::clock_t before = std::clock();
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      return std::clock() - before < CLOCKS_PER_SEC / 50;
+    });
+  };
+  peer.Run(kMakeNamedQueue, "q");
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[0] u[0]");
+  EXPECT_TRUE(falls_quiet());
+  const std::jthread waiter([&] { EXPECT_EQ(peer.Run(kWaitingDelete, "q"), "u[3] u[0]"); });
+  EXPECT_TRUE(DeletesAreWaiting(daemon, 1));
+  EXPECT_TRUE(falls_quiet());
+  peer.Run("queue_insert { queue &q keys u[3] }");
+}
+
 TEST(RingTest, WaitingDeletesStandAsideWithinTheLimitOnCalls) {
   const TestDaemon daemon(OnUnixSocket({.limits = {.calls = 4, .stream_programs = 1}}));
   const RingPeer peer(daemon);
@@ -245,31 +275,6 @@ TEST(RingTest, AnAbandonedProgramIsCancelledAndItsSlotComesBack) {
   }));
   for (RingCall& call : waits) EXPECT_EQ(Verdict(Must(AwaitResults(call))), "OK");
   EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[64] u[0]");
-}
-
-TEST(RingTest, ColumnsPassThroughABuffer) {
-  const TestDaemon daemon(OnUnixSocket({.quota = {.buffer_bytes = 4 * kMiB}}));
-  const RingPeer peer(daemon);
-  const internal::SameHostBuffer buffer = Must(peer.channel().CreateBuffer(4096, kRingPatience));
-  auto* keys = reinterpret_cast<uint64_t*>(buffer.data.get());
-  std::ranges::copy(std::array{9, 7, 8}, keys);
-  peer.Run(kMakeNamedQueue, "q");
-  EXPECT_EQ(Verdict(peer.Execute(peer.Program(
-                "queue_insert { queue &q keys { buffer { buffer: $0 type: ELEMENT_TYPE_U64 "
-                "length: 3 } } }; into { buffer: $0 bytes: 4096 } queue_peek { queue &q count: 3 }",
-                buffer.handle))),
-            "OK");
-  EXPECT_EQ(std::vector(keys, keys + 3), (std::vector<uint64_t>{7, 8, 9}));
-
-  const auto reason = [&](uint64_t bytes) {
-    return client_test::ReasonFor(peer.channel().CreateBuffer(bytes, kRingPatience));
-  };
-  EXPECT_EQ(reason(0), "INVALID_ARGUMENT");
-  EXPECT_EQ(reason(UINT64_MAX), "OUT_OF_MEMORY");
-  // The ring counts against the quota too.
-  EXPECT_EQ(reason(kMiB), "OUT_OF_MEMORY");
-  peer.Run("release { handles u[$0] }", buffer.handle);
-  EXPECT_EQ(reason(kMiB), "OK");
 }
 
 }  // namespace
