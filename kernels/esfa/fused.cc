@@ -76,7 +76,7 @@ HEARTH_FN Member Examine(Frame frame, uint32_t place) {
         sizeof(Instruction));
     if (first[member.version].opcode != Opcode::kEsfaUpdate) return member;
   } else if (!ReadOne(operands[0], first, handle) ||
-             !members::HandleTable(frame).Find(handle, member.version)) {
+             !members::HandleTable(frame).Find(handle, member.version, own.owner)) {
     return member;
   }
   member.kind = updates ? Kind::kUpdate : Kind::kLookup;
@@ -124,7 +124,8 @@ HEARTH_FN bool RunFused(Team block, Frame frame) {
   Instruction* first = &frame.instruction();
   Header& header = frame.header<Header>();
   fused::Window& window = *block.arena<fused::Window>();
-  const uint32_t candidates = Min<uint32_t>(first->run_end - frame.job().next, fused::kMostFused);
+  const uint32_t candidates =
+      Min<uint32_t>(frame.job().count - frame.job().next, fused::kMostFused);
   ForEach(block, candidates, [&](Index place) {
     window.members[place] = fused::Examine(frame, static_cast<uint32_t>(place));
   });
@@ -141,15 +142,16 @@ HEARTH_FN bool RunFused(Team block, Frame frame) {
 
   const members::HandleTable handles(frame);
   const Tiers tiers(frame);
-  ForEach(block, size, [&](Index place) {
+  ForEachSearch(block, size, [&](Index place, Searcher search) {
     const fused::Member& member = window.members[place];
     Output* outputs = first[place].outputs;
     first[place].rows = 1;
     if (member.kind == fused::Kind::kUpdate) {
       const uint32_t row = window.rows[place];
-      return fused::Answer(outputs[0], handles.Issue(row, window.first_version + row));
+      return fused::Answer(outputs[0],
+                           handles.Issue(row, window.first_version + row, first[place].owner));
     }
-    const Content content = tiers.Read(member.version, member.index);
+    const Content content = tiers.Read(member.version, member.index, search);
     fused::Answer(outputs[0], content.value);
     fused::Answer<uint8_t>(outputs[1], content.present ? 1 : 0);
   });

@@ -1,6 +1,6 @@
-// Updates and lookups of one row each that follow each other in a run, as an interpreter sends
-// them, are done together: all the new cells at once, and then all the lookups. Versions never
-// change, so each instruction gets the result that it would alone.
+// Updates and lookups of one row each that follow each other in a job, whoever sent them, are done
+// together: all the new cells at once, and then all the lookups. Versions never change, so each
+// instruction gets the result that it would alone.
 #pragma once
 
 #include "kernels/machine/frame.h"
@@ -15,7 +15,7 @@ HEARTH_OUTLINED_FN bool RunFused(Team block, Frame frame);
 HEARTH_FN inline bool MayFuse(Team team, Frame frame) {
   if (team.is_grid() || frame.rows() != 1) return false;
   const Instruction* own = &frame.instruction();
-  return frame.job().next + 1 != own->run_end &&
+  return frame.job().next + 1 != frame.job().count &&
          (own[1].opcode == Opcode::kEsfaUpdate || own[1].opcode == Opcode::kEsfaLookup);
 }
 

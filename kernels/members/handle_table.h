@@ -44,10 +44,13 @@ class HandleTable {
 
   // Whether the handle is live and belongs to the instruction's owner. If so, sets `value`.
   HEARTH_FN bool Find(uint64_t handle, uint32_t& value) const {
+    return Find(handle, value, owner_);
+  }
+  HEARTH_FN bool Find(uint64_t handle, uint32_t& value, uint32_t owner) const {
     if (Slot(handle) >= slots_) return false;
     const Entry entry = entries_[Slot(handle)];
     value = entry.value;
-    return entry.owner == owner_ && entry.generation == Generation(handle);
+    return entry.owner == owner && entry.generation == Generation(handle);
   }
 
   // The value of a handle that has been checked.

@@ -12,6 +12,12 @@ namespace {
 // About two small jobs: a thread that waits no longer than this is spared going to sleep.
 constexpr auto kSpin = std::chrono::microseconds(40);
 
+// None of these runs has been answered, so any order is a true one. The machine fuses neighbours.
+void GroupAlike(std::span<Run*> runs) {
+  const auto opcode = [](const Run* run) { return run->calls.front().opcode; };
+  if (!std::ranges::is_sorted(runs, {}, opcode)) std::ranges::stable_sort(runs, {}, opcode);
+}
+
 }  // namespace
 
 MachineStructure::MachineStructure(Device& device, Metrics& metrics, v1::StructureKind kind,
@@ -106,6 +112,7 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
     runs.push_back(place->run);
     metrics_.RecordWait(std::chrono::duration<double>(now - place->arrived).count());
   }
+  GroupAlike({runs.data(), runs.size()});
   const size_t taken = runs.size();
   const bool admitted = Work(lock, std::move(runs), waiter);
   for (size_t i = 0; i < taken; ++i) {

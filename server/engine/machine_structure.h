@@ -2,7 +2,7 @@
 // thread may call it.
 //
 // Runs go to the device in the order that they came, one job at a time. The thread whose run is
-// first takes with it the small runs that follow, whoever sent them.
+// first takes with it the small runs that follow, whoever sent them, and puts like ones together.
 #pragma once
 
 #include <atomic>

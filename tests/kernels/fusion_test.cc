@@ -3,11 +3,14 @@
 #include <gtest/gtest.h>
 #include <hearth/hearth.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <random>
 #include <set>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -19,6 +22,26 @@ namespace {
 // The parameter is whether the tuning is tiny.
 class FusionTest : public ::testing::TestWithParam<bool> {
  protected:
+  static constexpr uint32_t kCrowd = 12;
+
+  // Runs a thread and a lease for each member, in rounds, until many requests have shared jobs.
+  void Throng(const std::function<void(const Client&, uint32_t member, uint64_t seed)>& work) {
+    const auto merged = [&] {
+      return daemon_.Metric("hearth_merged_requests_sum") -
+             daemon_.Metric("hearth_merged_requests_count");
+    };
+    for (int round = 0; round < 500 && merged() < 300 && !HasFailure(); ++round) {
+      std::vector<std::jthread> threads;
+      threads.reserve(kCrowd);
+      for (uint32_t member = 0; member < kCrowd; ++member) {
+        threads.emplace_back([&, member, seed = random_()] {
+          work(Client::Connect({.address = daemon_.address()}).value(), member, seed);
+        });
+      }
+    }
+    EXPECT_GE(merged(), 300);
+  }
+
   TestDaemon daemon_{{.tiny = GetParam()}};
   Client client_ = Client::Connect({.address = daemon_.address()}).value();
   std::mt19937_64 random_{7};
@@ -122,6 +145,59 @@ TEST_P(FusionTest, AStaleHandleAmongSingleUpdatesStopsTheProgramThere) {
   const Results results = client_.Run(program);
   EXPECT_EQ(ReasonOf(results.status()), Reason::kStaleHandle);
   EXPECT_EQ(results.size(), stale.instruction);
+}
+
+TEST_P(FusionTest, SingleOperationsOfManyClientsUseOnlyTheirOwnHandles) {
+  Program setup;
+  const auto [made, empty] = setup.ArrayCreate();
+  setup.BindMember("shared", made, empty);
+  ASSERT_TRUE(client_.Run(setup).status().ok());
+  const OpenedArray owner = Array::Open(client_, "shared").value();
+
+  Throng([&](const Client& client, uint32_t, uint64_t seed) {
+    std::mt19937_64 random(seed);
+    const OpenedArray own = Array::Open(client, "shared").value();
+    Handle version = own.version.handles().front();
+    std::map<uint32_t, uint64_t> model;
+    for (int i = 0; i < 100; ++i) {
+      const auto index = static_cast<uint32_t>(random() % 8);
+      const uint64_t choice = random() % 10;
+      Program program;
+      if (choice == 0) {
+        program.ArrayLookup(own.array, owner.version, index);
+        ASSERT_EQ(ReasonOf(client.Run(program).status()), Reason::kStaleHandle);
+      } else if (choice < 5) {
+        const ResultRef next =
+            program.ArrayUpdate(own.array, version, index, model[index] = random());
+        version = client.Run(program).One<Handle>(next).value();
+      } else {
+        const ResultRef value = program.ArrayLookup(own.array, version, index).values;
+        ASSERT_EQ(client.Run(program).One<uint64_t>(value).value(), model[index]);
+      }
+    }
+  });
+}
+
+TEST_P(FusionTest, SingleInsertsAndDeletesOfManyClientsLoseAndRepeatNothing) {
+  const Queue<> queue = Queue<>::OpenOrCreate(client_, "shared").value();
+  std::vector<std::vector<uint64_t>> given(kCrowd);
+  std::vector<std::vector<uint64_t>> taken(kCrowd);
+  Throng([&](const Client& client, uint32_t member, uint64_t seed) {
+    std::mt19937_64 random(seed);
+    const Queue<> own = Queue<>::OpenOrCreate(client, "shared").value();
+    for (int i = 0; i < 50; ++i) {
+      ASSERT_TRUE(own.Insert(given[member].emplace_back(random()), 0).ok());
+      // Each client has inserted more than it has deleted, so the queue is not empty.
+      taken[member].push_back(own.DeleteMin(1).value().keys.at(0));
+    }
+  });
+  const auto all = [](const std::vector<std::vector<uint64_t>>& parts) {
+    std::multiset<uint64_t> keys;
+    for (const std::vector<uint64_t>& part : parts) keys.insert(part.begin(), part.end());
+    return keys;
+  };
+  EXPECT_EQ(all(taken), all(given));
+  EXPECT_TRUE(queue.DeleteMin(1).value().keys.empty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Tiny, FusionTest, ::testing::Bool());
