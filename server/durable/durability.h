@@ -17,17 +17,21 @@ class Durability {
   // Recover has succeeded.
   static absl::StatusOr<std::unique_ptr<Durability>> Open(Engine& engine,
                                                           const DurabilityOptions& options);
-  // Abandons a snapshot, and closes the log. No call to the engine may be in progress.
+  // No call to the engine may be in progress.
   ~Durability();
 
   // Restores every name, and starts the journal. A failure alters nothing in the directory.
   absl::Status Recover();
 
+  // These two follow a Recover that has succeeded.
   // Flushes to disk all that has been logged. Any thread may call it, while programs run.
-  absl::Status Sync();
+  void Sync();
+  // Abandons a snapshot, marks the log as whole, and unlocks the directory. From here on the engine
+  // may only be asked for its metrics.
+  void Close();
 
  private:
-  struct State;
+  class State;
   explicit Durability(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;

@@ -99,7 +99,7 @@ absl::Status Execution::ChangeSettings(const std::shared_ptr<Access>& manager,
   HEARTH_RETURN_IF_ERROR(draft().Reserve(most_bytes + Draft::kEffectBytes));
   // One that fails part of the way may still have changed the order.
   absl::Status status = change_now();
-  draft().AddSettings(manager->structure(), what, stopper_);
+  status.Update(draft().AddSettings(manager->structure(), what, stopper_));
   logs_result_ = status.ok();
   return status;
 }

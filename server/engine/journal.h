@@ -21,7 +21,7 @@ namespace hearth::server {
 class Draft {
  public:
   // Beyond its columns, no effect with its result takes more room than this.
-  static constexpr uint64_t kEffectBytes = 256;
+  static constexpr uint64_t kEffectBytes = 384;
 
   virtual ~Draft() = default;
 
@@ -36,8 +36,9 @@ class Draft {
                          std::span<const uint64_t> claims) = 0;
   virtual void AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t offset,
                               const Value& values, Waiter& waiter) = 0;
-  virtual void AddSettings(const std::shared_ptr<Structure>& manager, const SettingsChange& what,
-                           Waiter& waiter) = 0;
+  // It fails if the device has no memory to report the settings in.
+  virtual absl::Status AddSettings(const std::shared_ptr<Structure>& manager,
+                                   const SettingsChange& what, Waiter& waiter) = 0;
   // What a retry is to be told of an instruction whose effect has been added.
   virtual void AddResult(uint32_t instruction, bool packed, std::span<const Value* const> columns,
                          uint64_t claim, Waiter& waiter) = 0;
