@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "server/access/gate.h"
+#include "server/durable/durability.h"
 #include "server/engine/engine.h"
 #include "server/log.h"
 #include "server/rpc/exposure.h"
@@ -49,6 +50,10 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Listen(const DaemonOptions& opti
   HEARTH_RETURN_IF_ERROR(daemon->LoadSecrets());
   HEARTH_ASSIGN_OR_RETURN(daemon->device_, Device::Open(options.device));
   daemon->engine_ = std::make_unique<Engine>(*daemon->device_, options.engine);
+  if (options.durability) {
+    HEARTH_ASSIGN_OR_RETURN(daemon->durability_,
+                            Durability::Open(*daemon->engine_, *options.durability));
+  }
   HEARTH_RETURN_IF_ERROR(daemon->OpenEndpoints());
   if (options.metrics) HEARTH_RETURN_IF_ERROR(daemon->ServeMetrics(*options.metrics));
   return daemon;
@@ -109,6 +114,7 @@ absl::Status Daemon::ServeMetrics(const std::string& text) {
 }
 
 absl::Status Daemon::Recover() {
+  if (durability_ != nullptr) HEARTH_RETURN_IF_ERROR(durability_->Recover());
   gate_->Open();
   recovered_ = true;
   return absl::OkStatus();
@@ -134,9 +140,13 @@ void Daemon::Reload() {
 void Daemon::Stop() {
   stopping_ = true;
   std::call_once(stopped_, [this] {
+    const bool logs = recovered_ && durability_ != nullptr;
     if (recovered_) engine_->Drain(options_.drain);
+    // Now, since the process may end before the last call does.
+    if (logs) durability_->Sync();
     sockets_.clear();
     rpc_.reset();
+    if (logs) durability_->Close();
   });
 }
 

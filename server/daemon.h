@@ -15,11 +15,13 @@
 #include "absl/status/statusor.h"
 #include "server/access/tls.h"
 #include "server/device/device.h"
+#include "server/durable/options.h"
 #include "server/engine/options.h"
 
 namespace hearth::server {
 
 class Budget;
+class Durability;
 class Engine;
 class Gate;
 class RpcServer;
@@ -41,6 +43,8 @@ struct DaemonOptions {
   bool insecure = false;
   // How long running programs have to finish when the daemon stops.
   std::chrono::microseconds drain = std::chrono::seconds(5);
+  // Absent: the daemon is a cache.
+  std::optional<DurabilityOptions> durability;
   DeviceOptions device;
   EngineOptions engine;
 };
@@ -85,6 +89,7 @@ class Daemon {
   std::unique_ptr<Tls> tls_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Durability> durability_;
   std::unique_ptr<Budget> calls_;
   std::unique_ptr<RpcServer> rpc_;
   std::vector<std::unique_ptr<SameHostServer>> sockets_;

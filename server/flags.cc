@@ -163,6 +163,32 @@ void AddDeviceFlags(CLI::App& app, DaemonOptions& options) {
                "Launch the kernel for each batch, for compute-sanitizer and profilers");
 }
 
+void AddStorageFlags(CLI::App& app, DaemonOptions& options) {
+  app.option_defaults()->group("Storage");
+  CLI::Option* const directory =
+      AddPathFlag(app, "--data-dir", "DIR", "Keep named structures here (default: keep nothing)",
+                  [&](const std::string& path) { Made(options.durability).directory = path; });
+  const std::map<std::string, store::SyncPolicy> policies{
+      {"always", store::SyncPolicy::kAlways}, {"everysec", store::SyncPolicy::kEverySecond}};
+  AddFlag(app, "--fsync", "WHEN", "With everysec, a power cut may lose the last second's changes",
+          [&options, policies](const std::string& name) {
+            Made(options.durability).store.sync = policies.at(name);
+            return absl::OkStatus();
+          })
+      ->transform(CLI::IsMember(policies, CLI::ignore_case))
+      ->default_str("always")
+      ->needs(directory);
+  AddFlag(app, "--snapshot-after", "SIZE",
+          "Take a snapshot when the log is larger than this, and than the last snapshot",
+          [&](const std::string& text) {
+            HEARTH_ASSIGN_OR_RETURN(Made(options.durability).snapshot_after_bytes,
+                                    ParseByteSize(text));
+            return absl::OkStatus();
+          })
+      ->default_str(absl::StrCat(DurabilityOptions().snapshot_after_bytes >> 20, "MiB"))
+      ->needs(directory);
+}
+
 }  // namespace
 
 std::optional<int> ParseFlags(int argc, char** argv, DaemonOptions& options) {
@@ -177,6 +203,7 @@ std::optional<int> ParseFlags(int argc, char** argv, DaemonOptions& options) {
   AddEndpointFlags(app, options);
   AddAccessFlags(app, options);
   AddDeviceFlags(app, options);
+  AddStorageFlags(app, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

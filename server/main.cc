@@ -33,10 +33,14 @@ bool EndsWithin(Clock::duration time, std::function<void()> work) {
   return ended.wait_for(time) == std::future_status::ready;
 }
 
-void PrintSettings(const Daemon& daemon) {
+void PrintSettings(const Daemon& daemon, const DaemonOptions& options) {
   std::cout << "backend: " << daemon.backend().name << " (" << daemon.backend().detail << ")\n"
-            << "memory: up to " << (daemon.memory_bytes() >> 20)
-            << " MiB, as a cache: structures are lost when the daemon stops\n";
+            << "memory: up to " << (daemon.memory_bytes() >> 20) << " MiB";
+  if (options.durability) {
+    std::cout << "\nnamed structures are kept in " << options.durability->directory << '\n';
+  } else {
+    std::cout << ", as a cache: structures are lost when the daemon stops\n";
+  }
   for (const std::string& address : daemon.addresses()) {
     std::cout << "listening on " << address << '\n';
   }
@@ -51,12 +55,14 @@ void LogStart(const Daemon& daemon, const DaemonOptions& options) {
        {"backend", daemon.backend().name},
        {"memory_bytes", daemon.memory_bytes()},
        {"listen", absl::StrJoin(daemon.addresses(), " ")},
-       {"tls", mutual ? "mutual" : options.tls ? "on" : "off"},
+       {"tls", mutual        ? "mutual"
+               : options.tls ? "on"
+                             : "off"},
        {"tokens", options.tokens ? "on" : "off"}});
 }
 
-void BecomeReady(Daemon& daemon, Clock::time_point started) {
-  PrintSettings(daemon);
+void BecomeReady(Daemon& daemon, const DaemonOptions& options, Clock::time_point started) {
+  PrintSettings(daemon, options);
   if (const absl::Status status = daemon.Recover(); !status.ok()) {
     daemon.Stop();
     Fatal(std::string(status.message()));
@@ -93,7 +99,7 @@ int Main(int argc, char** argv) {
   }
   Daemon& daemon = **listening;
   LogStart(daemon, options);
-  std::thread(BecomeReady, std::ref(daemon), started).detach();
+  std::thread(BecomeReady, std::ref(daemon), std::cref(options), started).detach();
 
   for (int received = 0; sigwait(&signals, &received) == 0 && received == SIGHUP;) daemon.Reload();
   DrainAndExit(daemon, options.drain);

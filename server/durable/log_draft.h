@@ -1,7 +1,7 @@
 // The engine's Draft, as a record of the log.
 //
-// The image of what gets a name may be of any size, so it goes ahead in records of its own. It means
-// nothing to a replay until the Bind comes, which is in the draft's own record.
+// The image of what gets a name may be of any size, so it goes ahead in records of its own. It
+// means nothing to a replay until the Bind comes, which is in the draft's own record.
 #pragma once
 
 #include <cstdint>

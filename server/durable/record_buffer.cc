@@ -14,9 +14,9 @@ absl::Status RecordBuffer::Reserve(uint64_t bytes, store::Urgency urgency) {
   absl::StatusOr<store::Reservation> more =
       log_.Reserve(size() + bytes - room_.bytes(), patient, urgency);
   if (!more.ok()) {
-    return Error(absl::IsResourceExhausted(more.status()) ? v1::REASON_STORAGE_FULL
-                                                          : v1::REASON_UNAVAILABLE,
-                 more.status().message());
+    return Error(
+        absl::IsResourceExhausted(more.status()) ? v1::REASON_STORAGE_FULL : v1::REASON_UNAVAILABLE,
+        more.status().message());
   }
   room_.Merge(*std::move(more));
   return absl::OkStatus();

@@ -1,7 +1,7 @@
 // Writes one snapshot while programs go on.
 //
-// It has the names of one moment, at which the log starts a new segment. Each structure is as it was
-// at some later moment, and says which records it includes.
+// It has the names of one moment, at which the log starts a new segment. Each structure is as it
+// was at some later moment, and says which records it includes.
 #pragma once
 
 #include <cstdint>

@@ -18,7 +18,8 @@ std::string Environment(const char* name, const std::string& otherwise) {
 }  // namespace
 
 TestDaemon::TestDaemon(const DaemonOptions& options) {
-  server::DaemonOptions settings{.listen = {"127.0.0.1:0"}, .metrics = {}, .drain = std::chrono::seconds(2)};
+  server::DaemonOptions settings{
+      .listen = {"127.0.0.1:0"}, .metrics = {}, .drain = std::chrono::seconds(2)};
   settings.engine = {.limits = options.limits, .quota = options.quota};
   if (options.unix_socket) {
     std::string folder = std::filesystem::temp_directory_path() / "hearth-XXXXXX";
@@ -36,8 +37,10 @@ TestDaemon::TestDaemon(const DaemonOptions& options) {
   if (options.resident_millis != 0) {
     settings.device.resident_nanos = options.resident_millis * 1'000'000;
   }
+  if (!options.data_directory.empty()) settings.durability = {.directory = options.data_directory};
   if (options.adjust) options.adjust(settings);
-  auto daemon = options.recover ? server::Daemon::Start(settings) : server::Daemon::Listen(settings);
+  auto daemon =
+      options.recover ? server::Daemon::Start(settings) : server::Daemon::Listen(settings);
   if (!daemon.ok()) {
     std::cerr << "the test daemon did not start: " << daemon.status().message() << '\n';
     std::_Exit(1);

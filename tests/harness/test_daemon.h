@@ -35,6 +35,8 @@ struct DaemonOptions {
   server::Quota quota;
   // Listens on a Unix socket in a folder of its own, and not on loopback.
   bool unix_socket = false;
+  // Empty: the daemon is a cache.
+  std::filesystem::path data_directory;
   // If not, it only listens, until the test calls Recover.
   bool recover = true;
   // Changes the daemon's settings last, for what the fields above do not cover.
