@@ -1,11 +1,10 @@
 #include <hearth/client.h>
 
 #include "client/cpp/archive.h"
+#include "client/cpp/call.h"
 #include "client/cpp/connect_options.h"
 #include "client/cpp/draft.h"
 #include "client/cpp/failure.h"
-#include "client/cpp/paging.h"
-#include "client/cpp/reply.h"
 #include "client/cpp/session.h"
 #include "client/cpp/wire.h"
 #include "hearth/v1/service.pb.h"
@@ -39,13 +38,6 @@ NamespaceActivity DecodeActivity(const v1::NamespaceActivity& wire) {
 
 }  // namespace
 
-class internal::Call {
- public:
-  static Results Make(std::unique_ptr<Reply> reply, absl::Status status) {
-    return {std::move(reply), std::move(status)};
-  }
-};
-
 absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
   HEARTH_CLIENT_LET(resolved, internal::ResolveOptions(options));
   HEARTH_CLIENT_LET(session, internal::Session::Open(resolved));
@@ -53,15 +45,16 @@ absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
 }
 
 Results Client::Run(Program& program, const CallOptions& call) const {
-  auto reply = std::make_unique<internal::Reply>();
-  absl::Status status =
-      internal::RunInPages(*this, *session_, *program.draft_, reply->get(), CallBudget(call));
-  return internal::Call::Make(std::move(reply), std::move(status));
+  return internal::Call::Run(*this, *program.draft_, CallBudget(call));
+}
+
+PendingResults Client::Start(Program program, const CallOptions& call) const {
+  return PendingResults(internal::Call::Start(*this, std::move(program.draft_), CallBudget(call)));
 }
 
 absl::StatusOr<v1::Results> Client::RunRaw(v1::Program program, const CallOptions& call) const {
   v1::Results reply;
-  HEARTH_CLIENT_TRY(session_->Run(program, reply, CallBudget(call)));
+  HEARTH_CLIENT_TRY(internal::Call::RunRaw(*this, program, reply, CallBudget(call)));
   return reply;
 }
 

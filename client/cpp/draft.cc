@@ -1,6 +1,7 @@
 #include "client/cpp/draft.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "client/cpp/wire.h"
 
@@ -34,6 +35,8 @@ v1::Instruction& Draft::Add(Delivery delivery) {
 
 ResultRef Draft::Result(Shape shape) {
   shapes_.back() = shape;
+  reply_bytes_ = std::min(reply_bytes_ + ReplyBytes(static_cast<int>(shapes_.size() - 1)),
+                          kUnboundedRows);
   return {static_cast<uint32_t>(shapes_.size() - 1), 0};
 }
 
@@ -80,8 +83,15 @@ uint64_t Draft::Set(const Operand& operand, v1::Column* column) {
 uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
   const Operand::Source& source = operand.source();
   if (const auto* packed = std::get_if<Operand::Packed>(&source)) {
-    SetPacked(*packed, *column);
-    packed_columns_.push_back(column);
+    const Elements elements = Elements::Of(*packed);
+    longest_operand_ = std::max<uint64_t>(longest_operand_, packed->length);
+    if (packed->block != nullptr) {
+      Lend({column, elements, *packed->block});
+    } else {
+      SetPacked(elements, *column->mutable_packed());
+      packed_columns_.push_back(column);
+      packed_bytes_ += elements.bytes.size();
+    }
     return packed->length;
   }
   if (const auto* slice = std::get_if<VectorSlice>(&source)) {
@@ -101,6 +111,11 @@ uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
     column->mutable_double_list()->add_values(std::get<double>(source));
   }
   return 1;
+}
+
+void Draft::Lend(Loan loan) {
+  SetPacked({loan.elements.type, {}}, *loan.column->mutable_packed());
+  loans_.push_back(std::move(loan));
 }
 
 bool IsNumber(const Operand& operand, uint32_t number) {

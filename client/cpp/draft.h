@@ -6,12 +6,15 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "client/cpp/arena_message.h"
+#include "client/cpp/wire.h"
 #include "hearth/v1/program.pb.h"
 
 namespace hearth::internal {
@@ -50,13 +53,26 @@ class Draft {
     const Operand& operand;
     v1::Column* column;  // Null: the operand is left out.
   };
+  // An operand whose values are not in the wire form, and are read whenever the draft is run.
+  struct Loan {
+    v1::Column* column;
+    Elements elements;
+    std::shared_ptr<const Block> block;  // Null: they outlive the draft.
+  };
 
   v1::Program& wire() { return wire_.get(); }
   // The first mistake in an argument that the daemon could not have been told about.
   const absl::Status& status() const { return status_; }
   absl::Span<v1::Column* const> packed_columns() const { return packed_columns_; }
-  // At most how many bytes the instruction adds to the reply.
+  uint64_t packed_bytes() const { return packed_bytes_; }
+  const std::vector<Loan>& loans() const { return loans_; }
+  // At most how many bytes the instruction adds to the reply, and all of them do.
   uint64_t ReplyBytes(int instruction) const;
+  uint64_t reply_bytes() const { return reply_bytes_; }
+  // Whether the bound on its rows is no more than the length of some operand that the caller gave.
+  bool HasRowsOfAnOperand(int instruction) const {
+    return shapes_[instruction].rows <= longest_operand_;
+  }
 
   v1::Instruction& Add(Delivery delivery = Delivery::kReturn);
   // The first column of the newest instruction, which has this shape.
@@ -75,12 +91,17 @@ class Draft {
   uint64_t Set(const Operand& operand, v1::Column* column);
   // A column that cannot repeat: a single value is a list of one.
   uint64_t SetList(const Operand& operand, v1::Column* column);
+  void Lend(Loan loan);
 
  private:
   ArenaMessage<v1::Program> wire_;
   absl::Status status_;
   absl::InlinedVector<Shape, 4> shapes_;
   absl::InlinedVector<v1::Column*, 4> packed_columns_;  // They point into `wire_`.
+  std::vector<Loan> loans_;
+  uint64_t packed_bytes_ = 0;
+  uint64_t reply_bytes_ = 0;
+  uint64_t longest_operand_ = 0;
 };
 
 // Of two bounds on rows.

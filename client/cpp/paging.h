@@ -9,13 +9,13 @@
 
 #include "absl/functional/function_ref.h"
 #include "client/cpp/call_budget.h"
+#include "client/cpp/wire.h"
+#include "hearth/v1/program.pb.h"
 
 namespace hearth::internal {
 
-class Session;
-
 // A new vector that holds the values.
-absl::StatusOr<Structure> Upload(const Client& client, const Operand::Packed& values,
+absl::StatusOr<Structure> Upload(const Client& client, const Elements& values,
                                  const CallBudget& budget);
 
 // Passes each page of the elements to `sink`, in order. There is always at least one page.
@@ -23,8 +23,7 @@ absl::Status Download(const Client& client, Handle vector, uint64_t offset, uint
                       const CallBudget& budget,
                       absl::FunctionRef<void(ElementType, std::string_view)> sink);
 
-// Runs the draft once, as if messages had no limit, and leaves it as it was.
-absl::Status RunInPages(const Client& client, Session& session, Draft& draft, v1::Results& reply,
-                        const CallBudget& budget);
+// Replaces each resident column by its values. One that cannot be fetched stays as it is.
+absl::Status FetchColumns(const Client& client, v1::Result& result);
 
 }  // namespace hearth::internal

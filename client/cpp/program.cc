@@ -21,14 +21,14 @@ v1::Bind& AddBind(Draft& draft, std::string_view name, const StructureRef& struc
 
 }  // namespace
 
-Program::Program() : draft_(std::make_unique<Draft>()) {}
+Program::Program() : draft_(std::make_unique_for_overwrite<Draft>()) {}
 Program::Program(Program&& other) noexcept = default;
 Program& Program::operator=(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 uint32_t Program::size() const { return draft_->wire().instructions_size(); }
 
-void Program::Clear() { draft_ = std::make_unique<Draft>(); }
+void Program::Clear() { draft_ = std::make_unique_for_overwrite<Draft>(); }
 
 void Program::SetAtomic(bool atomic) { draft_->wire().set_atomic(atomic); }
 

@@ -1,5 +1,8 @@
 #include <hearth/results.h>
 
+#include <optional>
+#include <string_view>
+
 #include "absl/strings/str_cat.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/reply.h"
@@ -22,26 +25,29 @@ absl::StatusOr<const v1::Result*> FindResult(const v1::Results& reply, const abs
 }
 
 absl::StatusOr<const v1::Column*> FindColumn(const v1::Results& reply, const absl::Status& status,
-                                             ResultRef ref, v1::Column::SourceCase form,
-                                             const char* form_name) {
+                                             ResultRef ref) {
   HEARTH_CLIENT_LET(result, FindResult(reply, status, ref));
-  if (ref.column >= static_cast<uint32_t>(result->columns_size())) {
-    return internal::FailArgument(absl::StrCat("the reply has no ", Describe(ref)));
+  if (ref.column < static_cast<uint32_t>(result->columns_size())) {
+    return &result->columns(static_cast<int>(ref.column));
   }
-  const v1::Column& column = result->columns(static_cast<int>(ref.column));
-  if (column.source_case() == form) return &column;
-  // A column that could not be fetched is still resident.
-  if (column.has_vector()) HEARTH_CLIENT_TRY(status);
-  return internal::FailType(absl::StrCat(Describe(ref), " was not delivered as ", form_name));
+  return internal::FailArgument(absl::StrCat("the reply has no ", Describe(ref)));
 }
 
-absl::StatusOr<const std::string*> FindBytes(const v1::Results& reply, const absl::Status& status,
-                                             ResultRef ref, ElementType type) {
-  HEARTH_CLIENT_LET(column, FindColumn(reply, status, ref, v1::Column::kPacked, "values"));
-  const auto actual = static_cast<ElementType>(column->packed().type());
-  if (actual == type) return &column->packed().data();
+absl::Status WrongForm(const v1::Column& column, const absl::Status& status, ResultRef ref,
+                       const char* form) {
+  // A column that could not be fetched is still resident.
+  if (column.has_vector()) HEARTH_CLIENT_TRY(status);
+  return internal::FailType(absl::StrCat(Describe(ref), " was not delivered as ", form));
+}
+
+absl::StatusOr<std::string_view> FindBytes(const internal::Reply& reply, const absl::Status& status,
+                                           ResultRef ref, ElementType type) {
+  HEARTH_CLIENT_LET(column, FindColumn(reply.message.get(), status, ref));
+  const std::optional<internal::Elements> elements = reply.ElementsOf(*column);
+  if (!elements) return WrongForm(*column, status, ref, "values");
+  if (elements->type == type) return elements->bytes;
   return internal::FailType(absl::StrCat(Describe(ref), " is of ",
-                                         std::string(ElementTypeName(actual)), ", not ",
+                                         std::string(ElementTypeName(elements->type)), ", not ",
                                          std::string(ElementTypeName(type))));
 }
 
@@ -53,13 +59,13 @@ Results::Results(Results&& other) noexcept = default;
 Results& Results::operator=(Results&& other) noexcept = default;
 Results::~Results() = default;
 
-uint32_t Results::size() const { return reply_->get().results_size(); }
+uint32_t Results::size() const { return reply_->message.get().results_size(); }
 
 template <Element T>
 absl::StatusOr<absl::Span<const T>> Results::View(ResultRef ref) const& {
-  HEARTH_CLIENT_LET(bytes, FindBytes(reply_->get(), status_, ref, kElementTypeOf<T>));
+  HEARTH_CLIENT_LET(bytes, FindBytes(*reply_, status_, ref, kElementTypeOf<T>));
   // A string that holds a whole element is aligned for it, on the heap or in its own object.
-  return absl::MakeConstSpan(reinterpret_cast<const T*>(bytes->data()), bytes->size() / sizeof(T));
+  return absl::MakeConstSpan(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
 }
 
 template <Element T>
@@ -77,30 +83,32 @@ absl::StatusOr<T> Results::One(ResultRef ref) const {
 }
 
 absl::StatusOr<std::vector<std::string>> Results::Text(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column, FindColumn(reply_->get(), status_, ref, v1::Column::kTextList, "text"));
+  HEARTH_CLIENT_LET(column, FindColumn(reply_->message.get(), status_, ref));
+  if (!column->has_text_list()) return WrongForm(*column, status_, ref, "text");
   const auto& values = column->text_list().values();
   return std::vector<std::string>(values.begin(), values.end());
 }
 
 absl::StatusOr<ResidentColumn> Results::Resident(ResultRef ref) const {
   HEARTH_CLIENT_LET(column,
-                    FindColumn(reply_->get(), status_, ref, v1::Column::kVector, "a vector"));
+                    FindColumn(reply_->message.get(), status_, ref));
+  if (!column->has_vector()) return WrongForm(*column, status_, ref, "a vector");
   return ResidentColumn{column->vector().vector().handle(), column->vector().length()};
 }
 
 absl::StatusOr<NameInfo> Results::Name(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
   if (result->has_name()) return internal::DecodeName(result->name());
   return internal::FailType(absl::StrCat("instruction ", ref.instruction, " opened no name"));
 }
 
 absl::StatusOr<uint64_t> Results::Claim(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
   return result->claim();
 }
 
 absl::StatusOr<bool> Results::Drained(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
   return result->drained();
 }
 

@@ -52,7 +52,7 @@ absl::StatusOr<uint64_t> Structure::Bind(std::string_view name, Replace replace,
 absl::StatusOr<ProgressReport> Structure::Progress() const {
   internal::Session& session = *client().session_;
   v1::ProgressRequest request;
-  request.set_lease(session.lease());
+  request.set_lease(session.lease().id());
   request.set_handle(handle());
   v1::ProgressResponse response;
   HEARTH_CLIENT_TRY(session.Query("Progress", request, response));

@@ -55,12 +55,9 @@ size_t ElementBytes(ElementType type) {
                                                                                              : 8;
 }
 
-void SetPacked(const Operand::Packed& values, v1::Column& column) {
-  v1::PackedColumn& packed = *column.mutable_packed();
-  packed.set_type(static_cast<v1::ElementType>(values.type));
-  if (values.length == 0) return;
-  packed.mutable_data()->assign(static_cast<const char*>(values.data),
-                                values.length * ElementBytes(values.type));
+void SetPacked(const Elements& elements, v1::PackedColumn& packed) {
+  packed.set_type(static_cast<v1::ElementType>(elements.type));
+  if (!elements.bytes.empty()) packed.set_data(elements.bytes.data(), elements.bytes.size());
 }
 
 absl::Status CheckName(std::string_view name) {

@@ -14,7 +14,19 @@ namespace hearth::internal {
 
 size_t ElementBytes(ElementType type);
 
-void SetPacked(const Operand::Packed& values, v1::Column& column);
+// Values of one type, as they lie in memory that is another's.
+struct Elements {
+  static Elements Of(const Operand::Packed& values) {
+    return {values.type,
+            {static_cast<const char*>(values.data), values.length * ElementBytes(values.type)}};
+  }
+  size_t length() const { return bytes.size() / ElementBytes(type); }
+
+  ElementType type;
+  std::string_view bytes;
+};
+
+void SetPacked(const Elements& elements, v1::PackedColumn& packed);
 
 // protobuf encodes a string that is not UTF-8, and then refuses to decode the message.
 absl::Status CheckName(std::string_view name);

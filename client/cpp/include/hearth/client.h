@@ -64,7 +64,7 @@ class Client {
   // staged and large results fetched in pages. The program is left as it was, and can run again.
   Results Run(Program& program, const CallOptions& call = {}) const;
   // Sends a program, which it takes over, and does not wait for the reply. Programs that are in
-  // flight together may run in any order.
+  // flight together may run in any order. Past 128 of them, one may be sent only by its Wait.
   PendingResults Start(Program program, const CallOptions& call = {}) const;
 
   // Room for an operand that need not be copied. Its values are unspecified until written.
@@ -105,6 +105,7 @@ class Client {
   const ClientOptions& options() const;
 
  private:
+  friend class internal::Call;
   friend class Members;
   friend class Structure;
 
