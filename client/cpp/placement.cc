@@ -155,7 +155,10 @@ void Placement::MakeRooms(std::vector<uint64_t>& bounds, const CallBudget& budge
   uint64_t total = 0;
   uint64_t stake = session_.options().page_bytes;
   for (int index = 0; index < std::ssize(bounds); ++index) {
-    if (bounds[index] <= kMostInlineResultBytes) continue;
+    // The daemon has no bound on a listing, and so never finds it sure to fit.
+    if (bounds[index] <= kMostInlineResultBytes || draft_.wire().instructions(index).has_array_range()) {
+      continue;
+    }
     if (!draft_.HasRowsOfAnOperand(index)) {
       if (bounds[index] > stake) continue;
       stake -= bounds[index];

@@ -3,10 +3,12 @@
 #include <arpa/inet.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace hearth::client_test {
@@ -14,7 +16,26 @@ namespace {
 
 sockaddr_in Loopback(uint16_t port) { return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}; }
 
-int NewSocket() { return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0); }
+int NewSocket(int family) { return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0); }
+
+// These give -1 if they fail.
+template <typename Address>
+int DialSocket(int family, const Address& address) {
+  const int dialled = NewSocket(family);
+  if (connect(dialled, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) {
+    return dialled;
+  }
+  close(dialled);
+  return -1;
+}
+
+int DialDaemon(const std::string& address) {
+  const std::string rest = address.substr(address.find(':') + 1);
+  if (!address.starts_with("unix:")) return DialSocket(AF_INET, Loopback(std::stoi(rest)));
+  sockaddr_un path{AF_UNIX, {}};
+  rest.copy(path.sun_path, sizeof(path.sun_path) - 1);
+  return DialSocket(AF_UNIX, path);
+}
 
 // False once either side has gone.
 bool Forward(int from, int to, bool lose) {
@@ -25,9 +46,8 @@ bool Forward(int from, int to, bool lose) {
 
 }  // namespace
 
-Relay::Relay(const std::string& daemon_address)
-    : daemon_port_(std::stoi(daemon_address.substr(daemon_address.rfind(':') + 1))),
-      listener_(NewSocket()) {
+Relay::Relay(std::string daemon_address)
+    : daemon_address_(std::move(daemon_address)), listener_(NewSocket(AF_INET)) {
   sockaddr_in own = Loopback(0);
   socklen_t size = sizeof(own);
   auto* generic = reinterpret_cast<sockaddr*>(&own);
@@ -59,27 +79,25 @@ void Relay::Serve() {
   while (!stopping_) {
     if (cutting_) {
       hang_up(1, sockets.size());
-      losing_ = cutting_ = false;
+      losing_replies_ = losing_requests_ = cutting_ = false;
       cutting_.notify_all();
     }
     if (poll(sockets.data(), sockets.size(), 5) <= 0) continue;
     for (size_t i = 1; i < sockets.size(); i += 2) {
       const pollfd client = sockets[i];
       const pollfd daemon = sockets[i + 1];
-      if ((client.revents != 0 && !Forward(client.fd, daemon.fd, false)) ||
-          (daemon.revents != 0 && !Forward(daemon.fd, client.fd, losing_))) {
+      const bool lose_request = losing_requests_;
+      if (lose_request && client.revents != 0) has_lost_a_request_ = true;
+      if ((client.revents != 0 && !Forward(client.fd, daemon.fd, lose_request)) ||
+          (daemon.revents != 0 && !Forward(daemon.fd, client.fd, losing_replies_))) {
         hang_up(i, i + 2);
         break;
       }
     }
     if (sockets[0].revents == 0) continue;
     sockets.push_back({accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC), POLLIN, 0});
-    sockets.push_back({NewSocket(), POLLIN, 0});
-    const sockaddr_in daemon = Loopback(daemon_port_);
-    if (connect(sockets.back().fd, reinterpret_cast<const sockaddr*>(&daemon), sizeof(daemon)) !=
-        0) {
-      hang_up(sockets.size() - 2, sockets.size());
-    }
+    sockets.push_back({refusing_ ? -1 : DialDaemon(daemon_address_), POLLIN, 0});
+    if (sockets.back().fd < 0) hang_up(sockets.size() - 2, sockets.size());
   }
   hang_up(0, sockets.size());
 }

@@ -1,19 +1,12 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <future>
 
-#include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "tests/client/cpp/fixture.h"
-#include "tests/client/cpp/relay.h"
 
 namespace hearth::client_test {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 class ClientSessionTest : public ConnectedTest {};
@@ -50,6 +43,10 @@ TEST_F(ClientSessionTest, BadOptionsAreRefusedBeforeAnythingIsSent) {
            {.address = address, .namespace_name = "two\nlines"},
            {.address = address, .lease = absl::Milliseconds(1)},
            {.address = address, .page_bytes = 0},
+           {.address = address, .token = "two words"},
+           {.address = address, .tls = TlsOptions{.ca_file = "/no/such/file"}},
+           {.address = address, .tls = TlsOptions{.key_file = "alone.key"}},
+           {.address = address, .retry_time = absl::Seconds(-1)},
        }) {
     EXPECT_EQ(ReasonFor(Client::Connect(options)), "INVALID_ARGUMENT") << options.address;
   }
@@ -153,54 +150,6 @@ TEST_F(ClientSessionTest, ACallThatIsAlreadyCancelledOrOverdueIsNotSent) {
   EXPECT_EQ(ReasonFor(queue.Insert(1, 1, {.cancellation = &cancellation})), "CANCELLED");
   EXPECT_EQ(ReasonFor(queue.Insert(1, 1, {.timeout = absl::ZeroDuration()})), "DEADLINE_EXCEEDED");
   EXPECT_EQ(Must(queue.Size()), 0);
-}
-
-TEST_F(ClientSessionTest, APopWhoseReplyIsLostIsNeitherLostNorRepeated) {
-  Relay relay(daemon.address());
-  const auto watched = Must(Queue<>::OpenOrCreate(client, "jobs"));
-  Must(watched.Insert({1, 2, 3}));
-  const auto relayed = Must(Queue<>::Open(Connect({.address = relay.address()}), "jobs"));
-  relay.LoseReplies();
-  auto popped = std::async(std::launch::async, [&] { return relayed.DeleteMin(); });
-  EXPECT_TRUE(Eventually([&] { return Must(watched.Size()) == 2; }));
-  relay.Cut();
-  EXPECT_THAT(Must(popped.get()).keys, ElementsAre(1));
-  EXPECT_THAT(Must(watched.Peek(3)).keys, ElementsAre(2, 3));
-}
-
-TEST_F(ClientSessionTest, ATimeoutBoundsTheWaitForADaemonThatHasGoneSilent) {
-  Relay relay(daemon.address());
-  const auto queue = Must(Queue<>::Create(Connect({.address = relay.address()})));
-  relay.LoseReplies();
-  EXPECT_EQ(ReasonFor(queue.Insert(1, 1, {.timeout = absl::Milliseconds(50)})), "OUTCOME_UNKNOWN");
-  relay.Cut();
-  EXPECT_EQ(ReasonFor(queue.Size()), "OK");
-}
-
-TEST_F(ClientSessionTest, ADaemonThatIsGoneIsReportedWithItsAddress) {
-  auto relay = std::make_unique<Relay>(daemon.address());
-  const std::string address = relay->address();
-  const auto queue = Must(Queue<>::Create(Connect({.address = address})));
-  relay.reset();
-  const absl::Status status = queue.Size().status();
-  EXPECT_EQ(ReasonFor(status), "UNAVAILABLE");
-  EXPECT_THAT(std::string(status.message()), HasSubstr(address));
-}
-
-TEST_F(ClientSessionTest, AForkedChildIsToldWhyAndLeavesItsParentsLeaseAlone) {
-  std::optional<Queue<>> queue = Must(Queue<>::Create(Connect()));
-  const pid_t child = fork();
-  if (child == 0) {
-    const bool told =
-        absl::StrContains(queue->Size().status().message(), "fork") &&
-        absl::StrContains(Client::Connect(client.options()).status().message(), "fork");
-    queue.reset();
-    _exit(told ? 0 : 1);
-  }
-  int status = -1;
-  ASSERT_TRUE(Eventually([&] { return waitpid(child, &status, WNOHANG) == child; }));
-  EXPECT_EQ(status, 0);
-  EXPECT_EQ(Must(queue->Insert(1)), 1);
 }
 
 }  // namespace
