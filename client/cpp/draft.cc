@@ -35,8 +35,8 @@ v1::Instruction& Draft::Add(Delivery delivery) {
 
 ResultRef Draft::Result(Shape shape) {
   shapes_.back() = shape;
-  reply_bytes_ = std::min(reply_bytes_ + ReplyBytes(static_cast<int>(shapes_.size() - 1)),
-                          kUnboundedRows);
+  reply_bytes_ =
+      std::min(reply_bytes_ + ReplyBytes(static_cast<int>(shapes_.size() - 1)), kUnboundedRows);
   return {static_cast<uint32_t>(shapes_.size() - 1), 0};
 }
 

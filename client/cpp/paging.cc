@@ -33,7 +33,8 @@ void FetchIfSmall(const Client& client, v1::Result& result) {
     instruction.set_delivery(v1::DELIVERY_PACKED);
     *instruction.mutable_vector_read()->mutable_slice() = column.vector();
   }
-  if (rows > std::min<uint64_t>(client.options().page_bytes / kWordBytes, kMostRowsFetchedTogether)) return;
+  if (rows > std::min<uint64_t>(client.options().page_bytes / kWordBytes, kMostRowsFetchedTogether))
+    return;
   absl::StatusOr<v1::Results> reply = client.RunRaw(std::move(program));
   if (!reply.ok() || reply->results_size() != result.columns_size()) return;
   for (int index = 0; index < result.columns_size(); ++index) {
@@ -58,9 +59,10 @@ absl::StatusOr<Structure> Upload(const Client& client, const Elements& values,
     v1::VectorWrite& write = *draft.Add().mutable_vector_write();
     write.mutable_vector()->set_handle(handle);
     write.set_offset(offset);
-    draft.Lend({write.mutable_values(),
-                {values.type, values.bytes.substr(offset * element_bytes, page_rows * element_bytes)},
-                nullptr});
+    draft.Lend(
+        {write.mutable_values(),
+         {values.type, values.bytes.substr(offset * element_bytes, page_rows * element_bytes)},
+         nullptr});
     HEARTH_CLIENT_TRY(Call::Run(client, draft, budget).status());
   }
   return Structure(vector);
@@ -79,9 +81,10 @@ absl::Status Download(const Client& client, Handle vector, uint64_t offset, uint
     Reply reply;
     HEARTH_CLIENT_TRY(Call::Run(client, draft, reply, budget));
     const v1::Results& results = reply.message.get();
-    const std::optional<Elements> page = results.results().empty() || results.results(0).columns().empty()
-                                             ? std::nullopt
-                                             : reply.ElementsOf(results.results(0).columns(0));
+    const std::optional<Elements> page =
+        results.results().empty() || results.results(0).columns().empty()
+            ? std::nullopt
+            : reply.ElementsOf(results.results(0).columns(0));
     if (!page) return absl::InternalError("the daemon's reply to a vector read has no column");
     type = page->type;
     sink(type, page->bytes);

@@ -90,8 +90,7 @@ absl::StatusOr<std::vector<std::string>> Results::Text(ResultRef ref) const {
 }
 
 absl::StatusOr<ResidentColumn> Results::Resident(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column,
-                    FindColumn(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(column, FindColumn(reply_->message.get(), status_, ref));
   if (!column->has_vector()) return WrongForm(*column, status_, ref, "a vector");
   return ResidentColumn{column->vector().vector().handle(), column->vector().length()};
 }

@@ -75,7 +75,8 @@ absl::Status Transport::Call(const char* method, const Message& request, Message
   return rpc.Explain(status);
 }
 
-Transport::Flight::Flight(Transport& transport, const Message& program, size_t bytes, Message& reply)
+Transport::Flight::Flight(Transport& transport, const Message& program, size_t bytes,
+                          Message& reply)
     : transport_(transport), stream_(transport.TakeStream()) {
   ++transport_.flights_;
   stream_->Send(Encode(program, bytes), reply);

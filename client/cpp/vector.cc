@@ -18,9 +18,10 @@ absl::StatusOr<Vector<T>> Vector<T>::Create(const Client& client, uint64_t lengt
 template <Element T>
 absl::StatusOr<Vector<T>> Vector<T>::Upload(const Client& client, absl::Span<const T> values,
                                             const CallOptions& call) {
-  HEARTH_CLIENT_LET(vector,
-                    internal::Upload(client, internal::Elements::Of({kElementTypeOf<T>, values.data(), values.size()}),
-                                     internal::CallBudget(call)));
+  HEARTH_CLIENT_LET(
+      vector, internal::Upload(
+                  client, internal::Elements::Of({kElementTypeOf<T>, values.data(), values.size()}),
+                  internal::CallBudget(call)));
   return Vector(std::move(vector), values.size());
 }
 

@@ -13,7 +13,8 @@ constexpr uint64_t kMebibyte = 1 << 20;
 class ClientBufferTest : public ConnectedTest {
  protected:
   // The quota holds the ring and four mebibytes of buffers.
-  ClientBufferTest() : ConnectedTest({.quota = {.buffer_bytes = 13 * kMebibyte / 2}, .unix_socket = true}) {}
+  ClientBufferTest()
+      : ConnectedTest({.quota = {.buffer_bytes = 13 * kMebibyte / 2}, .unix_socket = true}) {}
 
   uint64_t SharedBytes() const { return ActivityOf(client).buffer_bytes - ring_bytes; }
 

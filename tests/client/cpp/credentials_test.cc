@@ -68,7 +68,8 @@ class ClientTlsTest : public ::testing::Test {
   // What Connect says, or "OK" if a program then runs.
   static std::string Try(const testing::TestDaemon& daemon, const std::optional<TlsOptions>& tls) {
     const auto client = Client::Connect({.address = daemon.address(), .tls = tls});
-    return client.ok() ? ReasonFor(Queue<>::Create(*client)) : std::string(client.status().message());
+    return client.ok() ? ReasonFor(Queue<>::Create(*client))
+                       : std::string(client.status().message());
   }
 
   TemporaryFolder folder;
@@ -91,8 +92,10 @@ TEST_F(ClientTlsTest, AClientShowsItsCertificateToADaemonThatAsks) {
   const testing::Identity foreign = testing::MakeIdentity(folder.path() / "foreign", stranger);
   EXPECT_EQ(Try(daemon, TlsOptions{authority.certificate, own.certificate, own.key}), "OK");
   EXPECT_THAT(Try(daemon, TlsOptions{authority.certificate}), HasSubstr("certificate"));
-  EXPECT_THAT(Try(daemon, TlsOptions{authority.certificate, foreign.certificate, foreign.key}), HasSubstr("certificate"));
-  EXPECT_THAT(Try(daemon, TlsOptions{authority.certificate, own.certificate, foreign.key}), HasSubstr("the key is not the certificate's"));
+  EXPECT_THAT(Try(daemon, TlsOptions{authority.certificate, foreign.certificate, foreign.key}),
+              HasSubstr("certificate"));
+  EXPECT_THAT(Try(daemon, TlsOptions{authority.certificate, own.certificate, foreign.key}),
+              HasSubstr("the key is not the certificate's"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Passes connections from loopback on to a daemon there or on a Unix socket, and fails as a network can.
+// Passes connections from loopback on to a daemon there or on a Unix socket, and fails as a network
+// can.
 #pragma once
 
 #include <atomic>

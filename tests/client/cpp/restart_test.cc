@@ -49,7 +49,8 @@ TEST(ClientRestartTest, AClientGoesOnWithANewLeaseAndItsOldHandlesAreStale) {
 
 TEST(ClientRestartTest, AnIdleClientOpensItsNewLeaseAndRingUnasked) {
   DaemonProcess daemon;
-  const Client idle = Must(Client::Connect({.address = daemon.address(), .lease = absl::Seconds(1)}));
+  const Client idle =
+      Must(Client::Connect({.address = daemon.address(), .lease = absl::Seconds(1)}));
   daemon.Stop(SIGKILL);
   daemon.Start();
   const Client watcher = ConnectPatiently(daemon.address(), false);
@@ -58,7 +59,9 @@ TEST(ClientRestartTest, AnIdleClientOpensItsNewLeaseAndRingUnasked) {
 
 class ClientDurableRestartTest : public ::testing::Test {
  protected:
-  ClientDurableRestartTest() { Must(Must(Queue<>::OpenOrCreate(direct, "jobs")).Insert({1, 2, 3})); }
+  ClientDurableRestartTest() {
+    Must(Must(Queue<>::OpenOrCreate(direct, "jobs")).Insert({1, 2, 3}));
+  }
 
   std::vector<uint64_t> Queued() const {
     return Must(Must(Queue<>::Open(direct, "jobs")).Peek(10)).keys;

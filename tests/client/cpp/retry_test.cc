@@ -108,7 +108,8 @@ TEST_F(ClientRetryTest, AWaitGoesOnOverANewConnection) {
 }
 
 TEST_F(ClientRetryTest, APopWhoseLeaseRanOutMeanwhileIsNotRunAgain) {
-  const Client relayed = OpenRelayed({.lease = absl::Seconds(1), .retry_time = absl::Minutes(1)}).client();
+  const Client relayed =
+      OpenRelayed({.lease = absl::Seconds(1), .retry_time = absl::Minutes(1)}).client();
   relay->LoseReplies();
   Program program;
   program.QueueDeleteMin("jobs", 1);
@@ -116,7 +117,7 @@ TEST_F(ClientRetryTest, APopWhoseLeaseRanOutMeanwhileIsNotRunAgain) {
   EXPECT_TRUE(ShrinksTo(2));
   relay->Refuse(true);
   relay->Cut();
-  EXPECT_TRUE(Eventually([&] { return daemon.Metric("hearth_leases") == 1; }));
+  EXPECT_TRUE(Eventually([&] { return daemon.Metric("hearth_leases ") == 1; }));
   relay->Refuse(false);
   EXPECT_EQ(ReasonFor(pending.Wait()), "OUTCOME_UNKNOWN");
   EXPECT_THAT(Must(Must(Queue<>::Open(relayed, "jobs")).Peek(3)).keys, ElementsAre(2, 3));

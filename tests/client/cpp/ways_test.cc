@@ -93,14 +93,17 @@ TEST_P(ClientWaysTest, VectorsAndDiagramsTakeLargeColumns) {
   std::vector<uint8_t> bytes(700'001);
   std::mt19937 random(2);
   std::ranges::generate(bytes, [&] { return random() % 2; });
-  EXPECT_EQ(Must(Must(Vector<uint8_t>::Upload(Connect({.page_bytes = 300'000}), bytes)).Read()), bytes);
+  EXPECT_EQ(Must(Must(Vector<uint8_t>::Upload(Connect({.page_bytes = 300'000}), bytes)).Read()),
+            bytes);
 
   bytes.resize(100'000);
   const auto manager = Must(BddManager::Create(client, 2));
   const Functions x = Must(manager.Variables({0, 1}));
-  const auto flags = Must(manager.Evaluate(Must(manager.Apply(BddOperator::kXor, x[0], x[1])), {0, 1}, bytes));
+  const auto flags =
+      Must(manager.Evaluate(Must(manager.Apply(BddOperator::kXor, x[0], x[1])), {0, 1}, bytes));
   ASSERT_EQ(flags.size(), bytes.size() / 2);
-  for (size_t row = 0; row < flags.size(); ++row) ASSERT_EQ(flags[row], bytes[2 * row] ^ bytes[2 * row + 1]);
+  for (size_t row = 0; row < flags.size(); ++row)
+    ASSERT_EQ(flags[row], bytes[2 * row] ^ bytes[2 * row + 1]);
 }
 
 TEST_P(ClientWaysTest, AProgramOfManySmallInstructionsNeedNotFitASlot) {
@@ -144,8 +147,10 @@ TEST_P(ClientWaysTest, AStartedProgramThatCannotBeSentSaysSoWhenItIsWaitedFor) {
   Program misnamed;
   misnamed.Drop("\x80");
   EXPECT_EQ(ReasonFor(client.Start(std::move(misnamed)).Wait()), "INVALID_ARGUMENT");
-  EXPECT_EQ(ReasonFor(client.Start(Program(), {.timeout = absl::ZeroDuration()}).Wait()), "DEADLINE_EXCEEDED");
-  EXPECT_EQ(ReasonFor(Connect({.lease = absl::ZeroDuration()}).Start(Program()).Wait()), "INVALID_ARGUMENT");
+  EXPECT_EQ(ReasonFor(client.Start(Program(), {.timeout = absl::ZeroDuration()}).Wait()),
+            "DEADLINE_EXCEEDED");
+  EXPECT_EQ(ReasonFor(Connect({.lease = absl::ZeroDuration()}).Start(Program()).Wait()),
+            "INVALID_ARGUMENT");
 }
 
 TEST_P(ClientWaysTest, AWaitingDeleteHoldsUpNoOtherProgram) {
@@ -169,7 +174,9 @@ TEST_P(ClientWaysTest, CancellationsAndTimeoutsStopAWait) {
   PendingResults pending = StartWaitingDelete(queue, {.cancellation = &cancellation});
   cancellation.Cancel();
   EXPECT_EQ(ReasonFor(pending.Wait()), "CANCELLED");
-  EXPECT_EQ(ReasonFor(queue.DeleteMin(1, {.wait = absl::Hours(1)}, {.timeout = absl::Milliseconds(20)})), "DEADLINE_EXCEEDED");
+  EXPECT_EQ(
+      ReasonFor(queue.DeleteMin(1, {.wait = absl::Hours(1)}, {.timeout = absl::Milliseconds(20)})),
+      "DEADLINE_EXCEEDED");
 }
 
 TEST_P(ClientWaysTest, AJobIsListedAndStaysCancelled) {
@@ -245,7 +252,8 @@ TEST_P(ClientWaysTest, AForkedChildIsToldWhyAndLeavesWhatIsItsParentsAlone) {
     const auto names_fork = [](const absl::Status& status) {
       return absl::StrContains(status.message(), "fork");
     };
-    const bool told = names_fork(queue->Size().status()) && names_fork(queue->Insert(keys).status()) &&
+    const bool told = names_fork(queue->Size().status()) &&
+                      names_fork(queue->Insert(keys).status()) &&
                       names_fork(pending->Wait().status()) &&
                       names_fork(client.Start(Program()).Wait().status()) &&
                       names_fork(client.NewBuffer<float>(1).status()) &&
