@@ -10,6 +10,7 @@
 #include "absl/container/node_hash_map.h"
 #include "hearth/v1/service.pb.h"
 #include "server/engine/error.h"
+#include "server/images/records.h"
 
 namespace hearth::server {
 namespace {
@@ -106,6 +107,7 @@ const Schema& SchemaOf(const Descriptor& request_type) {
     const auto& service = *v1::InfoRequest::descriptor()->file()->service(0);
     for (int i = 0; i < service.method_count(); ++i)
       AddSchema(*service.method(i)->input_type(), *schemas);
+    AddSchema(*records::Record::descriptor(), *schemas);
     return schemas;
   }();
   return kSchemas->at(&request_type);
@@ -189,7 +191,8 @@ class Checker {
         report_.host_bytes += kBytesPerElement;
         return Delimited([&] { return input_.Skip(input_.BytesUntilLimit()); });
       case FieldDescriptor::TYPE_DOUBLE:
-        return input_.Skip(sizeof(double));
+      case FieldDescriptor::TYPE_FIXED64:
+        return input_.Skip(sizeof(uint64_t));
       default:  // The protocol's other types are all varints.
         return Varint(field);
     }
