@@ -148,12 +148,16 @@ void Engine::EndRecovery(Journal& journal) {
 }
 
 void Engine::Drain(Clock::duration grace) {
-  phase_ = Phase::kDraining;
-  const Clock::time_point deadline = Clock::now() + grace;
-  while (running_ != 0 && Clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  phase_ = Phase::kStopping;
+  const auto spend = [this](Phase phase, Clock::duration most) {
+    phase_ = phase;
+    const Clock::time_point deadline = Clock::now() + most;
+    while (running_ != 0 && Clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  };
+  spend(Phase::kDraining, grace);
+  // Their calls stay open meanwhile, for the replies that say which instructions stand.
+  spend(Phase::kStopping, std::chrono::seconds(1));
 }
 
 Readings Engine::Read() const {

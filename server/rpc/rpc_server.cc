@@ -18,8 +18,6 @@
 namespace hearth::server {
 namespace {
 
-// Clients may ping every 10 s; this leaves room for their timers' jitter.
-constexpr int kLeastPingMillis = 5'000;
 // The daemon's own pings find clients that have vanished.
 constexpr int kKeepaliveMillis = 60'000;
 // gRPC lets a request this far past the limit through, so that it gets a reply that says why.
@@ -40,8 +38,8 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                             kLeastPingMillis);
+  // No client is hung up on for how often it pings, which costs less than any call.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
   // A client that is stopped in a debugger is left to its lease.

@@ -8,11 +8,9 @@
 #include <set>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tests/client/cli/process.h"
-#include "tests/server/peer.h"
+#include "tests/server/hearthd.h"
 
 namespace hearth::server_test {
 namespace {
@@ -20,55 +18,6 @@ namespace {
 using client_test::Outcome;
 using client_test::TemporaryFolder;
 using ::testing::MatchesRegex;
-
-struct Flags {
-  std::string listen = "127.0.0.1:0";
-  std::string metrics = "off";
-  std::string backend = testing::Backend();
-  std::string memory = "64MiB";
-  bool hide_gpus = false;
-};
-
-class Hearthd {
- public:
-  // The shell sends its output where it can be read before it ends.
-  explicit Hearthd(const Flags& flags = {})
-      : process_("/bin/sh",
-                 {"-c", R"(exec "$@" > "$0")", output_, testing::BinaryPath("hearthd"), "--listen",
-                  flags.listen, "--metrics", flags.metrics, "--backend", flags.backend,
-                  "--memory=" + flags.memory, "--threads=2"},
-                 std::vector<std::string>(flags.hide_gpus ? 1 : 0, "CUDA_VISIBLE_DEVICES=")) {}
-
-  // Waits until it is ready, and returns the rest of the line that starts so.
-  std::string Printed(const std::string& start) const {
-    std::string text;
-    if (!Eventually([&] { return (text = client_test::ReadFile(output_)).ends_with("ready\n"); })) {
-      throw std::runtime_error("hearthd did not become ready");
-    }
-    for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-      if (absl::StartsWith(line, start)) return std::string(line.substr(start.size()));
-    }
-    return "";
-  }
-  std::string address() const { return Printed("listening on "); }
-
-  Outcome Wait() { return process_.Wait(); }
-  Outcome Stop(int signal) {
-    process_.Signal(signal);
-    return Wait();
-  }
-
- private:
-  TemporaryFolder folder_;
-  std::filesystem::path output_ = folder_.path() / "output";
-  client_test::Process process_;
-};
-
-void ExpectRefusal(const Flags& flags, int status, const std::string& cause) {
-  const Outcome outcome = Hearthd(flags).Wait();
-  EXPECT_EQ(outcome.status, status) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr(cause));
-}
 
 // The whole response, from a port on loopback.
 std::string GetMetrics(const std::string& address) {
@@ -188,7 +137,8 @@ TEST(HearthdTest, ExitsCleanlyOnSigtermWithAStreamOpen) {
   EXPECT_EQ(Verdict(stream.Reply()), "OK");
   const Outcome outcome = daemon.Stop(SIGTERM);
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(daemon.Logged("stop").size(), 1) << outcome.err;
+  EXPECT_TRUE(daemon.Logged("drain_overdue").empty());
   EXPECT_TRUE(absl::IsUnavailable(stream.Receive().status()));
 }
 
