@@ -49,9 +49,10 @@ class Tls::Port final : public grpc::ServerCredentials {
     self.given_ = self.state_.texts;
     const TlsTexts& texts = *self.given_;
     const grpc_ssl_pem_key_cert_pair identity{texts.key.c_str(), texts.certificates.c_str()};
-    *config = grpc_ssl_server_certificate_config_create(
-        texts.client_authorities.empty() ? nullptr : texts.client_authorities.c_str(), &identity,
-        1);
+    // gRPC aborts without authorities, even if it is to ask for no client's certificate.
+    const std::string& authorities =
+        self.state_.files.client_authorities ? texts.client_authorities : texts.certificates;
+    *config = grpc_ssl_server_certificate_config_create(authorities.c_str(), &identity, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 

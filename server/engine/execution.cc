@@ -228,10 +228,11 @@ void Execution::Deliver(Step& step, v1::Result& result) {
 void Execution::ReleaseDiscarded() {
   Run run;
   const Access* target = nullptr;
-  // A program that has been stopped must not wait for a structure that is busy.
+  // A program that has been stopped must not wait for a structure that is busy, nor must an atomic
+  // one, which nothing could stop.
   const auto release = [&] {
     MachineStructure& structure = target->machine_structure();
-    if (!structure.Execute(run, stopper_)) {
+    if (atomic_ || !structure.Execute(run, stopper_)) {
       for (const Call& call : run.calls) {
         structure.ReleaseLater(call.owner, *call.operands[0].value);
       }

@@ -31,7 +31,9 @@ class Hearthd {
   // Waits until it is ready, and returns the rest of the line that starts so.
   std::string Printed(const std::string& start) const {
     std::string text;
-    if (!Eventually([&] { return (text = process_.OutputSoFar()).ends_with("ready\n"); })) {
+    const auto ready = [&] { return (text = process_.OutputSoFar()).ends_with("ready\n"); };
+    Eventually([&] { return ready() || log().find("\"fatal\"") != std::string::npos; });
+    if (!ready()) {
       throw std::runtime_error("hearthd did not become ready: " + log());
     }
     std::istringstream lines(text);

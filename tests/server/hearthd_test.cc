@@ -66,6 +66,8 @@ TEST(HearthdTest, PrintsThePortsThatItTookAndServesOnThem) {
           "elements_total counter", "errors_total counter", "host_memory_bytes gauge",
           "instructions_total counter", "kernel_busy_seconds_total counter",
           "kernel_launches_total counter", "leases gauge", "leases_expired_total counter",
+          "log_bytes_total counter", "log_syncs_total counter", "snapshots_total counter",
+          "snapshot_failures_total counter",
           "memory_bytes gauge", "memory_limit_bytes gauge", "merged_requests histogram",
           "running_seconds histogram", "waiting_deletes gauge", "waiting_seconds histogram"}));
 }

@@ -175,12 +175,13 @@ TEST(ExposureTest, TheDaemonMakesThatCheckFirstUnlessItIsToldInsecure) {
   ExpectRefusal(flags, 2, "absent: No such file");
 }
 
-// By default gRPC's server hangs up at the third ping that comes within five minutes.
+// By default gRPC's server hangs up at the fourth ping in five minutes. Its client sends one a
+// second at most.
 TEST(KeepaliveTest, ASilentJobSurvivesHoweverOftenItsClientPings) {
   const TestDaemon daemon;
   Peer peer(daemon, {.keepalive_millis = 10});
   EXPECT_EQ(peer.Run("discard queue_create {};"
-                     "queue_delete_min { queue @0 count: 1 wait_micros: 1000000 }"),
+                     "queue_delete_min { queue @0 count: 1 wait_micros: 5500000 }"),
             "-; u[] u[]");
 }
 

@@ -139,5 +139,23 @@ TEST(AtomicTest, OnceBegunNothingCancelsIt) {
             "u[2] u[0]; u[1] u[0]");
 }
 
+TEST(AtomicTest, ItsDiscardedHandlesDoNotKeepItWaitingForTheJobBehindIt) {
+  Faults faults;
+  const TestDaemon daemon(WithFaults(faults));
+  Peer peer(daemon);
+  const uint64_t manager = MakeDeepManager(peer);
+  faults.Stall();
+  Call first(peer, "Stream");
+  first.Send(peer.Program("atomic: true; discard bdd_variables { manager &m variables u[0] }"));
+  ASSERT_TRUE(Eventually([&] { return faults.holds_a_launch(); }));
+  Call build(peer, "Stream");
+  build.Send(Endless(peer.Program("bdd_build { manager #$0 }", manager)));
+  const uint64_t job = AwaitJob(peer, "bdd_build").id();
+  faults.Resume();
+  EXPECT_EQ(Show(first.Reply()), "-");
+  EXPECT_EQ(peer.Ask("Cancel", "job: $0", job), "OK");
+  EXPECT_EQ(peer.Run("bdd_collect { manager &m }"), "u[0]");
+}
+
 }  // namespace
 }  // namespace hearth::server_test

@@ -65,12 +65,14 @@ TEST(ActivityTest, AClientThatVanishesInMidJobLeavesOnlyWhatItNamed) {
   const TestDaemon daemon;
   Peer watcher(daemon);
   {
-    Peer client(daemon, {.lease_millis = 1000});
-    Call stream(client, "Stream");
-    stream.Send(Endless(client.Program(
+    Peer client(daemon, kNoLease);
+    v1::Program program = Endless(client.Program(
         "vector_create { type: ELEMENT_TYPE_U8 length: 4096 }; bind { name: 'v' structure @0 };"
         "sequence: 1; queue_create {}; bdd_create { variable_count: $0 }; bdd_build { manager @3 }",
-        kEndlessVariables)));
+        kEndlessVariables));
+    Call stream(client, "Stream");
+    program.set_lease(client.OpenLease(2000).lease());
+    stream.Send(program);
     AwaitJob(watcher, "bdd_build");
     EXPECT_EQ(ActivityIn(watcher).handles(), 3);
   }
