@@ -1,4 +1,6 @@
 // The real hearthd: its flags, what it prints, its endpoints and how it ends.
+#include "tests/server/hearthd.h"
+
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -10,7 +12,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tests/server/hearthd.h"
 
 namespace hearth::server_test {
 namespace {
@@ -59,17 +60,27 @@ TEST(HearthdTest, PrintsThePortsThatItTookAndServesOnThem) {
   for (absl::string_view line : absl::StrSplit(response, '\n')) {
     if (absl::ConsumePrefix(&line, "# TYPE hearth_")) families.emplace(line);
   }
-  EXPECT_EQ(
-      families,
-      (std::set<std::string>{
-          "batch_size histogram", "claims gauge", "claims_expired_total counter",
-          "elements_total counter", "errors_total counter", "host_memory_bytes gauge",
-          "instructions_total counter", "kernel_busy_seconds_total counter",
-          "kernel_launches_total counter", "leases gauge", "leases_expired_total counter",
-          "log_bytes_total counter", "log_syncs_total counter", "snapshots_total counter",
-          "snapshot_failures_total counter",
-          "memory_bytes gauge", "memory_limit_bytes gauge", "merged_requests histogram",
-          "running_seconds histogram", "waiting_deletes gauge", "waiting_seconds histogram"}));
+  EXPECT_EQ(families, (std::set<std::string>{"batch_size histogram",
+                                             "claims gauge",
+                                             "claims_expired_total counter",
+                                             "elements_total counter",
+                                             "errors_total counter",
+                                             "host_memory_bytes gauge",
+                                             "instructions_total counter",
+                                             "kernel_busy_seconds_total counter",
+                                             "kernel_launches_total counter",
+                                             "leases gauge",
+                                             "leases_expired_total counter",
+                                             "log_bytes_total counter",
+                                             "log_syncs_total counter",
+                                             "snapshots_total counter",
+                                             "snapshot_failures_total counter",
+                                             "memory_bytes gauge",
+                                             "memory_limit_bytes gauge",
+                                             "merged_requests histogram",
+                                             "running_seconds histogram",
+                                             "waiting_deletes gauge",
+                                             "waiting_seconds histogram"}));
 }
 
 TEST(HearthdTest, ASecondDaemonOnATakenPortFailsAndLeavesTheFirstServing) {

@@ -59,7 +59,8 @@ class FreshMemoryTest : public ::testing::Test {
   void Soil(uint64_t bytes_each) {
     Peer peer(daemon_, {.spaces = {"earlier"}});
     v1::Program program = peer.Program(
-        "vector_create { type: ELEMENT_TYPE_U8 length: $0 }; vector_write { vector @0 values U8[] }",
+        "vector_create { type: ELEMENT_TYPE_U8 length: $0 }; vector_write { vector @0 values U8[] "
+        "}",
         bytes_each);
     auto& values = *program.mutable_instructions(1)->mutable_vector_write()->mutable_values();
     values.mutable_packed()->set_data(std::string(bytes_each, kMark));

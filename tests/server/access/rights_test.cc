@@ -105,18 +105,24 @@ constexpr const char* kWritersInstructions[] = {
 class RightsTest : public ::testing::Test {
  protected:
   RightsTest() {
-    writer_.Do("queue_create {}; queue_insert { queue @0 keys u[4,2] };"
-               "bind { name: 'q' structure @0 }");
-    writer_.Do("vector_create { type: ELEMENT_TYPE_U64 length: 2 };"
-               "bind { name: 'v' structure @0 }");
-    writer_.Do("array_create {}; array_update { array @0 versions @0.1 indices u[1] values u[5] };"
-               "bind { name: 'a' structure @0 member @1 }");
-    writer_.Do("bdd_create { variable_count: 2 }; bdd_variables { manager @0 variables u[1] };"
-               "bind { name: 'f' structure @0 member @1 }");
+    writer_.Do(
+        "queue_create {}; queue_insert { queue @0 keys u[4,2] };"
+        "bind { name: 'q' structure @0 }");
+    writer_.Do(
+        "vector_create { type: ELEMENT_TYPE_U64 length: 2 };"
+        "bind { name: 'v' structure @0 }");
+    writer_.Do(
+        "array_create {}; array_update { array @0 versions @0.1 indices u[1] values u[5] };"
+        "bind { name: 'a' structure @0 member @1 }");
+    writer_.Do(
+        "bdd_create { variable_count: 2 }; bdd_variables { manager @0 variables u[1] };"
+        "bind { name: 'f' structure @0 member @1 }");
     writer_.Do("selection_create { keys u[3,1,2] }; bind { name: 's' structure @0 }");
-    writer_.Do("graph_create { vertices: 2 tails u[0] heads u[1] weights u[3] };"
-               "bind { name: 'g' structure @0 }");
-    writer_.Do("grid_create { width: 2 height: 1 terrain u[1,1] }; bind { name: 'd' structure @0 }");
+    writer_.Do(
+        "graph_create { vertices: 2 tails u[0] heads u[1] weights u[3] };"
+        "bind { name: 'g' structure @0 }");
+    writer_.Do(
+        "grid_create { width: 2 height: 1 terrain u[1,1] }; bind { name: 'd' structure @0 }");
   }
 
   static PeerOptions As(const std::string& who, std::optional<uint64_t> lease_millis = {}) {
@@ -212,8 +218,8 @@ TEST_F(RightsTest, EveryCallAsksForATokenAndItsNamespace) {
 
 TEST_F(RightsTest, OnlyAWriterCancelsAJob) {
   Call waiting(writer_, "Stream");
-  waiting.Send(writer_.Program(
-      "queue_delete_min { queue &q count: 1 up_to u[0] wait_micros: 600000000 }"));
+  waiting.Send(
+      writer_.Program("queue_delete_min { queue &q count: 1 up_to u[0] wait_micros: 600000000 }"));
   const uint64_t job = AwaitJob(reader_, "queue_delete_min").id();
   EXPECT_EQ(reader_.Ask("Cancel", "job: $0", job), "PERMISSION_DENIED");
   EXPECT_EQ(writer_.Ask("Cancel", "job: $0", job), "OK");

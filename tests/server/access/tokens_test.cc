@@ -35,7 +35,8 @@ PeerOptions Bearing(const std::string& token, const std::string& space = "a") {
 }
 
 TEST(TokenFileTest, ReadsAlikeHoweverItWasSaved) {
-  const std::string clean = absl::StrCat(kAnn, " write a,b\n", kBob, " read *\n", kBob, " write c\n");
+  const std::string clean =
+      absl::StrCat(kAnn, " write a,b\n", kBob, " read *\n", kBob, " write c\n");
   for (const std::string& text : {
            clean,
            clean.substr(0, clean.size() - 1),
@@ -105,7 +106,8 @@ class TokenTest : public ::testing::Test {
   client_test::TemporaryFolder folder_;
   std::filesystem::path file_ = testing::WriteSecret(
       folder_.path() / "tokens", absl::StrCat(kAnn, " write a,b\n", kBob, " write a,c\n"));
-  TestDaemon daemon_{{.adjust = [this](server::DaemonOptions& options) { options.tokens = file_; }}};
+  TestDaemon daemon_{
+      {.adjust = [this](server::DaemonOptions& options) { options.tokens = file_; }}};
 };
 
 TEST_F(TokenTest, AdmitsItsBearerToItsNamespacesOnly) {

@@ -32,8 +32,10 @@ TEST(AtomicTest, EntriesThatMoveBetweenQueuesAreNeverSeenOnTheWay) {
   const TestDaemon daemon;
   Peer keeper(daemon);
   for (int i = 0; i < 4; ++i) {
-    keeper.Do("queue_create {}; queue_insert { queue @0 keys u[1,2,3,4,5] };"
-              "bind { name: 'q$0' structure @0 }", i);
+    keeper.Do(
+        "queue_create {}; queue_insert { queue @0 keys u[1,2,3,4,5] };"
+        "bind { name: 'q$0' structure @0 }",
+        i);
   }
   RunClients(daemon, 4, [](Peer& peer, std::mt19937& random) {
     for (int round = 0; round < 100; ++round) {
@@ -41,12 +43,14 @@ TEST(AtomicTest, EntriesThatMoveBetweenQueuesAreNeverSeenOnTheWay) {
       std::ranges::shuffle(queues, random);
       std::string& by_handle = queues[random() % 4];
       by_handle = absl::StrCat("#", peer.One("open { name: '$0' }", by_handle.substr(1)));
-      peer.Do("atomic: true; queue_delete_min { queue $0 count: 2 };"
-              "queue_insert { queue $1 keys @0 }", queues[0], queues[1]);
-      const std::vector<uint64_t> sizes =
-          peer.Do("atomic: true; queue_size { queue $0 }; queue_size { queue $1 };"
-                  "queue_size { queue $2 }; queue_size { queue $3 }",
-                  queues[0], queues[1], queues[2], queues[3]);
+      peer.Do(
+          "atomic: true; queue_delete_min { queue $0 count: 2 };"
+          "queue_insert { queue $1 keys @0 }",
+          queues[0], queues[1]);
+      const std::vector<uint64_t> sizes = peer.Do(
+          "atomic: true; queue_size { queue $0 }; queue_size { queue $1 };"
+          "queue_size { queue $2 }; queue_size { queue $3 }",
+          queues[0], queues[1], queues[2], queues[3]);
       ASSERT_EQ(std::reduce(sizes.begin(), sizes.end()), 20);
     }
   });
@@ -55,15 +59,17 @@ TEST(AtomicTest, EntriesThatMoveBetweenQueuesAreNeverSeenOnTheWay) {
 TEST(AtomicTest, APlainProgramNeverSeesItsWorkHalfDone) {
   const TestDaemon daemon;
   Peer keeper(daemon);
-  keeper.Do("queue_create {}; bind { name: 'q' structure @0 };"
-            "vector_create { type: ELEMENT_TYPE_U64 length: 1 }; bind { name: 'v' structure @2 }");
+  keeper.Do(
+      "queue_create {}; bind { name: 'q' structure @0 };"
+      "vector_create { type: ELEMENT_TYPE_U64 length: 1 }; bind { name: 'v' structure @2 }");
   RunClients(daemon, 4, [](Peer& peer, std::mt19937& random) {
     for (int round = 0; round < 150; ++round) {
       if (random() % 2 == 0) {
-        peer.Do("atomic: true; discard open { name: 'q' }; drop { name: 'q' };"
-                "queue_insert { queue @0 keys u[1] }; vector_write { vector &v values u[1] };"
-                "discard array_create {}; vector_write { vector &v values u[0] };"
-                "queue_delete_min { queue @0 count: 1 }; bind { name: 'q' structure @0 }");
+        peer.Do(
+            "atomic: true; discard open { name: 'q' }; drop { name: 'q' };"
+            "queue_insert { queue @0 keys u[1] }; vector_write { vector &v values u[1] };"
+            "discard array_create {}; vector_write { vector &v values u[0] };"
+            "queue_delete_min { queue @0 count: 1 }; bind { name: 'q' structure @0 }");
       } else {
         ASSERT_EQ(peer.Run("queue_size { queue &q }; vector_read { slice { vector &v } }"),
                   "u[0] u[0]; u[0]");
@@ -118,14 +124,15 @@ TEST(AtomicTest, OnceBegunNothingCancelsIt) {
   const TestDaemon daemon(WithFaults(faults));
   Peer keeper(daemon);
   Peer peer(daemon);
-  keeper.Do("queue_create {}; bind { name: 'q' structure @0 };"
-            "queue_create {}; bind { name: 'r' structure @2 }");
+  keeper.Do(
+      "queue_create {}; bind { name: 'q' structure @0 };"
+      "queue_create {}; bind { name: 'r' structure @2 }");
   faults.Stall();
   std::optional<Call> call(std::in_place, peer, "Stream");
-  call->Send(peer.Program(
-      "atomic: true sequence: 1; queue_insert { queue &q keys u[1] };"
-      "queue_insert { queue &r keys u[1] }; queue_insert { queue &q keys u[2] };"
-      "bind { name: 'done' structure &q }"));
+  call->Send(
+      peer.Program("atomic: true sequence: 1; queue_insert { queue &q keys u[1] };"
+                   "queue_insert { queue &r keys u[1] }; queue_insert { queue &q keys u[2] };"
+                   "bind { name: 'done' structure &q }"));
   ASSERT_TRUE(Eventually([&] { return faults.holds_a_launch(); }));
   const v1::Job job = AwaitJob(keeper, "queue_insert");
   EXPECT_TRUE(job.atomic());

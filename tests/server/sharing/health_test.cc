@@ -123,12 +123,14 @@ TEST(DrainTest, NeitherAnAtomicProgramNorAClientThatDoesNotReadHoldsUpTheExit) {
   const Peer deaf(daemon.address());
   Call unread(deaf, "Stream");
   for (int i = 0; i < 8; ++i) {
-    unread.Send(deaf.Program("discard vector_create { type: ELEMENT_TYPE_U8 length: 8000000 };"
-                             "packed vector_read { slice { vector @0 } }"));
+    unread.Send(
+        deaf.Program("discard vector_create { type: ELEMENT_TYPE_U8 length: 8000000 };"
+                     "packed vector_read { slice { vector @0 } }"));
   }
   Call build(peer, "Stream");
-  build.Send(Endless(peer.Program("atomic: true; bdd_order { manager &m };"
-                                  "discard queue_create {}; bdd_build { manager &m }")));
+  build.Send(
+      Endless(peer.Program("atomic: true; bdd_order { manager &m };"
+                           "discard queue_create {}; bdd_build { manager &m }")));
   AwaitJob(peer, "bdd_build");
   EXPECT_EQ(daemon.Stop(SIGTERM).status, 0);
   EXPECT_EQ(daemon.Logged("drain_overdue").size(), 1);

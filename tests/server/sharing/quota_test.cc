@@ -126,7 +126,8 @@ TEST(NamespaceLimitTest, OneThatHoldsNothingMakesWayAndLeavesNothingBehind) {
   const auto in = [&](const char* space) {
     return Peer(daemon, {.spaces = {space}, .lease_millis = std::nullopt});
   };
-  for (const char* space : {"a", "b"}) in(space).Do("queue_create {}; bind { name: 'q' structure @0 }");
+  for (const char* space : {"a", "b"})
+    in(space).Do("queue_create {}; bind { name: 'q' structure @0 }");
   Peer third = in("c");
   EXPECT_EQ(third.Ask("Info", ""), "RESOURCE_EXHAUSTED");
   EXPECT_THAT(third.message(), HasSubstr("(limit namespaces)"));

@@ -42,8 +42,9 @@ TEST(ActivityTest, ListsARunningJobWhichAnotherClientCanCancel) {
   Peer watcher(daemon);
   MakeDeepManager(builder);
   Call build(builder, "Execute");
-  build.Send(Endless(builder.Program("discard open { name: 'm' }; bdd_build { manager &m };"
-                                     "drop { name: 'm' }")));
+  build.Send(
+      Endless(builder.Program("discard open { name: 'm' }; bdd_build { manager &m };"
+                              "drop { name: 'm' }")));
   const v1::Job job = AwaitJob(watcher, "bdd_build");
   EXPECT_EQ(job.instruction(), 1);
   EXPECT_EQ(job.instructions(), 3);
@@ -90,7 +91,8 @@ TEST(MetricLabelsTest, DoNotGrowWithNamespacesNamesOrHandles) {
     for (int i = first; i <= last; ++i) {
       Peer peer(daemon, {.spaces = {absl::StrCat("chosen", i)}});
       EXPECT_EQ(peer.Try("queue_create {}; bind { name: 'chosen\"}$0' structure @0 };"
-                         "open { name: 'chosen$0' }", i),
+                         "open { name: 'chosen$0' }",
+                         i),
                 "NAME_NOT_FOUND@2");
     }
     const std::string text = daemon.daemon().MetricsText();
