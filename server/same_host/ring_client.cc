@@ -36,7 +36,7 @@ absl::StatusOr<std::shared_ptr<RingClient>> RingClient::Admit(const RingServices
                                                               const std::string& space,
                                                               uint64_t lease) {
   if (absl::Status permitted = permit().status(); !permitted.ok()) {
-    LogRefusal(permitted, "unix:");
+    LogRefusal(permitted, kPeer);
     return permitted;
   }
   Charge call(services.calls);

@@ -27,6 +27,9 @@ struct RingServices {
 
 class RingClient : public std::enable_shared_from_this<RingClient> {
  public:
+  // What the log calls any of them.
+  static constexpr char kPeer[] = "ring";
+
   // Answers a Hello with a ring, and takes the socket. If it fails, it has done neither.
   static absl::StatusOr<std::shared_ptr<RingClient>> Admit(const RingServices& services,
                                                            same_host::Descriptor& socket,

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/access/gate.h"
 #include "server/engine/engine.h"
 #include "server/rpc/decode.h"
 #include "server/same_host/fiber.h"
@@ -51,6 +52,7 @@ void RingRequest::Run(Fiber* fiber) {
     reply = engine.Execute(program_, origin);
   } else {
     // Not by way of the engine, which would renew the lease and repeat a kept reply.
+    LogRefusal(rights.status(), RingClient::kPeer);
     v1::Results results;
     *results.mutable_failure() = ToFailure(rights.status(), std::nullopt);
     engine.metrics().RecordError(results.failure().reason());

@@ -284,7 +284,7 @@ TEST(BufferTest, AQueryWhoseOperandsAreRewrittenGivesTrueAnswersOrRefuses) {
         {"array_range { array &a versions $0 }", {1, 2}}}) {
     for (int answered = 0; answered < 20;) {
       const std::string verdict =
-          Verdict(peer.Execute(peer.Program(out.Room() + " " + query, handles)));
+          Verdict(peer.Execute(peer.Program(absl::StrCat(out.Room(), " ", query), handles)));
       if (verdict == "STALE_HANDLE@0") continue;
       ASSERT_EQ(verdict, "OK");
       ++answered;
