@@ -4,11 +4,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <random>
+#include <thread>
+#include <vector>
 
 #include "server/daemon.h"
 #include "server/same_host/socket_file.h"
@@ -294,6 +298,51 @@ TEST(RingFailureTest, ADaemonThatStopsAnswersFirst) {
   daemon.reset();
   EXPECT_EQ(Verdict(Must(AwaitResults(wait))), "UNAVAILABLE@0");
   EXPECT_TRUE(peer.channel().broken());
+}
+
+// Until the ring ends. An insert's reply is the queue's size, so no two may be the same.
+void InsertUntilTheEnd(const RingPeer& peer, bool atomic, std::vector<uint64_t>& sizes,
+                       std::atomic<int>& answers) {
+  v1::Program insert = peer.Program("queue_insert { queue &q keys u[1] }");
+  insert.set_atomic(atomic);
+  while (auto call = peer.channel().Send(insert, insert.ByteSizeLong())) {
+    const absl::StatusOr<v1::Results> results = AwaitResults(*call);
+    if (!results.ok()) {
+      EXPECT_THAT(std::string(results.status().message()), HasSubstr("it hung up"));
+    } else if (results->has_failure()) {
+      EXPECT_EQ(results->failure().reason(), v1::REASON_UNAVAILABLE);
+    } else {
+      sizes.push_back(Numbers(*results).at(0));
+      ++answers;
+    }
+  }
+}
+
+TEST(RingFailureTest, ADaemonThatStopsUnderLoadLeavesNoCallWaiting) {
+  for (int round = 0; round < 5; ++round) {
+    const TestDaemon daemon(OnUnixSocket({.adjust = [](server::DaemonOptions& options) {
+      options.pollers = 2;
+      options.drain = {};
+    }}));
+    const RingPeer peer(daemon);
+    peer.Run(kMakeNamedQueue, "q");
+    std::vector<std::vector<uint64_t>> sizes(4);
+    std::atomic<int> answers = 0;
+    std::vector<std::jthread> threads(sizes.size());
+    for (size_t i = 0; i < threads.size(); ++i) {
+      threads[i] = std::jthread([&, i] { InsertUntilTheEnd(peer, i == 0, sizes[i], answers); });
+    }
+    EXPECT_TRUE(Eventually([&] { return answers > 50; }));
+    daemon.daemon().Stop();
+    threads.clear();
+
+    std::vector<uint64_t> all;
+    for (const std::vector<uint64_t>& own : sizes) all.insert(all.end(), own.begin(), own.end());
+    std::ranges::sort(all);
+    // No gap: each insert that was applied was answered.
+    EXPECT_EQ(std::ranges::adjacent_find(all), all.end());
+    EXPECT_EQ(all.back(), all.size());
+  }
 }
 
 TEST(RingFailureTest, ADaemonThatIsKilledIsMissed) {
