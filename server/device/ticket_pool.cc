@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/brief_lock.h"
+
 namespace hearth::server {
 
 uint32_t TicketPool::Holder::weight() const {
@@ -14,7 +16,7 @@ TicketPool::TicketPool(uint32_t count) : seats_(count) {
 }
 
 std::optional<TicketPool::Ticket> TicketPool::Take(Holder& holder, Waiter& waiter, bool stoppable) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock = BriefLock(mutex_);
   if (claimants_.empty() && MayTake(holder)) {
     return std::make_optional<Ticket>(*this, holder, Lend(holder));
   }
@@ -30,7 +32,7 @@ std::optional<TicketPool::Ticket> TicketPool::Take(Holder& holder, Waiter& waite
 }
 
 void TicketPool::Give(Holder& holder, uint32_t number) {
-  const std::lock_guard lock(mutex_);
+  const std::unique_lock lock = BriefLock(mutex_);
   free_.push_back(number);
   if (--holder.held_ == 0) seats_[holder.seat_].taken = false;
   ServeClaimants();

@@ -11,6 +11,8 @@
 namespace hearth::server {
 namespace {
 
+constexpr auto kRenewAgainAfter = std::chrono::milliseconds(1);
+
 // By number, as Metrics::RecordError takes them.
 std::vector<std::string> ReasonNames() {
   std::vector<std::string> names;
@@ -54,7 +56,8 @@ std::shared_ptr<const Reply> Engine::Execute(const v1::Program& program, const O
   if (!lease.ok()) return Recall(program, origin, lease.status());
   (*lease)->replies().Acknowledge(program.received_through(), program.awaited());
   auto reply = ExecuteOnce(program, origin, **lease);
-  leases_.Renew(program.lease());
+  // Its use has renewed the lease as of its arrival.
+  if (Clock::now() - origin.arrived > kRenewAgainAfter) leases_.Renew(program.lease());
   return reply;
 }
 

@@ -57,7 +57,7 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   for (size_t i = 0; i < steps_.size(); ++i) {
     Step& step = steps_[i];
     if (i < completed) {
-      services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos * 1e-9);
+      services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos);
       work.rows += step.rows;
       work.nanos += step.nanos;
       Deliver(step, *results.add_results());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "server/brief_lock.h"
 #include "server/engine/job.h"
 #include "server/engine/random.h"
 
@@ -51,7 +52,7 @@ MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
 
 bool MachineStructure::Execute(Run& run, Waiter& waiter) {
   Place place{.run = &run, .arrived = Clock::now()};
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock = BriefLock(mutex_);
   if (run.locked) {
     const bool began = Work(lock, {&run}, waiter);
     continues_under_lock_ |= began;
@@ -87,7 +88,8 @@ bool MachineStructure::AwaitTurn(std::unique_lock<std::mutex>& lock, Place& plac
   } else {
     while (!place.woken && Clock::now() - place.arrived < kSpin) std::this_thread::yield();
   }
-  lock.lock();
+  if (place.woken && place.taken) return true;
+  LockBriefly(lock);
   if (Await(
           lock, place.changed, waiter, [&] { return place.woken.load(); },
           [&](bool stop) { return stop && !place.taken; })) {
@@ -110,7 +112,7 @@ bool MachineStructure::Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter) 
     }
     place->taken = true;
     runs.push_back(place->run);
-    metrics_.RecordWait(std::chrono::duration<double>(now - place->arrived).count());
+    metrics_.RecordWait(std::chrono::nanoseconds(now - place->arrived).count());
   }
   GroupAlike({runs.data(), runs.size()});
   const size_t taken = runs.size();
@@ -143,7 +145,7 @@ bool MachineStructure::Work(std::unique_lock<std::mutex>& lock, Runs runs, Waite
     AfterJob(runs, waiter);
   }
 
-  lock.lock();
+  LockBriefly(lock);
   for (size_t i = 0; i < released; ++i) {
     if (abandoned[i].owner_ended) owners_.erase(abandoned[i].owner);
   }
@@ -171,8 +173,9 @@ kernels::Report MachineStructure::report() const {
 }
 
 void MachineStructure::Wake(Place& place) {
-  place.woken = true;
   place.changed.notify_one();
+  // Last, since a thread whose run is done then leaves without the mutex.
+  place.woken = true;
 }
 
 size_t MachineStructure::ReleaseAbandoned(const std::vector<Abandoned>& abandoned, Waiter& waiter) {

@@ -88,7 +88,7 @@ class MachineStructure : public Structure {
   bool Lock(Waiter& waiter) override;
   void Unlock() override;
   // Joins the line, and waits to be first in it or to have been taken along. False, and out of the
-  // line, if the waiter stopped first.
+  // line, if the waiter stopped first. One that was taken along may come back without the mutex.
   bool AwaitTurn(std::unique_lock<std::mutex>& lock, Place& place, Waiter& waiter);
   bool Lead(std::unique_lock<std::mutex>& lock, Waiter& waiter);
   // Takes runs through the device, with the mutex released meanwhile. False if the waiter stopped

@@ -27,15 +27,27 @@ class ReplyRoom {
   ReplyRoom(Budget& host, uint64_t limit) : charge_(host), limit_(limit) {}
 
   absl::Status Reserve(uint64_t count, uint64_t bytes_each) {
-    if (bytes_each != 0 && count > (limit_ - charge_.amount()) / bytes_each) {
+    if (bytes_each != 0 && count > (limit_ - reserved_) / bytes_each) {
       return Error(v1::REASON_LIMIT_EXCEEDED, "the reply could pass ", limit_,
                    " bytes (limit message_bytes); have results packed, or keep them resident and "
                    "read them in pages");
     }
-    return charge_.Add(count * bytes_each) ? absl::OkStatus() : HostMemoryError(charge_.budget());
+    const uint64_t wanted = reserved_ + count * bytes_each;
+    if (wanted > charge_.amount()) {
+      const uint64_t lacking = wanted - charge_.amount();
+      if (!charge_.Add(lacking + kSpareBytes) && !charge_.Add(lacking)) {
+        return HostMemoryError(charge_.budget());
+      }
+    }
+    reserved_ = wanted;
+    return absl::OkStatus();
   }
 
-  void Return(uint64_t count, uint64_t bytes_each) { charge_.Refund(count * bytes_each); }
+  void Return(uint64_t count, uint64_t bytes_each) {
+    reserved_ -= count * bytes_each;
+    if (charge_.amount() > reserved_ + 2 * kSpareBytes)
+      charge_.Refund(charge_.amount() - reserved_);
+  }
 
   // The part of the room that the finished reply takes.
   Charge Keep(uint64_t bytes) && {
@@ -44,8 +56,12 @@ class ReplyRoom {
   }
 
  private:
+  // All threads share the budget, so a small program draws on it once.
+  static constexpr uint64_t kSpareBytes = 256;
+
   Charge charge_;
   uint64_t limit_;
+  uint64_t reserved_ = 0;
 };
 
 }  // namespace hearth::server

@@ -21,19 +21,19 @@ Tenant::Tenant(Device& device, Budgets& whole)
       buffers_(0, whole.buffers) {}
 
 void Tenant::CountProgram(const WorkDone& work) {
-  programs_.fetch_add(1, std::memory_order_relaxed);
-  instructions_.fetch_add(work.instructions, std::memory_order_relaxed);
-  rows_.fetch_add(work.rows, std::memory_order_relaxed);
-  nanos_.fetch_add(work.nanos, std::memory_order_relaxed);
+  counts_.Add(kPrograms, 1);
+  counts_.Add(kInstructions, work.instructions);
+  counts_.Add(kRows, work.rows);
+  counts_.Add(kNanos, work.nanos);
 }
 
 v1::NamespaceActivity Tenant::Describe() const {
   v1::NamespaceActivity activity;
   activity.set_name(name_);
-  activity.set_programs(programs_);
-  activity.set_instructions(instructions_);
-  activity.set_rows(rows_);
-  activity.set_running_nanos(nanos_);
+  activity.set_programs(counts_[kPrograms]);
+  activity.set_instructions(counts_[kInstructions]);
+  activity.set_rows(counts_[kRows]);
+  activity.set_running_nanos(counts_[kNanos]);
   activity.set_memory_bytes(device_.memory().used());
   activity.set_handles(handles_.used());
   activity.set_queued_bytes(host_memory_.used());
@@ -58,7 +58,7 @@ void Tenant::Assign(const std::string& name, const Quota& quota) {
   name_ = name;
   quota_ = quota;
   Enforce(quota);
-  programs_ = instructions_ = rows_ = nanos_ = 0;
+  counts_.Clear();
 }
 
 absl::StatusOr<std::shared_ptr<Tenant>> TenantTable::Find(const std::string& space) {

@@ -14,6 +14,7 @@
 #include "server/engine/budget.h"
 #include "server/engine/job_list.h"
 #include "server/engine/options.h"
+#include "server/metrics/striped_counts.h"
 
 namespace hearth::server {
 
@@ -61,6 +62,8 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
  private:
   friend class TenantTable;
 
+  enum Count : uint8_t { kPrograms, kInstructions, kRows, kNanos, kCounts };
+
   bool HoldsNothing() const;
   void Enforce(const Quota& quota);
   void Assign(const std::string& name, const Quota& quota);
@@ -72,10 +75,7 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   Budget handles_;
   Budget buffers_;
   JobList jobs_;
-  std::atomic<uint64_t> programs_ = 0;
-  std::atomic<uint64_t> instructions_ = 0;
-  std::atomic<uint64_t> rows_ = 0;
-  std::atomic<uint64_t> nanos_ = 0;
+  StripedCounts counts_{kCounts};
 };
 
 // Charges and blocks point into a tenant without owning it. So none is freed before the table: one

@@ -10,18 +10,14 @@
 #include <exception>
 
 #include "absl/strings/str_cat.h"
+#include "server/metrics/tally.h"
 
 namespace hearth::server {
 namespace {
 
 using prometheus::Counter;
-using prometheus::Histogram;
 
-Histogram::BucketBoundaries Powers(double first, double factor, int count) {
-  Histogram::BucketBoundaries bounds{first};
-  while (--count > 0) bounds.push_back(bounds.back() * factor);
-  return bounds;
-}
+constexpr Tally::Scale kNanoseconds{.first = 1000, .factor = 4, .bounds = 14, .in_unit = 1e9};
 
 auto& Counters(prometheus::Registry& registry, const char* name, const char* help) {
   return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
@@ -35,16 +31,50 @@ auto& Histograms(prometheus::Registry& registry, const char* name, const char* h
   return prometheus::BuildHistogram().Name(name).Help(help).Register(registry);
 }
 
+// What every request adds to.
+struct Tallies {
+  struct Opcode {
+    std::string name;
+    Tally running{kNanoseconds};
+    Tally batch{{.first = 1, .factor = 8, .bounds = 10}};
+  };
+
+  void Export(prometheus::Registry& registry) const {
+    auto& instructions = Counters(registry, "hearth_instructions_total", "Instructions completed.");
+    auto& elements = Counters(registry, "hearth_elements_total", "Rows in those instructions.");
+    auto& running = Histograms(registry, "hearth_running_seconds", "Time an instruction ran.");
+    auto& batch = Histograms(registry, "hearth_batch_size", "Rows in an instruction.");
+    for (const Opcode& opcode : opcodes) {
+      const prometheus::Labels labels{{"opcode", opcode.name}};
+      opcode.running.Export(running, labels);
+      instructions.Add(labels).Increment(opcode.batch.Export(batch, labels));
+      elements.Add(labels).Increment(opcode.batch.sum());
+    }
+    waiting.Export(
+        Histograms(registry, "hearth_waiting_seconds", "Time a request waited for its structure."),
+        {});
+    merged.Export(Histograms(registry, "hearth_merged_requests",
+                             "Requests that went to the device as one job."),
+                  {});
+  }
+
+  std::vector<Opcode> opcodes;
+  Tally waiting{kNanoseconds};
+  Tally merged{{.first = 1, .factor = 2, .bounds = 8}};
+};
+
 // The counted metrics, with the readings of the moment after them.
 class Source final : public prometheus::Collectable {
  public:
   explicit Source(std::function<Readings()> read) : read_(std::move(read)) {}
 
   prometheus::Registry& counted() { return counted_; }
+  Tallies& tallies() { return tallies_; }
 
   std::vector<prometheus::MetricFamily> Collect() const override {
     const Readings readings = read_();
     prometheus::Registry now;
+    tallies_.Export(now);
     auto& memory =
         Gauges(now, "hearth_memory_bytes", "Device memory in use, by kind of structure.");
     for (const auto& [kind, bytes] : readings.memory_bytes_by_kind) {
@@ -87,24 +117,15 @@ class Source final : public prometheus::Collectable {
 
  private:
   prometheus::Registry counted_;
+  Tallies tallies_;
   std::function<Readings()> read_;
-};
-
-struct OpcodeMetrics {
-  Counter* instructions;
-  Counter* elements;
-  Histogram* running;
-  Histogram* batch;
 };
 
 }  // namespace
 
 struct Metrics::State {
   std::shared_ptr<Source> source;
-  std::vector<OpcodeMetrics> opcodes;
   std::vector<Counter*> errors;
-  Histogram* waiting;
-  Histogram* merged;
   Counter* expiries;
   Counter* claim_expiries;
   std::unique_ptr<prometheus::Exposer> exposer;
@@ -115,28 +136,11 @@ Metrics::Metrics(const std::vector<std::string>& opcodes,
     : state_(std::make_unique<State>()) {
   state_->source = std::make_shared<Source>(std::move(read));
   prometheus::Registry& registry = state_->source->counted();
-  const auto seconds = Powers(1e-6, 4, 14);
-
-  auto& instructions = Counters(registry, "hearth_instructions_total", "Instructions completed.");
-  auto& elements = Counters(registry, "hearth_elements_total", "Rows in those instructions.");
-  auto& running = Histograms(registry, "hearth_running_seconds", "Time an instruction ran.");
-  auto& batch = Histograms(registry, "hearth_batch_size", "Rows in an instruction.");
-  for (const std::string& opcode : opcodes) {
-    const prometheus::Labels labels{{"opcode", opcode}};
-    state_->opcodes.push_back({&instructions.Add(labels), &elements.Add(labels),
-                               &running.Add(labels, seconds),
-                               &batch.Add(labels, Powers(1, 8, 10))});
-  }
+  for (const std::string& opcode : opcodes) state_->source->tallies().opcodes.push_back({opcode});
   auto& errors = Counters(registry, "hearth_errors_total", "Failed programs, by reason.");
   for (const std::string& code : error_codes)
     state_->errors.push_back(&errors.Add({{"code", code}}));
 
-  state_->waiting =
-      &Histograms(registry, "hearth_waiting_seconds", "Time a request waited for its structure.")
-           .Add({}, seconds);
-  state_->merged = &Histograms(registry, "hearth_merged_requests",
-                               "Requests that went to the device as one job.")
-                        .Add({}, Powers(1, 2, 8));
   state_->expiries =
       &Counters(registry, "hearth_leases_expired_total", "Leases that were not renewed in time.")
            .Add({});
@@ -147,17 +151,15 @@ Metrics::Metrics(const std::vector<std::string>& opcodes,
 
 Metrics::~Metrics() = default;
 
-void Metrics::RecordInstruction(size_t opcode, uint64_t elements, double running_seconds) {
-  const OpcodeMetrics& metrics = state_->opcodes[opcode];
-  metrics.instructions->Increment();
-  metrics.elements->Increment(elements);
-  metrics.running->Observe(running_seconds);
-  metrics.batch->Observe(elements);
+void Metrics::RecordInstruction(size_t opcode, uint64_t elements, uint64_t running_nanos) {
+  Tallies::Opcode& tallies = state_->source->tallies().opcodes[opcode];
+  tallies.running.Observe(running_nanos);
+  tallies.batch.Observe(elements);
 }
 
 void Metrics::RecordError(size_t code) { state_->errors[code]->Increment(); }
-void Metrics::RecordJob(size_t runs) { state_->merged->Observe(runs); }
-void Metrics::RecordWait(double seconds) { state_->waiting->Observe(seconds); }
+void Metrics::RecordJob(size_t runs) { state_->source->tallies().merged.Observe(runs); }
+void Metrics::RecordWait(uint64_t nanos) { state_->source->tallies().waiting.Observe(nanos); }
 void Metrics::RecordLeaseExpiry() { state_->expiries->Increment(); }
 void Metrics::RecordClaimExpiry() { state_->claim_expiries->Increment(); }
 

@@ -37,11 +37,11 @@ class Metrics {
           std::function<Readings()> read);
   ~Metrics();
 
-  void RecordInstruction(size_t opcode, uint64_t elements, double running_seconds);
+  void RecordInstruction(size_t opcode, uint64_t elements, uint64_t running_nanos);
   void RecordError(size_t code);
   // A job made of `runs` requests' instructions, and how long one of those waited for it.
   void RecordJob(size_t runs);
-  void RecordWait(double seconds);
+  void RecordWait(uint64_t nanos);
   void RecordLeaseExpiry();
   void RecordClaimExpiry();
 
