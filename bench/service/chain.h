@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "bench/check.h"
@@ -33,10 +34,10 @@ struct Chain {
     return version - (version - index) % kIndices;
   }
 
-  static void MakeNamed(const Client& client) {
+  static void MakeNamed(const Client& client, const std::string& name = kName) {
     const Chain chain = Make(client, kNamedLength);
     Program program;
-    program.BindMember(kName, chain.array, chain.versions.handles().back(), Replace::Always());
+    program.BindMember(name, chain.array, chain.versions.handles().back(), Replace::Always());
     Must(client.Run(program).status());
   }
 

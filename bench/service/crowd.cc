@@ -1,5 +1,6 @@
 // Many clients that each send single operations: processes on the same host, and gRPC connections.
 #include <hearth/hearth.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <deque>
@@ -31,29 +32,29 @@ void AwaitStart() {
 // Keeps `width` programs in flight. `make` and `check` get each one's number.
 template <typename Make, typename CheckResults>
 uint64_t Pipeline(const Client& client, const CrowdMember& member, Make make, CheckResults check) {
-  struct Call {
-    Program program;
-    std::optional<PendingResults> pending;
-  };
-  std::deque<Call> calls;
+  std::deque<PendingResults> calls;
   uint64_t started = 0;
   uint64_t ended = 0;
   AwaitStart();
   for (const Stopwatch stopwatch;;) {
     while (calls.size() < member.width && stopwatch.Seconds() < member.seconds) {
-      Call& call = calls.emplace_back();
-      make(call.program, started++);
-      call.pending.emplace(client.Start(call.program));
+      Program program;
+      make(program, started++);
+      calls.push_back(client.Start(std::move(program)));
     }
     if (calls.empty()) return ended;
-    check(calls.front().pending->Wait(), ended++);
+    check(std::move(calls.front()).Wait(), ended++);
     calls.pop_front();
   }
 }
 
 uint64_t LookUp(const CrowdMember& member) {
   const Client client = Must(Client::Connect({.address = member.address}));
-  const OpenedArray chain = Must(Array::Open(client, Chain::kName));
+  const bool alone = member.role == Role::kOwnLookups;
+  const std::string name = alone ? absl::StrCat(Chain::kName, getpid()) : Chain::kName;
+  if (alone) Chain::MakeNamed(client, name);
+  const OpenedArray chain = Must(Array::Open(client, name));
+  if (alone) Must(client.Drop(name));
   const auto index = [](uint64_t n) { return DrawBelow(Stream::kIndices, n, Chain::kIndices); };
   const Handle version = chain.version.handles().front();
   return Pipeline(
@@ -132,26 +133,28 @@ double RunCrowd(uint32_t processes, const CrowdMember& member) {
 }  // namespace
 
 void RunCrowdMember(const CrowdMember& member) {
-  const auto work = member.role == Role::kLookups           ? LookUp
-                    : member.role == Role::kQueueOperations ? UseQueue
-                                                            : UseConnections;
+  const auto work = member.role == Role::kQueueOperations  ? UseQueue
+                    : member.role < Role::kQueueOperations ? LookUp
+                                                           : UseConnections;
   absl::PrintF("%d\n", work(member));
 }
 
 void TimeManyProcesses(const Daemon& daemon, const ServiceFlags& flags) {
   Chain::MakeNamed(daemon.ConnectOnSameHost());
-  absl::PrintF("%d processes, same host, single operations on one structure\n", flags.processes);
-  for (const Role role : {Role::kLookups, Role::kQueueOperations}) {
+  absl::PrintF("%d processes, same host, single operations\n", flags.processes);
+  for (const auto& [role, work] : {std::pair{Role::kLookups, "lookups in one array,"},
+                                   {Role::kOwnLookups, "lookups in an array each,"},
+                                   {Role::kQueueOperations, "one queue, in and out,"}}) {
     for (const uint32_t width : {1, 32}) {
       const KernelCounters before = daemon.Kernel();
       const double cpu_before = daemon.CpuSeconds();
       const double rate = RunCrowd(flags.processes, {role, daemon.socket(), width, flags.seconds});
       const KernelCounters kernel = daemon.Kernel() - before;
       absl::PrintF(
-          "  %-19s %2d in flight each: %8.0f a second; %.1f in a job, the kernel busy %.0f%%, "
+          "  %-25s %2d in flight each: %8.0f a second; %.1f in a job, the kernel busy %.0f%%, "
           "the daemon on %.1f cores  target %.0f: %s\n",
-          role == Role::kLookups ? "lookups," : "inserts and deletes,", width, rate,
-          rate * flags.seconds / kernel.jobs, 100 * kernel.busy_seconds / flags.seconds,
+          work, width, rate, rate * flags.seconds / kernel.jobs,
+          100 * kernel.busy_seconds / flags.seconds,
           (daemon.CpuSeconds() - cpu_before) / flags.seconds, kTargetOperations,
           Verdict(rate >= kTargetOperations));
     }

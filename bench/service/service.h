@@ -32,7 +32,7 @@ void TimeQueueBesideRedis(const Daemon& daemon, const ServiceFlags& flags);
 
 // One of the processes of a crowd.
 struct CrowdMember {
-  enum class Role : uint32_t { kLookups, kQueueOperations, kRawLookups, kEchoes };
+  enum class Role : uint32_t { kLookups, kOwnLookups, kQueueOperations, kRawLookups, kEchoes };
 
   Role role = Role::kLookups;
   std::string address;
