@@ -7,32 +7,13 @@
 #include <utility>
 
 #include "server/device/quota_waiver.h"
+#include "server/durable/unstoppable.h"
 #include "server/engine/claim_table.h"
 #include "server/engine/error.h"
 #include "server/images/settings.h"
 
 namespace hearth::server::durable {
 namespace {
-
-// Waits as a program does, for work that must end whatever becomes of the program.
-class Unstoppable final : public Stopper {
- public:
-  explicit Unstoppable(Waiter& waiter) : waiter_(waiter) {}
-
-  bool Poll() override {
-    waiter_.Poll();
-    return false;
-  }
-  bool shares_thread() const override { return waiter_.shares_thread(); }
-  void Yield() override { waiter_.Yield(); }
-  void YieldUntil(const std::atomic<bool>& ready) override { waiter_.YieldUntil(ready); }
-  bool PollAfresh() override { return Poll(); }
-  absl::Status Why() const override { return absl::OkStatus(); }
-  absl::Status StandAside() override { return absl::OkStatus(); }
-
- private:
-  Waiter& waiter_;
-};
 
 // Up to here with no exception, and short of the program itself.
 uint64_t ReceivedWithoutGaps(const v1::Program& program) {
@@ -63,13 +44,13 @@ absl::Status LogDraft::CheckRecordLimit(uint64_t more_bytes) const {
                " bytes to the log (limit record_bytes)");
 }
 
-absl::Status LogDraft::Reserve(uint64_t bytes) {
+absl::Status LogDraft::Reserve(uint64_t bytes, Waiter& waiter) {
   HEARTH_RETURN_IF_ERROR(CheckRecordLimit(bytes));
   const uint64_t total = record_.size() + bytes;
   if (total > host_memory_.amount() && !host_memory_.Add(total - host_memory_.amount())) {
     return HostMemoryError(services_.host_memory);
   }
-  return record_.Reserve(bytes);
+  return record_.Reserve(bytes, waiter);
 }
 
 records::Effect LogDraft::NewEffect(const std::shared_ptr<Structure>& structure) {

@@ -24,7 +24,7 @@ class LogDraft final : public Draft {
   LogDraft& operator=(const LogDraft&) = delete;
   ~LogDraft() override;
 
-  absl::Status Reserve(uint64_t bytes) override;
+  absl::Status Reserve(uint64_t bytes, Waiter& waiter) override;
   void AddQueueCall(const std::shared_ptr<Structure>& queue, const Call& call,
                     Waiter& waiter) override;
   void AddLapses(const std::shared_ptr<Structure>& queue,
@@ -57,10 +57,10 @@ class LogDraft final : public Draft {
   // log_draft_names.cc
   std::vector<Naming> GroupByStructure(std::span<const NameChange> changes);
   absl::Status WriteNaming(const Naming& naming, Stopper& stopper);
-  absl::Status WriteDrop(const NameChange& change);
-  absl::Status AddToRecord(records::Effect effect, store::Urgency urgency);
-  absl::Status SendAhead(records::Effect effect);
-  void ForgetSentAhead(std::span<const Naming> namings);
+  absl::Status WriteDrop(const NameChange& change, Waiter& waiter);
+  absl::Status AddToRecord(records::Effect effect, Waiter& waiter, store::Urgency urgency);
+  absl::Status SendAhead(records::Effect effect, Waiter& waiter);
+  void ForgetSentAhead(std::span<const Naming> namings, Waiter& waiter);
 
   Books& books_;
   const Services services_;

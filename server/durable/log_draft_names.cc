@@ -25,16 +25,16 @@ absl::Status LogDraft::ChangeNames(std::span<const NameChange> changes, Stopper&
   const auto write = [&]() -> absl::Status {
     for (const Naming& naming : namings) HEARTH_RETURN_IF_ERROR(WriteNaming(naming, stopper));
     for (const NameChange& change : changes) {
-      if (change.after.access == nullptr) HEARTH_RETURN_IF_ERROR(WriteDrop(change));
+      if (change.after.access == nullptr) HEARTH_RETURN_IF_ERROR(WriteDrop(change, stopper));
     }
     // For the receipt. Dropping is how a full disk is freed, so it may use the reserve.
-    return record_.Reserve(kEffectBytes,
+    return record_.Reserve(kEffectBytes, stopper,
                            namings.empty() ? store::Urgency::kUrgent : store::Urgency::kOrdinary);
   };
   if (absl::Status written = write(); !written.ok()) {
     record_.Truncate(record_size);
     ahead_.Truncate(records_ahead_ == records_ahead ? ahead_size : 0);
-    if (records_ahead_ != records_ahead) ForgetSentAhead(namings);
+    if (records_ahead_ != records_ahead) ForgetSentAhead(namings, stopper);
     return written;
   }
 
@@ -77,8 +77,8 @@ absl::Status LogDraft::WriteNaming(const Naming& naming, Stopper& stopper) {
   const bool goes_ahead = !with_new_settings_.contains(naming.structure.get());
   const auto add = [&](records::Effect effect) {
     return goes_ahead && !effect.has_bind()
-               ? SendAhead(std::move(effect))
-               : AddToRecord(std::move(effect), store::Urgency::kOrdinary);
+               ? SendAhead(std::move(effect), stopper)
+               : AddToRecord(std::move(effect), stopper, store::Urgency::kOrdinary);
   };
   if (naming.structure->journal_id() == 0) {
     HEARTH_ASSIGN_OR_RETURN(const Image image, Image::Capture(source));
@@ -98,23 +98,23 @@ absl::Status LogDraft::WriteNaming(const Naming& naming, Stopper& stopper) {
   return add(std::move(effect));
 }
 
-absl::Status LogDraft::WriteDrop(const NameChange& change) {
+absl::Status LogDraft::WriteDrop(const NameChange& change, Waiter& waiter) {
   records::Effect effect;
   effect.set_structure(change.before->structure()->journal_id());
   effect.mutable_drop()->set_name(change.name);
-  return AddToRecord(std::move(effect), store::Urgency::kUrgent);
+  return AddToRecord(std::move(effect), waiter, store::Urgency::kUrgent);
 }
 
-absl::Status LogDraft::AddToRecord(records::Effect effect, store::Urgency urgency) {
+absl::Status LogDraft::AddToRecord(records::Effect effect, Waiter& waiter, store::Urgency urgency) {
   const uint64_t bytes = effect.ByteSizeLong() + RecordBuffer::kFramingBytes;
   HEARTH_RETURN_IF_ERROR(CheckRecordLimit(bytes + kEffectBytes));
-  HEARTH_RETURN_IF_ERROR(record_.Reserve(bytes, urgency));
+  HEARTH_RETURN_IF_ERROR(record_.Reserve(bytes, waiter, urgency));
   record_.Add(std::move(effect));
   return absl::OkStatus();
 }
 
-absl::Status LogDraft::SendAhead(records::Effect effect) {
-  HEARTH_RETURN_IF_ERROR(ahead_.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes));
+absl::Status LogDraft::SendAhead(records::Effect effect, Waiter& waiter) {
+  HEARTH_RETURN_IF_ERROR(ahead_.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes, waiter));
   ahead_.Add(std::move(effect));
   if (ahead_.size() >= kAheadRecordBytes) {
     ahead_.Append();
@@ -124,7 +124,7 @@ absl::Status LogDraft::SendAhead(records::Effect effect) {
 }
 
 // It only spares a replay some memory, so it is left out if there is no room.
-void LogDraft::ForgetSentAhead(std::span<const Naming> namings) {
+void LogDraft::ForgetSentAhead(std::span<const Naming> namings, Waiter& waiter) {
   for (const Naming& naming : namings) {
     records::Effect effect;
     effect.set_structure(naming.id);
@@ -135,7 +135,7 @@ void LogDraft::ForgetSentAhead(std::span<const Naming> namings) {
       }
       if (members.empty()) continue;
     }
-    if (!AddToRecord(std::move(effect), store::Urgency::kUrgent).ok()) return;
+    if (!AddToRecord(std::move(effect), waiter, store::Urgency::kUrgent).ok()) return;
   }
 }
 

@@ -2,15 +2,15 @@
 
 #include <utility>
 
+#include "server/durable/unstoppable.h"
 #include "server/engine/error.h"
-#include "server/images/plain_stopper.h"
 
 namespace hearth::server::durable {
 
-absl::Status RecordBuffer::Reserve(uint64_t bytes, store::Urgency urgency) {
+absl::Status RecordBuffer::Reserve(uint64_t bytes, Waiter& waiter, store::Urgency urgency) {
   if (size() + bytes <= room_.bytes()) return absl::OkStatus();
   // It waits only for the log's own thread, and may do so for several programs at once.
-  PlainStopper patient;
+  Unstoppable patient(waiter);
   absl::StatusOr<store::Reservation> more =
       log_.Reserve(size() + bytes - room_.bytes(), patient, urgency);
   if (!more.ok()) {

@@ -90,11 +90,12 @@ void PublishNames(const Replayed& replayed, Catalog& catalog, Ledger& ledger) {
 // It only spares the next replay some memory, so it stops if there is no room.
 void ForgetUnnamed(const Replayed& replayed, store::LogWriter& log) {
   RecordBuffer record(log);
+  PlainStopper waiter;
   for (const uint64_t structure : replayed.unnamed_structures) {
     records::Effect effect;
     effect.set_structure(structure);
     effect.mutable_forget();
-    if (!record.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes).ok()) break;
+    if (!record.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes, waiter).ok()) break;
     record.Add(std::move(effect));
   }
   record.Append();

@@ -96,7 +96,7 @@ absl::Status Execution::ChangeSettings(const std::shared_ptr<Access>& manager,
     return Flush();
   };
   if (manager->structure()->journal_id() == 0) return change_now();
-  HEARTH_RETURN_IF_ERROR(draft().Reserve(most_bytes + Draft::kEffectBytes));
+  HEARTH_RETURN_IF_ERROR(draft().Reserve(most_bytes + Draft::kEffectBytes, stopper_));
   // One that fails part of the way may still have changed the order.
   absl::Status status = change_now();
   status.Update(draft().AddSettings(manager->structure(), what, stopper_));
@@ -109,7 +109,7 @@ absl::Status Execution::WriteVector(const std::shared_ptr<Structure>& vector, ui
   HEARTH_RETURN_IF_ERROR(LockIfDurable(vector));
   HEARTH_ASSIGN_OR_RETURN(const StructureLock lock, Lock(vector));
   if (vector->journal_id() == 0 || values.length == 0) return write();
-  HEARTH_RETURN_IF_ERROR(draft().Reserve(values.bytes() + Draft::kEffectBytes));
+  HEARTH_RETURN_IF_ERROR(draft().Reserve(values.bytes() + Draft::kEffectBytes, stopper_));
   HEARTH_RETURN_IF_ERROR(write());
   draft().AddVectorWrite(vector, offset, values, stopper_);
   logs_result_ = true;

@@ -25,8 +25,8 @@ class Draft {
 
   virtual ~Draft() = default;
 
-  // Makes sure of room for this much beyond what it holds.
-  virtual absl::Status Reserve(uint64_t bytes) = 0;
+  // Makes sure of room for this much beyond what it holds. It does not stop for the waiter.
+  virtual absl::Status Reserve(uint64_t bytes, Waiter& waiter) = 0;
 
   // A call that has changed the queue.
   virtual void AddQueueCall(const std::shared_ptr<Structure>& queue, const Call& call,

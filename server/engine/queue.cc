@@ -84,7 +84,7 @@ void Queue::BeforeJob(std::span<Run* const> runs, Waiter& waiter) {
   }
   if (journal_id() != 0) {
     lock.unlock();
-    ReserveLog(runs);
+    ReserveLog(runs, waiter);
     lock.lock();
   }
   for (Run* run : runs) {

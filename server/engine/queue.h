@@ -91,7 +91,7 @@ class Queue final : public MachineStructure, public std::enable_shared_from_this
   uint64_t CountDiscarded(std::span<Run* const> runs, Waiter& waiter) const;
 
   // queue_log.cc. A run is refused from its first change for which the log has no room.
-  void ReserveLog(std::span<Run* const> runs) const;
+  void ReserveLog(std::span<Run* const> runs, Waiter& waiter) const;
   // 0 if the call changes nothing. It raises `most_entries` by what the call may insert.
   uint64_t MostLogBytes(const Call& call, uint64_t& most_entries) const;
   void LogChanges(const Run& run, std::span<const Call> completed, Waiter& waiter);

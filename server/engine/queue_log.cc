@@ -61,7 +61,7 @@ uint64_t Queue::MostLogBytes(const Call& call, uint64_t& most_entries) const {
   return Draft::kEffectBytes + rows * (each(0) + payload_elements * each(1));
 }
 
-void Queue::ReserveLog(std::span<Run* const> runs) const {
+void Queue::ReserveLog(std::span<Run* const> runs, Waiter& waiter) const {
   uint64_t most_entries = queued_;
   for (Run* run : runs) {
     if (run->draft == nullptr) continue;
@@ -70,7 +70,7 @@ void Queue::ReserveLog(std::span<Run* const> runs) const {
       const uint64_t most = MostLogBytes(run->calls[i], most_entries);
       if (most == 0) continue;
       bytes += most;
-      if (absl::Status reserved = run->draft->Reserve(bytes); !reserved.ok()) {
+      if (absl::Status reserved = run->draft->Reserve(bytes, waiter); !reserved.ok()) {
         CutShort(*run, i, std::move(reserved));
         break;
       }
