@@ -114,7 +114,8 @@ absl::Status LogDraft::AddToRecord(records::Effect effect, Waiter& waiter, store
 }
 
 absl::Status LogDraft::SendAhead(records::Effect effect, Waiter& waiter) {
-  HEARTH_RETURN_IF_ERROR(ahead_.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes, waiter));
+  HEARTH_RETURN_IF_ERROR(
+      ahead_.Reserve(effect.ByteSizeLong() + RecordBuffer::kFramingBytes, waiter));
   ahead_.Add(std::move(effect));
   if (ahead_.size() >= kAheadRecordBytes) {
     ahead_.Append();

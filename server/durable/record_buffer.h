@@ -21,7 +21,8 @@ class RecordBuffer {
   bool empty() const { return bytes_.empty(); }
 
   // Makes sure of room for this much more. STORAGE_FULL if there is none.
-  absl::Status Reserve(uint64_t bytes, Waiter& waiter, store::Urgency urgency = store::Urgency::kOrdinary);
+  absl::Status Reserve(uint64_t bytes, Waiter& waiter,
+                       store::Urgency urgency = store::Urgency::kOrdinary);
   void Add(records::Effect effect);
   void Add(const records::Receipt& receipt);
   // Goes back to an earlier size.
