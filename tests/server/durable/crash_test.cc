@@ -259,7 +259,9 @@ TEST(CrashTest, NoAcknowledgedChangeIsLostAndNoneIsAppliedTwice) {
       running.push_back(std::async(std::launch::async, [&] { client->RunUntilKilled(); }));
     }
     const std::filesystem::path draft = daemon.data() / "snapshot.tmp";
-    if (round % 2 == 1) EXPECT_TRUE(Eventually([&] { return std::filesystem::exists(draft); }));
+    if (round % 2 == 1) {
+      EXPECT_TRUE(Eventually([&] { return std::filesystem::exists(draft); }));
+    }
     sleep_up_to(round % 2 == 1 ? 60 : 500);
     kill();
     in_snapshots += std::filesystem::exists(draft) ? 1 : 0;

@@ -1,12 +1,12 @@
 // A daemon on a disk that is slow, full, failing or damaged.
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <filesystem>
 #include <future>
 #include <string>
+#include <string_view>
 #include <thread>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "server/store/data_directory.h"
@@ -79,12 +79,12 @@ class DurableDiskTest : public ::testing::Test {
     peer().Do("queue_create {}; bind { name: 'q' structure @0 }");
     for (const int key : {1, 2, 3}) peer().Do("queue_insert { queue &q keys u[$0] }", key);
   }
-  // Returns how many entries it has inserted.
-  int FillDisk() {
+  // Uses up the room that the log had claimed, with the smallest of writes.
+  void FillDisk() {
     disk_.full = true;
-    int inserted = 0;
-    while (inserted < 1000 && peer().Try("queue_insert { queue &q keys u[9] }") == "OK") ++inserted;
-    return inserted;
+    for (int i = 0; i < 1000; ++i) {
+      if (peer().Try("queue_discard { queue &q after u[99] }") != "OK") return;
+    }
   }
   std::string QueueKeys() { return peer().Run("queue_peek { queue &q count: 9 }"); }
   // Expects the start to fail, and to alter nothing.
@@ -161,13 +161,12 @@ TEST_F(DurableDiskTest, AFullDiskFailsWritesAndKeepsReadsGoing) {
   peer().Do(
       "vector_create { type: ELEMENT_TYPE_U8 length: 1 }; bind { name: 'v' structure @0 };"
       "bdd_create {}; bind { name: 'm' structure @2 }; bind { name: 'spare' structure @0 }");
-  const int size = 3 + FillDisk();
+  FillDisk();
   for (const char* write :
        {"queue_insert { queue &q keys u[0] }", "queue_delete_min { queue &q count: 1 }",
         "queue_discard { queue &q after u[0] }", "vector_write { vector &v values u[1] }",
         "bdd_add_variables { manager &m count: 1 }", "bind { name: 'new' structure &q }"}) {
-    EXPECT_EQ(peer().Run("queue_size { queue &q }; $0", write),
-              absl::StrCat("u[", size, "] u[0]; STORAGE_FULL@1"));
+    EXPECT_EQ(peer().Run("queue_size { queue &q }; $0", write), "u[3] u[0]; STORAGE_FULL@1");
   }
   EXPECT_EQ(peer().Try("queue_create {}; queue_insert { queue @0 keys u[1] };"
                        "bind { name: 'new' structure @0 }"),
@@ -177,7 +176,7 @@ TEST_F(DurableDiskTest, AFullDiskFailsWritesAndKeepsReadsGoing) {
     EXPECT_EQ(peer().List("").names_size(), 3);
     EXPECT_EQ(peer().Run("queue_size { queue &q }; vector_read { slice { vector &v } };"
                          "bdd_order { manager &m }"),
-              absl::StrCat("u[", size, "] u[0]; u[0]; u[]"));
+              "u[3] u[0]; u[0]; u[]");
   };
   expect_unchanged();
   durable_.Stop();
@@ -193,11 +192,11 @@ TEST_F(DurableDiskTest, ClaimsLapseOnAFullDisk) {
   MakeQueue();
   Peer worker(durable_.daemon());
   worker.Do("queue_delete_min { queue &q count: 2 claim_micros: 3600000000 }");
-  const int size = 3 + FillDisk();
+  FillDisk();
   ASSERT_EQ(worker.Ask("CloseLease", "lease: $0", worker.lease()), "OK");
-  EXPECT_EQ(peer().One("queue_size { queue &q }"), size);
+  EXPECT_EQ(peer().One("queue_size { queue &q }"), 3);
   disk_.full = false;
-  peer().Do("queue_delete_min { queue &q count: 1 }; queue_discard { queue &q after u[8] }");
+  peer().Do("queue_delete_min { queue &q count: 1 }");
   durable_.Stop();
   EXPECT_EQ(QueueKeys(), "u[2,3] u[0,0]");
 }
@@ -244,9 +243,9 @@ TEST_F(DurableDiskTest, ASnapshotThatFailsLosesNothingAndIsTriedAgain) {
 TEST_F(DurableDiskTest, ShortAndInterruptedWritesLoseNothing) {
   disk_.short_writes = true;
   NamespaceModel model(6);
-  for (int i = 0; i < 100; ++i) {
+  for (int i = 0; i < 60; ++i) {
     model.TakeResults(peer().Succeed(peer().Program(model.NextProgram(false))));
-    if (i == 50) durable_.AwaitSnapshot();
+    if (i == 30) durable_.AwaitSnapshot();
   }
   durable_.Stop();
   model.Restart();

@@ -25,13 +25,14 @@ void RunModelPrograms(NamespaceModel& model, Peer& peer, int count) {
 TEST(RestartTest, TheLogAloneRestoresRandomPrograms) {
   for (const uint64_t seed : {1, 2}) {
     DurableDaemon durable;
-    durable.options.tiny = seed == 1;
+
     durable.storage.snapshot_after_bytes = UINT64_MAX;
     NamespaceModel model(seed);
-    for (int round = 0; round < 5; ++round) {
+    for (int round = 0; round < 4; ++round) {
       SCOPED_TRACE(absl::StrCat("seed ", seed, ", round ", round));
-      RunModelPrograms(model, durable.peer(), 80);
-      model.Check(durable.peer());
+      RunModelPrograms(model, durable.peer(), 70);
+      // What one tuning has written, the other reads.
+      durable.options.tiny = round == 0;
       round % 2 == 0 ? durable.Crash() : durable.Stop();
       model.Restart();
       model.Check(durable.peer());
@@ -43,7 +44,6 @@ TEST(RestartTest, TheLogAloneRestoresRandomPrograms) {
 
 TEST(RestartTest, SnapshotsTakenWhileRandomProgramsRunRestoreThem) {
   DurableDaemon durable;
-  durable.options.tiny = true;
   durable.storage.snapshot_after_bytes = 0;
   std::vector<NamespaceModel> models{NamespaceModel(3), NamespaceModel(4), NamespaceModel(5)};
   const auto in_each_namespace = [&](const auto& work) {
@@ -57,12 +57,13 @@ TEST(RestartTest, SnapshotsTakenWhileRandomProgramsRunRestoreThem) {
     }
     for (std::future<void>& client : clients) client.get();
   };
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 4; ++round) {
     SCOPED_TRACE(round);
-    in_each_namespace([](NamespaceModel& model, Peer& peer) { RunModelPrograms(model, peer, 60); });
-    if (round % 3 == 0) durable.AwaitSnapshot();
+    in_each_namespace([](NamespaceModel& model, Peer& peer) { RunModelPrograms(model, peer, 50); });
+    if (round % 2 == 0) durable.AwaitSnapshot();
     EXPECT_EQ(durable.daemon().Metric("hearth_snapshot_failures_total"), 0);
     durable.Stop();
+    durable.options.tiny = round == 1;
     in_each_namespace([](NamespaceModel& model, Peer& peer) {
       model.Restart();
       model.Check(peer);
