@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "server/engine/value.h"
+#include "tests/client/cli/process.h"
 #include "tests/server/endless_build.h"
 #include "tests/server/same_host/ring_peer.h"
 
@@ -315,6 +316,32 @@ TEST(BufferTest, AChangeWhoseOperandsAreRewrittenLeavesASoundStructure) {
     ASSERT_TRUE(std::ranges::all_of(taken, [](double key) { return std::fmod(key, 2) == 0; }));
     ASSERT_TRUE(std::ranges::is_sorted(taken));
   }
+}
+
+TEST(BufferTest, TheLogHoldsTheValuesThatARewrittenChangeApplied) {
+  const client_test::TemporaryFolder folder;
+  const testing::DaemonOptions options = OnUnixSocket({.data_directory = folder.path() / "data"});
+  const std::string look =
+      "queue_peek { queue &q count: 100000 }; vector_read { slice { vector &v } }";
+  std::vector<uint64_t> applied;
+  {
+    const TestDaemon daemon(options);
+    RingPeer peer(daemon);
+    peer.Run(kMakeNamedQueue, "q");
+    peer.Run("vector_create { type: ELEMENT_TYPE_U64 length: $0 }; bind { name: 'v' structure @0 }",
+             kBulkRows);
+    const SharedBytes keys(peer, 8 * kBulkRows);
+    const Rewriter rewriter(keys.as(), [](uint64_t draw) { return draw; });
+    for (const uint64_t rows : {kBulkRows, uint64_t{100}, kBulkRows, kBulkRows}) {
+      ASSERT_EQ(Verdict(peer.Execute(peer.Program(
+                    "queue_insert { queue &q keys $0 }; vector_write { vector &v values $0 }",
+                    keys.Slice("U64", rows)))),
+                "OK");
+    }
+    applied = peer.grpc().Do(look);
+  }
+  const TestDaemon daemon(options);
+  EXPECT_TRUE(Peer(daemon).Do(look) == applied);
 }
 
 TEST(BufferTest, BuffersAndRingsCountAgainstQuotasAndLimits) {

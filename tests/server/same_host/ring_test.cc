@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "server/daemon.h"
+#include "tests/client/cli/process.h"
 #include "tests/server/same_host/ring_peer.h"
 
 namespace hearth::server_test {
@@ -135,6 +136,30 @@ TEST(RingTest, ProgramsOfManyClientsMergeIntoJobs) {
   EXPECT_EQ(sizes, expected);
   EXPECT_EQ(daemon.Metric("hearth_merged_requests_sum"), expected.size());
   EXPECT_LT(daemon.Metric("hearth_merged_requests_count"), expected.size() / 2);
+}
+
+// They wait for the log on one poller's thread, and so must not keep each other from reaching it.
+TEST(RingTest, ProgramsInFlightShareTheLogsSyncs) {
+  const client_test::TemporaryFolder folder;
+  const testing::DaemonOptions options = OnUnixSocket({.data_directory = folder.path() / "data"});
+  {
+    const TestDaemon daemon(options);
+    Peer peer(daemon);
+    peer.Do(kMakeNamedQueue, "q");
+    const BareRing ring(daemon.address(), peer.lease());
+    const double before = daemon.Metric("hearth_log_syncs_total");
+    for (uint32_t slot = 0; slot < same_host::kSlots; ++slot) {
+      ring.Post(slot, peer.Program("sequence: $0; queue_insert { queue &q keys u[$0] }", slot + 1)
+                          .SerializeAsString());
+    }
+    ring.Wake();
+    for (uint32_t slot = 0; slot < same_host::kSlots; ++slot) {
+      ASSERT_EQ(Verdict(ring.AwaitReply(slot)), "OK");
+    }
+    EXPECT_LT(daemon.Metric("hearth_log_syncs_total") - before, same_host::kSlots);
+  }
+  const TestDaemon daemon(options);
+  EXPECT_EQ(RingPeer(daemon).Run("queue_size { queue &q }"), "u[64] u[0]");
 }
 
 TEST(RingTest, RepliesOfEverySizeNearAPiecesEndComeWhole) {
