@@ -43,7 +43,7 @@ uint64_t Pipeline(const Client& client, const CrowdMember& member, Make make, Ch
       calls.push_back(client.Start(std::move(program)));
     }
     if (calls.empty()) return ended;
-    check(std::move(calls.front()).Wait(), ended++);
+    check(calls.front().Wait(), ended++);
     calls.pop_front();
   }
 }
