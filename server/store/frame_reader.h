@@ -27,6 +27,7 @@ class FrameReader {
   uint64_t next_number() const { return next_number_; }
 
   // What Next last found, where it starts, and where the bytes that were read of it end.
+  // After kBadHeader, the payload is that header's bytes.
   const FrameHeader& frame() const { return frame_; }
   std::string_view payload() const { return payload_; }
   uint64_t offset() const { return offset_; }

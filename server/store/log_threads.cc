@@ -211,7 +211,8 @@ absl::Status LogWriter::StopOnFailure(std::unique_lock<std::mutex>& lock,
   if (!std::exchange(broken_, true)) {
     lock.unlock();
     LogFailure(Severity::kError, "log_failed", status);
-    if (!options_.on_fatal) std::_Exit(3);
+    FlushLog();
+    if (!options_.on_fatal) std::_Exit(kFatalStatus);
     options_.on_fatal(status);
     lock.lock();
     failure_ = absl::UnavailableError("the log can no longer be written");
