@@ -13,4 +13,5 @@ add_dependencies(hearth_tests hearth hearthd)
 
 add_subdirectory(client)
 add_subdirectory(examples)
+add_subdirectory(fuzz)
 add_subdirectory(linearizability)

@@ -76,7 +76,9 @@ absl::StatusOr<FileHeader> DecodeFileHeader(std::string_view bytes, FileKind exp
         "format version ", version, " is newer than this release reads (", kFormatVersion, ")"));
   }
   const FileHeader header{Get<FileKind>(bytes, 12), Get<uint64_t>(bytes, 16)};
-  if (version == 0 || header.first_number == 0 || !MatchesChecksum(bytes, 0)) {
+  // The numbers that follow must never wrap round.
+  const bool in_range = header.first_number > 0 && header.first_number <= INT64_MAX;
+  if (version == 0 || !in_range || !MatchesChecksum(bytes, 0)) {
     return absl::DataLossError("the header is damaged");
   }
   if (header.kind != expected) {

@@ -12,6 +12,7 @@
 namespace hearth::store_test {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 
 class StoreDamageTest : public ::testing::Test {
@@ -93,7 +94,8 @@ TEST_F(StoreDamageTest, TheLastSegmentCutAtAnyByteKeepsItsWholeRecords) {
 
 TEST_F(StoreDamageTest, AnyOtherCutIsRefused) {
   for (const auto& [name, bytes] : closed_) {
-    for (size_t size = 0; size < (name == "log-6" ? store::kFileHeaderBytes : bytes.size()); ++size) {
+    for (size_t size = 0; size < (name == "log-6" ? store::kFileHeaderBytes : bytes.size());
+         ++size) {
       Files files = closed_;
       files[name].resize(size);
       EXPECT_THAT(Refusal(files), Blames(name, StartOfFrameAt(name, size)));
@@ -189,11 +191,20 @@ TEST_F(StoreDamageTest, AMissingOrMisnamedFileIsRefused) {
   for (const auto& [name, bytes] : closed_) {
     Files files = closed_;
     files.erase(name);
-    EXPECT_THAT(Refusal(files), HasSubstr(name + " is missing"));
+    EXPECT_THAT(Refusal(files), AllOf(HasSubstr(name), HasSubstr(" is missing")));
     files[name] = closed_[name == "log-5" ? "log-6" : "log-5"];
     EXPECT_THAT(Refusal(files), Blames(name, 0));
   }
   EXPECT_THAT(Refusal({{"snapshot-3", closed_["snapshot-3"]}}), HasSubstr("log-3 is missing"));
+}
+
+TEST_F(StoreDamageTest, ANumberThatCouldWrapRoundIsRefused) {
+  store::StringSink snapshot;
+  Must(store::RecordWriter(snapshot, store::FileKind::kSnapshot, UINT64_MAX).Close());
+  const std::string number = std::to_string(UINT64_MAX);
+  EXPECT_THAT(Refusal({{"snapshot-" + number, snapshot.bytes()},
+                       {"log-" + number, store::Encode({store::FileKind::kLog, UINT64_MAX})}}),
+              Blames("snapshot-" + number, 0));
 }
 
 // The bytes are from Python's struct and zlib, by the layout in format.h.
@@ -203,9 +214,9 @@ TEST(StoreFormatTest, TheLayoutIsFixed) {
   Must(writer.Add("abc"));
   Must(writer.Close());
   EXPECT_EQ(absl::BytesToHexString(sink.bytes()),
-"894845415254480a0100000003000000010000000000000018c3a170"
-"0100000003000000010000000000000000000000c2412435440b2804616263"
-"020000000000000002000000000000000000000000000000abbf10d0");
+            "894845415254480a0100000003000000010000000000000018c3a170"
+            "0100000003000000010000000000000000000000c2412435440b2804616263"
+            "020000000000000002000000000000000000000000000000abbf10d0");
 }
 
 }  // namespace

@@ -42,12 +42,13 @@ class Workload {
     for (int run = 0; run < 2; ++run) {
       fatal_ = false;
       auto history = History::Open(
-          folder_.path(), {.sync = policy_,
-                           .sync_interval = std::chrono::hours(1),
-                           .chunk_bytes = 1000,
-                           .emergency_bytes = 100,
-                           .on_fatal = [&](const absl::Status&) { EXPECT_FALSE(fatal_.exchange(true)); },
-                           .system = &disk_});
+          folder_.path(),
+          {.sync = policy_,
+           .sync_interval = std::chrono::hours(1),
+           .chunk_bytes = 1000,
+           .emergency_bytes = 100,
+           .on_fatal = [&](const absl::Status&) { EXPECT_FALSE(fatal_.exchange(true)); },
+           .system = &disk_});
       if (Note(history.status())) Use(*history);
     }
   }
@@ -132,7 +133,8 @@ TEST_P(StoreFaultTest, AFailureOfAnyCallLosesNothingThatWasPromised) {
   int failures = 0;
   for (int fault = CountCalls(kLongestWrite) - 1; fault >= 0; --fault) {
     for (const auto& [error, lasting] : {std::pair(EIO, false), {ENOSPC, false}, {EIO, true}}) {
-      SCOPED_TRACE(::testing::Message() << "call " << fault << ", error " << error << lasting);
+      SCOPED_TRACE(::testing::Message()
+                   << "call " << fault << ", error " << error << ", lasting " << lasting);
       Workload workload(GetParam());
       workload.disk().longest_write = kLongestWrite;
       workload.disk().before = [fault, error = error, lasting = lasting, calls = 0](Call) mutable {
@@ -191,16 +193,17 @@ class StoreFullTest : public ::testing::TestWithParam<Shortage> {
   }
 
   History Start() {
-    return Must(History::Open(
-        folder_.path(), {.chunk_bytes = 2000,
-                         .emergency_bytes = 500,
-                         .on_fatal = [](const absl::Status& why) { ADD_FAILURE() << why; },
-                         .system = &disk_}));
+    return Must(History::Open(folder_.path(),
+                              {.chunk_bytes = 2000,
+                               .emergency_bytes = 500,
+                               .on_fatal = [](const absl::Status& why) { ADD_FAILURE() << why; },
+                               .system = &disk_}));
   }
 
   static void Fill(History& history, store::Urgency urgency) {
     absl::Status status;
-    for (int i = 0; i < 1000 && status.ok(); ++i) status = history.Commit(std::string(i % 50, 'x'), urgency);
+    for (int i = 0; i < 1000 && status.ok(); ++i)
+      status = history.Commit(std::string(i % 50, 'x'), urgency);
     EXPECT_TRUE(absl::IsResourceExhausted(status)) << status;
   }
 

@@ -83,14 +83,17 @@ class History {
   store::DataDirectory& directory() { return *directory_; }
   store::LogWriter& log() { return directory_->log(); }
 
-  absl::Status Append(const std::string& record, store::Urgency urgency = store::Urgency::kOrdinary) {
-    HEARTH_ASSIGN_OR_RETURN(store::Reservation room, log().Reserve(record.size(), patient, urgency));
+  absl::Status Append(const std::string& record,
+                      store::Urgency urgency = store::Urgency::kOrdinary) {
+    HEARTH_ASSIGN_OR_RETURN(store::Reservation room,
+                            log().Reserve(record.size(), patient, urgency));
     records_.push_back(record);
     EXPECT_EQ(log().Append(std::move(room), record), records_.size());
     return absl::OkStatus();
   }
 
-  absl::Status Commit(const std::string& record, store::Urgency urgency = store::Urgency::kOrdinary) {
+  absl::Status Commit(const std::string& record,
+                      store::Urgency urgency = store::Urgency::kOrdinary) {
     HEARTH_RETURN_IF_ERROR(Append(record, urgency));
     return log().AwaitDurable(records_.size(), patient);
   }

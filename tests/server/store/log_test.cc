@@ -36,7 +36,9 @@ TEST_P(StoreLogTest, KeepsWhatAListWouldThroughSnapshotsAndRestarts) {
       const uint64_t choice = random() % 30;
       if (choice < 2) Must(history.Snapshot());
       if (choice == 2) Must(history.DraftSnapshot());
-      if (choice == 3) { EXPECT_EQ(Must(history.log().Rotate()), model.size() + 1); }
+      if (choice == 3) {
+        EXPECT_EQ(Must(history.log().Rotate()), model.size() + 1);
+      }
       if (choice < 5) continue;
       // Some are empty, and some about as long as a file's buffer.
       model.push_back(Noise(random, choice == 5 ? 262100 + random() % 90 : random() % 9 * 70));
@@ -51,12 +53,13 @@ TEST_P(StoreLogTest, ConcurrentWritersFindTheirRecordsUnderTheirNumbers) {
   const Folder folder;
   ModelDisk disk;
   Records by_number(kWriters * kEach);
-  History history = Must(History::Open(folder.path(), {.sync = GetParam(),
-                                                       .sync_interval = std::chrono::milliseconds(1),
-                                                       .buffer_bytes = 100,
-                                                       .chunk_bytes = 300,
-                                                       .emergency_bytes = 0,
-                                                       .system = &disk}));
+  History history =
+      Must(History::Open(folder.path(), {.sync = GetParam(),
+                                         .sync_interval = std::chrono::milliseconds(1),
+                                         .buffer_bytes = 100,
+                                         .chunk_bytes = 300,
+                                         .emergency_bytes = 0,
+                                         .system = &disk}));
   store::LogWriter& log = history.log();
   std::vector<std::jthread> writers(kWriters);
   for (int writer = 0; writer < kWriters; ++writer) {
@@ -126,9 +129,10 @@ TEST(StoreCommitTest, EverySecondSyncsByItselfAndNoCommitWaitsForIt) {
   const Folder folder;
   ModelDisk disk;
   StalledSync stall(disk);
-  History history = Must(History::Open(folder.path(), {.sync = store::SyncPolicy::kEverySecond,
-                                                       .sync_interval = std::chrono::milliseconds(5),
-                                                       .system = &disk}));
+  History history =
+      Must(History::Open(folder.path(), {.sync = store::SyncPolicy::kEverySecond,
+                                         .sync_interval = std::chrono::milliseconds(5),
+                                         .system = &disk}));
   stall.Arm();
   Must(history.Commit("a"));
   stall.AwaitStall();

@@ -49,7 +49,8 @@ Files ModelDisk::AfterPowerCut(std::mt19937_64& random) const {
     bytes.resize(any().size());
     for (size_t at = 0; at < bytes.size(); at += kSectorBytes) {
       const std::string& version = any();
-      if (at < version.size()) version.copy(&bytes[at], std::min(kSectorBytes, bytes.size() - at), at);
+      if (at < version.size())
+        version.copy(&bytes[at], std::min(kSectorBytes, bytes.size() - at), at);
     }
   }
   return files;
@@ -102,10 +103,11 @@ int ModelDisk::Create(int directory, const char* name) {
 int ModelDisk::Rename(int directory, const char* from, const char* to) {
   if (Fails(Call::kRename) || System::Rename(directory, from, to) != 0) return -1;
   const std::lock_guard lock(mutex_);
-  ChangeNames([node = names_.at(from), from = std::string(from), to = std::string(to)](Names& names) {
-    names.erase(from);
-    names[to] = node;
-  });
+  ChangeNames(
+      [node = names_.at(from), from = std::string(from), to = std::string(to)](Names& names) {
+        names.erase(from);
+        names[to] = node;
+      });
   return 0;
 }
 

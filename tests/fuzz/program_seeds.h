@@ -1,0 +1,106 @@
+// Programs that make and use every kind of structure, in the words of tests/server/program_text.h.
+#pragma once
+
+#include <array>
+
+namespace hearth::fuzz {
+
+// `delivery: 0` is an empty instruction, and numbers from 7000 stand for handles:
+// program_parts.h explains both.
+inline constexpr std::array kSeedPrograms{
+    "vector_create { type: ELEMENT_TYPE_U32 length: 70 }; bind { name: 'a' structure @0 };"
+    "vector_write { vector @0 offset: 2 values U32[5,1,9] }; open { name: 'a' };"
+    "into { buffer: 1 offset_bytes: 64 bytes: 64 } vector_read { slice { vector &a offset: 1 "
+    "length: 4 } };"
+    "vector_write { vector &a values { buffer { buffer: 1 type: ELEMENT_TYPE_U32 length: 9 } } };"
+    "delivery: 0; bind { name: 'b' structure #7000 overwrite: true }; drop { name: 'a' };"
+    "release { handles u[7000] }",
+
+    "queue_create {}; queue_create {}; bind { name: 'a' structure @0 };"
+    "queue_insert { queue @0 keys u[3,1,2,8,8,0] payloads u[7]* };"
+    "queue_insert { queue @1 keys U64[4,9] }; queue_merge { queue @0 source @1 };"
+    "queue_delete_min { queue @0 count: 1 claim_micros: 60000000 };"
+    "queue_delete_min { queue @0 count: 1 claim_micros: 60000000 }; delivery: 0;"
+    "queue_acknowledge { queue &a claim: 7003 keys u[5] }; queue_return { queue &a claim: 7004 };"
+    "queue_peek { queue &a count: 3 }; queue_discard { queue &a after u[7] };"
+    "queue_size { queue #7000 }",
+
+    "atomic: true; queue_create { key_type: ELEMENT_TYPE_F32 greatest_first: true payload_bytes: 4 "
+    "};"
+    "queue_insert { queue @0 keys F32[0.5,-2,7] payloads u[1,2,3] };"
+    "resident queue_delete_min { queue @0 count: 2 up_to d[0] };"
+    "queue_insert { queue @0 keys @2 payloads @2.1 }; bind { name: 'b' structure @0 }",
+
+    "array_create {}; array_empty { array @0 };"
+    "array_update { array @0 versions @1* indices u[1,5,9] values u[7,8,9] follows u[0,1,1] };"
+    "array_remove { array @0 versions @2 indices u[5]* };"
+    "array_write { array @0 version @1 indices u[2,3] values u[4,5] present u[1,0] };"
+    "array_lookup { array @0 versions @3 indices u[1]* }; array_diff { array @0 before @1 after @4 "
+    "};"
+    "bind { name: 'a' structure @0 member @4 }; array_duplicate { array @0 versions @2 };"
+    "array_delete { array @0 versions @3 }; delivery: 0;"
+    "bind { name: 'b' structure #7000 member u[7004] }; array_retain { array #7000 versions "
+    "u[7003] }",
+
+    "array_create {}; array_empty { array @0 };"
+    "array_update { array @0 versions @1* indices u[1,5,9] values u[7,8,7] follows u[1]* };"
+    "array_size { array @0 versions @2 }; array_first { array @0 versions @2 };"
+    "array_last { array @0 versions @2 }; array_next { array @0 versions @2 indices u[1]* };"
+    "array_previous { array @0 versions @2 indices u[9]* };"
+    "array_range { array @0 versions @2 first u[0]* last u[8]* limit: 5 };"
+    "array_find { array @0 versions @2 values u[7]* }",
+
+    "bdd_create { variable_count: 6 }; bdd_variables { manager @0 variables u[0,1,2] };"
+    "bdd_variables { manager @0 variables u[3,4,5] };"
+    "bdd_apply { manager @0 op: BDD_OPERATOR_XOR f @1 g @2 }; bdd_not { manager @0 f @3 };"
+    "bdd_ite { manager @0 f @1 g @4 h @2 }; bdd_exists { manager @0 f @5 variables u[0] };"
+    "bdd_forall { manager @0 f @5 variables u[4] };"
+    "bdd_and_exists { manager @0 f @3 g @5 variables u[1,3] };"
+    "bdd_cofactor { manager @0 f @5 variables u[2] values u[1] };"
+    "bdd_compose { manager @0 f @5 variables u[0,1,2] substitutes @3 };"
+    "bdd_rename { manager @0 f @3 variables u[0,1] targets u[1,0] };"
+    "bdd_equal { manager @0 f @3 g @4 }; bdd_implies { manager @0 f @3 g @5 };"
+    "bdd_release { manager @0 functions @4 }; bdd_collect { manager @0 }; delivery: 0;"
+    "bind { name: 'a' structure #7000 member u[7007] }; bind { name: 'b' structure #7000 member "
+    "u[7013] }",
+
+    "bdd_create { variable_count: 4 }; bdd_build { manager @0 circuit { input_count: 4"
+    " gates: [ 1, 3, 4 ] fanin_counts: [ 2, 2, 3 ] fanins: [ 2, 7, 4, 8, 10, 12, 3 ] outputs: 14 } "
+    "};"
+    "bdd_node_count { manager @0 functions @1 }; bdd_model_count { manager @0 functions @1 };"
+    "bdd_top { manager @0 f @1 }; bdd_support { manager @0 functions @1 };"
+    "bdd_evaluate { manager @0 functions @1 variables u[0,1,2,3] assignments u[0,1,1,0] };"
+    "bdd_pick { manager @0 functions @1 }; bdd_cubes { manager @0 function @1 count: 9 };"
+    "bdd_sample { manager @0 functions @1 count: 3 seed: 1 }; bdd_export { manager @0 functions @1 "
+    "};"
+    "bdd_weighted_count { manager @0 functions @1 variables u[0,1,2,3] false_weights d[0.5]*"
+    " true_weights d[2]* }",
+
+    "bdd_create { variable_count: 4 }; bdd_build { manager @0 cube_list { literal_counts: [ 2, 2 ]"
+    " literals: [ 0, 4, 2, 7 ] cube_counts: 2 cubes: [ 0, 1 ] } };"
+    "bind { name: 'a' structure @0 member @1 }; bdd_constants { manager @0 values u[0,1] };"
+    "bdd_add_variables { manager @0 count: 2 }; bdd_auto_sift { manager @0 enabled: true };"
+    "bdd_set_names { manager @0 variables u[0,2] names: [ 'x', 'y' ] }; bdd_names { manager @0 };"
+    "bdd_set_order { manager @0 variables u[5,2,3,0,1,4] };"
+    "bdd_group { manager @0 variables u[0,1] groups u[1,1] };"
+    "bdd_sift { manager @0 converge: true }; bdd_order { manager @0 }",
+
+    "selection_create { keys u[4,1,3,1,5,9,2] }; bind { name: 'a' structure @0 };"
+    "selection_improve { selection @0 ranks u[3] }; selection_intervals { selection @0 cells "
+    "u[0,6] };"
+    "selection_select { selection @0 ranks u[0,5] }; selection_rank { selection @0 keys u[3] };"
+    "selection_quantiles { selection @0 fractions d[0.5] }",
+
+    "graph_create { vertices: 6 tails u[0,1,2,4] heads u[1,2,0,5] weights u[1,2,3,0] };"
+    "bind { name: 'a' structure @0 }; graph_summary { graph @0 source u[0] };"
+    "graph_distances { graph @0 source u[1] }; graph_paths { graph @0 sources u[0,4] targets "
+    "u[2,1] }",
+
+    "grid_create { width: 3 height: 2 terrain u[1,1,1,1,0,2] }; bind { name: 'a' structure @0 };"
+    "grid_routes { grid @0 starts u[3,0] goals u[2,5] }; grid_explored { grid @0 start u[3] goal "
+    "u[2] }",
+
+    "knapsack_solve { profits u[5,4,3,9] weights u[4,3,2,8] capacity: 9 }",
+};
+
+}  // namespace hearth::fuzz
