@@ -12,6 +12,7 @@
 #include "server/access/tls.h"
 #include "server/engine/engine.h"
 #include "server/rpc/health.h"
+#include "server/rpc/reflection_bound.h"
 #include "server/rpc/service.h"
 #include "server/status_macros.h"
 
@@ -31,8 +32,10 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   // What gRPC buffers, and the threads that it starts, come before any budget of the engine's.
   grpc::ResourceQuota quota;
   quota.Resize(std::max(limits.host_bytes, kBufferedMessages * limits.message_bytes));
-  quota.SetMaxThreads(static_cast<int>(limits.calls + 2 * kBriefCalls + kHealthWatchers));
+  quota.SetMaxThreads(
+      static_cast<int>(limits.calls + 2 * kBriefCalls + kHealthWatchers + kReflectionStreams));
   builder.SetResourceQuota(quota);
+  BoundReflection(builder);
   // Inflating comes before any limit of size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);

@@ -2,6 +2,7 @@
 #include <grpcpp/security/credentials.h>
 
 #include <csignal>
+#include <deque>
 
 #include "absl/strings/str_replace.h"
 #include "server/access/tls.h"
@@ -173,6 +174,33 @@ TEST(ExposureTest, TheDaemonMakesThatCheckFirstUnlessItIsToldInsecure) {
   ExpectRefusal(flags, 2, "other hosts can reach 192.0.2.1:0");
   flags.more.emplace_back("--insecure");
   ExpectRefusal(flags, 2, "absent: No such file");
+}
+
+TEST(OpenStreamsTest, ThoseThatNeedNoTokenAreBoundedAndKeepNoOneOut) {
+  struct Kind {
+    const char* method;
+    const char* request;
+    int most;
+    absl::StatusCode refusal;
+  };
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  for (const Kind& kind :
+       {Kind{"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", "\x3a\x01*", 64,
+             absl::StatusCode::kCancelled},
+        Kind{"/grpc.health.v1.Health/Watch", "", 256, absl::StatusCode::kResourceExhausted}}) {
+    std::deque<Call> streams;
+    const auto open = [&] {
+      streams.emplace_back(peer, kind.method).Send(std::string(kind.request));
+      return streams.back().Receive().status();
+    };
+    for (int i = 0; i < kind.most; ++i) ASSERT_EQ(open(), absl::OkStatus()) << kind.method;
+    EXPECT_EQ(open().code(), kind.refusal) << kind.method;
+    EXPECT_EQ(peer.Try("queue_create {}"), "OK");
+    streams.pop_front();
+    EXPECT_TRUE(Eventually([&] { return open().ok(); })) << kind.method;
+  }
+  EXPECT_TRUE(absl::IsUnimplemented(peer.Unary("/no.Such/Method", "").status()));
 }
 
 // By default gRPC's server hangs up at the fourth ping in five minutes. Its client sends one a
