@@ -144,6 +144,11 @@ void LogDraft::AddResult(uint32_t instruction, bool packed, std::span<const Valu
   stored.set_instruction(instruction);
   stored.set_result(result.SerializeAsString());
   record_.Add(stored);
+  // It outlives the draft, and takes over a part of its charge. If another program takes that in
+  // between, the budget is spent, and lets in no more receipts.
+  const uint64_t bytes = std::min<uint64_t>(stored.result().size(), host_memory_.amount());
+  host_memory_.Refund(bytes);
+  static_cast<void>(receipt->charge.emplace(services_.host_memory).Add(bytes));
   receipts_.push_back(std::move(receipt));
 }
 

@@ -16,12 +16,15 @@
 #include "absl/status/status.h"
 #include "hearth/v1/program.pb.h"
 #include "server/device/waiter.h"
+#include "server/engine/budget.h"
 #include "server/images/records.h"
 
 namespace hearth::server {
 
 struct Receipt {
   records::Receipt stored;
+  // Of its namespace's host memory, unless it is from an earlier start.
+  std::optional<Charge> charge;
 };
 
 namespace durable {

@@ -73,6 +73,24 @@ TEST(DurableRetryTest, OnlyRepliesThatMayNotHaveArrivedAreKept) {
   }
 }
 
+TEST(DurableRetryTest, AResidentResultCountsAsHostMemoryUntilItsReplyIsAcknowledged) {
+  DurableDaemon durable;
+  durable.peer().Do(kMakeRetryQueue);
+  durable.peer().Do(
+      "vector_create { type: ELEMENT_TYPE_U64 length: 2000 };"
+      "queue_insert { queue &q keys { vector { vector @0 } } }");
+  const v1::Program program =
+      durable.peer().Program("sequence: 1; resident queue_delete_min { queue &q count: 2001 }");
+  durable.peer().Succeed(program);
+  const auto host_bytes = [&] { return durable.daemon().Metric("hearth_host_memory_bytes"); };
+  EXPECT_GT(host_bytes(), 32'000);
+  const DirectoryFiles files = ReadFiles(durable.path());
+  durable.peer().Do("sequence: 2 received_through: 1; queue_size { queue &q }");
+  EXPECT_TRUE(Eventually([&] { return host_bytes() < 32'000; }));
+  durable.SetFiles(files);
+  EXPECT_THAT(Show(durable.peer().Execute(program)), ::testing::EndsWith(",0,0,6]"));
+}
+
 // What a crash leaves of a program on three structures, wherever it cuts the log.
 std::set<std::string> StatesAfterEveryCut(bool atomic) {
   DurableDaemon durable;
