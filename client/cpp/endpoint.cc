@@ -152,7 +152,7 @@ absl::Status Endpoint::OutOfReach(const std::string& cause) const {
 // gRPC tells a handshake's failure only in words, and a peer that refuses one just hangs up.
 std::string Endpoint::WhyNotConnected(const std::string& message) const {
   const auto says = [&](const char* words) { return absl::StrContains(message, words); };
-  if (options_.tls && (says("Empty update") || says("secure client channel"))) {
+  if (options_.tls && (says("empty address list") || says("secure client channel"))) {
     return "the TLS files are damaged, or the key is not the certificate's";
   }
   if (!says("last error: ")) return message;

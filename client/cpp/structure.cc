@@ -18,6 +18,13 @@ std::string Describe(StructureKind kind, ElementType type) {
   return text;
 }
 
+// Handles that were made before the newest lease went with their own. Finding that out from the
+// daemon would take a round trip for each.
+void ReleaseUnlessLost(internal::Session& session, const internal::Lease& newest_when_made,
+                       internal::ReleaseQueue::Entry entry) {
+  if (&session.lease() == &newest_when_made) session.Release(std::move(entry));
+}
+
 }  // namespace
 
 class Structure::Owner {
@@ -25,13 +32,14 @@ class Structure::Owner {
   Owner(Client client, Handle handle) : client_(std::move(client)), handle_(handle) {}
   Owner(const Owner&) = delete;
   Owner& operator=(const Owner&) = delete;
-  ~Owner() { client_.session_->Release({.handles = {handle_}}); }
+  ~Owner() { ReleaseUnlessLost(*client_.session_, lease_, {.handles = {handle_}}); }
 
   const Client& client() const { return client_; }
   Handle handle() const { return handle_; }
 
  private:
   Client client_;
+  const internal::Lease& lease_ = client_.session_->lease();
   Handle handle_;
 };
 
@@ -93,7 +101,8 @@ class Members::Owner {
   Owner& operator=(const Owner&) = delete;
   // This runs before `structure_` goes, so members are always queued ahead of their structure.
   ~Owner() {
-    structure_.client().session_->Release({kind_, structure_.handle(), std::move(handles_)});
+    ReleaseUnlessLost(*structure_.client().session_, lease_,
+                      {kind_, structure_.handle(), std::move(handles_)});
   }
 
   const Structure& structure() const { return structure_; }
@@ -101,6 +110,7 @@ class Members::Owner {
 
  private:
   Structure structure_;
+  const internal::Lease& lease_ = structure_.client().session_->lease();
   StructureKind kind_;
   std::vector<Handle> handles_;
 };

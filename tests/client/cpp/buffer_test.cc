@@ -85,6 +85,28 @@ TEST_F(ClientBufferTest, ALongResultIsReadWhereTheDaemonWroteIt) {
   EXPECT_EQ(std::ranges::count(Must(results.View<uint64_t>(read)), 0), 50'000);
 }
 
+TEST_F(ClientBufferTest, ALookupOfManyPagesIsOneProgramInTheSameMemoryEachTime) {
+  const Client own = Connect({.page_bytes = 1000});
+  const Array array = Must(Array::Create(own));
+  const Versions empty = Must(array.Empty());
+  const Versions version = Must(array.Update(empty, 7, 70));
+  const Buffer<uint32_t> indices = Must(own.NewBuffer<uint32_t>(50'000));
+  std::iota(indices.begin(), indices.end(), 0);
+  const uint64_t programs = ActivityOf(client).programs;
+  std::vector<const uint64_t*> places;
+  while (places.size() < 2) {
+    Program program;
+    const ResultRef found = program.ArrayLookup(array, version, indices).values;
+    const Results results = own.Run(program);
+    const auto values = Must(results.View<uint64_t>(found));
+    EXPECT_EQ(values.at(7), 70);
+    EXPECT_EQ(std::ranges::count(values, 0), 49'999);
+    places.push_back(values.data());
+  }
+  EXPECT_EQ(places[0], places[1]);
+  EXPECT_EQ(ActivityOf(client).programs, programs + 2);
+}
+
 TEST_F(ClientBufferTest, AResultThatTurnsOutShortHoldsNoBuffer) {
   const auto queue = Must(Queue<>::Create(client));
   Program program;

@@ -47,6 +47,19 @@ TEST(ClientRestartTest, AClientGoesOnWithANewLeaseAndItsOldHandlesAreStale) {
   }
 }
 
+TEST(ClientRestartTest, ObjectsOfALostLeaseGoWithoutAWordToTheDaemon) {
+  DaemonProcess daemon;
+  const Client client = ConnectPatiently(daemon.address());
+  Versions old = Must(Must(Array::Create(client)).Empty());
+  daemon.Stop(SIGKILL);
+  daemon.Start();
+  const auto fresh = Must(Queue<>::Create(client));
+  const uint64_t programs = ActivityOf(client).programs;
+  old = {};
+  Must(client.FlushReleases());
+  EXPECT_EQ(ActivityOf(client).programs, programs);
+}
+
 TEST(ClientRestartTest, AnIdleClientOpensItsNewLeaseAndRingUnasked) {
   DaemonProcess daemon;
   const Client idle =
