@@ -26,6 +26,11 @@ std::string FramedFile(server::store::FileKind kind, const std::string& record) 
   return sink.bytes();
 }
 
+TEST_F(SavedFileTest, AFileOfTheFirstFormatLoads) {
+  Output("load " + (testing::SourcePath() / "tests/data/format-1.hearth").string());
+  ExpectEveryStructure(client);
+}
+
 TEST_F(SavedFileTest, ANameThatExistsStopsTheWholeLoadUnlessItIsOverwritten) {
   MakeEveryStructure(client);
   Output("save " + file);
@@ -55,7 +60,7 @@ TEST_F(SavedFileTest, AFileThatIsCutOrDamagedAnywhereIsRefusedWithAnOffset) {
   for (size_t place = 1; place < sound.size(); place += 1 + random() % 40) {
     std::string damaged = sound;
     damaged[place] ^= 1 << random() % 8;
-    EXPECT_THAT(load(damaged).message(), ContainsRegex("offset [0-9]+: ")) << place;
+    EXPECT_THAT(std::string(load(damaged).message()), ContainsRegex("offset [0-9]+: ")) << place;
     EXPECT_THAT(load(sound.substr(0, place)).message(), HasSubstr("cut short")) << place;
   }
   WriteFile(file, sound.substr(0, sound.size() - 1));

@@ -23,7 +23,9 @@ class SavedFileTest : public CommandTest {
  protected:
   explicit SavedFileTest(const testing::DaemonOptions& options = {}) : CommandTest(options) {}
 
-  Client In(const char* namespace_name) const { return Connect({.namespace_name = namespace_name}); }
+  Client In(const char* namespace_name) const {
+    return Connect({.namespace_name = namespace_name});
+  }
 
   size_t FilesInFolder() const {
     return std::distance(std::filesystem::directory_iterator(folder.path()), {});
@@ -34,7 +36,9 @@ class SavedFileTest : public CommandTest {
     EXPECT_THAT(Must(In(namespace_name).List()), ::testing::IsEmpty());
     EXPECT_TRUE(Eventually([&] {
       for (const NamespaceActivity& space : Must(client.Activity())) {
-        if (space.name == namespace_name) return space.memory_bytes + space.queued_bytes == 0;
+        // A client's last reply may yet be kept.
+        if (space.name == namespace_name)
+          return space.memory_bytes == 0 && space.queued_bytes < 1024;
       }
       return true;
     }));

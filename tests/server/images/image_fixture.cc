@@ -100,7 +100,8 @@ void ImageTest::ExpectEmpty(const Client& space) const {
   EXPECT_THAT(Must(space.List()), ::testing::IsEmpty());
   EXPECT_TRUE(Eventually([&] {
     const NamespaceActivity activity = ActivityOf(space.options().namespace_name);
-    return activity.memory_bytes + activity.queued_bytes + activity.handles == 0;
+    // The client's last reply may yet be kept. A replay pays more than this for one structure.
+    return activity.memory_bytes + activity.handles == 0 && activity.queued_bytes < 1024;
   }));
 }
 

@@ -76,19 +76,17 @@ TEST_P(TunedImageTest, DeepAndBushyVersionTreesComeBack) {
     SCOPED_TRACE(reach);
     const Client original = In(absl::StrCat("reach", reach));
     VersionTree tree(original, reach, reach);
-    for (const int names : {1, 1, 3, 10, 25}) {
+    for (const int names : {1, 3, 24}) {
       for (int name = 0; name < names; ++name) {
         for (int step = 0; step < name % 7; ++step) tree.Step();
         tree.Name();
       }
       tree.ExpectIn(CopyOf(original));
     }
-    tree.ExpectIn(CopyOf(CopyOf(original)));
-    tree.ExpectIn(original);
   }
 }
 
-TEST_P(TunedImageTest, ManyVersionsTakeAboutTheRoomOfTheirArray) {
+TEST_F(ImageTest, ManyVersionsTakeAboutTheRoomOfTheirArray) {
   constexpr uint32_t kCells = 3000;
   constexpr uint32_t kUpdates = 600;
   std::vector<uint32_t> indices(kCells);

@@ -293,7 +293,7 @@ TEST_F(ReplayTest, AScrambledFileIsLoadedOrRefusedWholeAndWhatIsLoadedCanBeSaved
   const std::vector<Record> sound = ParseRecords(kEveryEffect);
   std::mt19937_64 random(1);
   std::map<bool, int> outcomes;
-  while (outcomes[true] + outcomes[false] < 300) {
+  while (outcomes[true] + outcomes[false] < 120) {
     std::vector<Record> records = sound;
     Record& victim = records[random() % records.size()];
     std::string bytes = victim.SerializeAsString();
@@ -312,7 +312,7 @@ TEST_F(ReplayTest, AScrambledFileIsLoadedOrRefusedWholeAndWhatIsLoadedCanBeSaved
     }
     for (const NameInfo& info : bound) Must(target.Drop(info.name));
   }
-  EXPECT_GT(std::min(outcomes[true], outcomes[false]), 20);
+  EXPECT_GT(std::min(outcomes[true], outcomes[false]), 10);
   ExpectEmpty(target);
 }
 

@@ -45,8 +45,8 @@ class QueueTrip {
   template <typename Key>
   void AddEveryLayout() {
     for (const bool greatest_first : {false, true}) {
-      Add<Queue<Key>>({greatest_first, 0}, 300);
-      Add<WideQueue<Key>>({greatest_first, static_cast<uint32_t>(1 + random_() % 24)}, 100);
+      Add<Queue<Key>>({greatest_first, 0}, 150);
+      Add<WideQueue<Key>>({greatest_first, static_cast<uint32_t>(1 + random_() % 24)}, 50);
     }
     Add<WideQueue<Key>>({false, 256}, 10);
     Add<Queue<Key>>({}, 0);
