@@ -73,7 +73,8 @@ TEST_F(SavedFileTest, ASaveThatFailsLeavesTheOldFileAndNoOther) {
   BindNoise(client, "noise", 2);
   WriteFile(file, "old");
   const Outcome outcome =
-      Process("/bin/sh", {"-c", R"(ulimit -f 100; exec "$0" save "$1")", program, file}, environment)
+      Process("/bin/sh", {"-c", R"(ulimit -f 100; exec "$0" save "$1")", program, file},
+              environment)
           .Wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, AllOf(HasSubstr(file), HasSubstr("too large")));
@@ -86,14 +87,15 @@ TEST_F(SavedFileTest, ASaveThatFailsLeavesTheOldFileAndNoOther) {
 TEST_F(SavedFileTest, ATerminalIsNoFile) {
   for (const char* line : {"save -", "load -"}) {
     Terminal terminal;
-    Process process(program, Words(line), environment, "", terminal.path(), TerminalUse::kEverything);
+    Process process(program, Words(line), environment, "", terminal.path(),
+                    TerminalUse::kEverything);
     EXPECT_EQ(process.Wait().status, 2);
     EXPECT_TRUE(terminal.Shows("is a terminal"));
   }
 }
 
 TEST(SaveToRealDaemonTest, StalledCallsHoldUpNeitherOtherClientsNorTheDaemonsEnd) {
-  DaemonProcess daemon;
+  DaemonProcess daemon({"--drain", "1"});
   const TemporaryFolder folder;
   const std::string pipe = folder.path() / "pipe";
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
