@@ -25,8 +25,8 @@ inline constexpr std::array kSeedPrograms{
     "queue_peek { queue &a count: 3 }; queue_discard { queue &a after u[7] };"
     "queue_size { queue #7000 }",
 
-    "atomic: true; queue_create { key_type: ELEMENT_TYPE_F32 greatest_first: true payload_bytes: 4 "
-    "};"
+    "atomic: true;"
+    "queue_create { key_type: ELEMENT_TYPE_F32 greatest_first: true payload_bytes: 1 };"
     "queue_insert { queue @0 keys F32[0.5,-2,7] payloads u[1,2,3] };"
     "resident queue_delete_min { queue @0 count: 2 up_to d[0] };"
     "queue_insert { queue @0 keys @2 payloads @2.1 }; bind { name: 'b' structure @0 }",
