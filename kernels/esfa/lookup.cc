@@ -17,21 +17,29 @@ HEARTH_FN Step LookupStep(Team team, Frame frame) {
   const ExposedColumn<uint32_t> indices(frame, 1);
   const Span<uint64_t> values = frame.output<uint64_t>(0);
   const Span<uint8_t> found = frame.output<uint8_t>(1);
-  const auto look_up = [&](Index row, Searcher search) {
-    const uint32_t index = indices.Read(row);
+  struct Asked {
+    uint64_t handle;
+    uint32_t index;
+  };
+  const auto read = [&](Index row) { return Asked{versions.Read(row), indices.Read(row)}; };
+  const auto look_up = [&](Index row, Asked asked, Searcher search) {
     Version version = kEmptyVersion;
-    if (!handles.Find(versions.Read(row), version))
-      return frame.Reject(Error::kStaleHandle, 0, row);
-    const Content content = tiers.Read(version, index, search);
+    if (!handles.Find(asked.handle, version)) return frame.Reject(Error::kStaleHandle, 0, row);
+    const Content content = tiers.Read(version, asked.index, search);
     values[row] = content.value;
     found[row] = content.present ? 1 : 0;
   };
   return ChunkedPass(
       team, frame, {rows, kReadWeight}, 1,
       [&](Index begin, Index end) {
-        ForEachSearch(
-            team, end - begin, [&](Index i, Searcher search) { look_up(begin + i, search); },
-            IsExposed(frame, 0) || IsExposed(frame, 1));
+        if (IsExposed(frame, 0) || IsExposed(frame, 1)) {
+          return ForEachReadAhead(team, begin, end, read, [&](Index row, Asked asked) {
+            look_up(row, asked, Searcher{false});
+          });
+        }
+        ForEachSearch(team, end - begin, [&](Index i, Searcher search) {
+          look_up(begin + i, read(begin + i), search);
+        });
       },
       [&] {
         frame.SetLength(0, rows);

@@ -66,6 +66,14 @@ class Charge {
     return true;
   }
 
+  // Moves part of it to a charge of its own.
+  Charge Split(uint64_t amount) {
+    Charge part(*budget_);
+    part.amount_ = amount;
+    amount_ -= amount;
+    return part;
+  }
+
   void Refund(uint64_t amount) {
     if (amount == 0) return;
     budget_->Return(amount);

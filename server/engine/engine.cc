@@ -66,14 +66,18 @@ std::shared_ptr<const Reply> Engine::ExecuteOnce(const v1::Program& program, con
   Watch watch(program, origin, lease, phase_, waiting_deletes_);
   if (program.sequence() == 0) return Run(program, origin, lease, watch, nullptr);
   ReplyLog& replies = lease.replies();
-  const auto admission = replies.Admit(program.sequence());
-  if (!admission.ok()) return Refuse(admission.status());
-  if (!admission->first) {
-    watch.Shadow(*admission->entry);
+  auto admission = replies.Admit(program.sequence());
+  while (admission.ok() && !admission->first) {
+    watch.Shadow(admission->entry.get());
     if (auto reply = replies.AwaitReply(*admission->entry, watch)) return reply;
-    return Refuse(Error(v1::REASON_OUTCOME_UNKNOWN, "the first attempt was still running when ",
-                        watch.Why().message()));
+    if (!watch.Why().ok()) {
+      return Refuse(Error(v1::REASON_OUTCOME_UNKNOWN, "the first attempt was still running when ",
+                          watch.Why().message()));
+    }
+    watch.Shadow(nullptr);
+    admission = replies.Admit(program.sequence());
   }
+  if (!admission.ok()) return Refuse(admission.status());
   watch.Follow(*admission->entry);
   auto reply = Run(program, origin, lease, watch, admission->entry.get());
   replies.Finish(program.sequence(), *admission->entry, reply);
@@ -112,6 +116,12 @@ absl::Status Engine::Attend(const Origin& origin, const char* operation,
   absl::Status status = work(execution);
   execution.AwaitDurable();
   return status;
+}
+
+void Engine::IfServing(absl::FunctionRef<void()> work) {
+  ++running_;
+  if (phase_ == Phase::kServing) work();
+  --running_;
 }
 
 absl::Status Engine::CheckServing() const {

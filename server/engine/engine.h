@@ -36,6 +36,12 @@ class Engine {
   absl::Status Attend(const Origin& origin, const char* operation,
                       absl::FunctionRef<absl::Status(Execution&)> work);
 
+  // These two are for a SingleBatch. The first renews the lease, and a drain waits for the second.
+  absl::StatusOr<std::shared_ptr<Lease>> UseLease(Tenant& tenant, uint64_t lease) {
+    return leases_.Use(tenant, lease);
+  }
+  void IfServing(absl::FunctionRef<void()> work);
+
   absl::StatusOr<v1::CancelResponse> Answer(Tenant& tenant, const v1::CancelRequest& request);
   absl::StatusOr<v1::ProgressResponse> Answer(Tenant& tenant, const v1::ProgressRequest& request);
   absl::StatusOr<v1::OpenLeaseResponse> Answer(Tenant& tenant, const v1::OpenLeaseRequest& request);
@@ -63,6 +69,8 @@ class Engine {
   void Drain(Clock::duration grace);
 
   const Limits& limits() const { return options_.limits; }
+  Clock::duration slow_request() const { return options_.slow_request; }
+  Journal* journal() const { return journal_; }
   Catalog& catalog() { return catalog_; }
   Metrics& metrics() { return metrics_; }
   Services ServicesFor(Tenant& tenant);

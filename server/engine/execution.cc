@@ -53,7 +53,7 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   google::protobuf::Arena arena(first_block.data(), first_block.size());
   auto& results = *google::protobuf::Arena::CreateMessage<v1::Results>(&arena);
   const size_t completed = failure_ ? failure_->instruction() : steps_.size();
-  WorkDone work{.instructions = completed};
+  WorkDone work{.programs = 1, .instructions = completed};
   for (size_t i = 0; i < steps_.size(); ++i) {
     Step& step = steps_[i];
     if (i < completed) {
@@ -64,7 +64,7 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
     }
     if (step.handles_paid != 0) lease_.RefundHandles(step.handles_paid);
   }
-  services_.tenant.CountProgram(work);
+  services_.tenant.Count(work);
   if (failure_) {
     services_.metrics.RecordError(failure_->reason());
     *results.mutable_failure() = *std::move(failure_);
@@ -97,7 +97,7 @@ Execution::Outputs Execution::results() const {
 }
 
 absl::Status Execution::Begin(const v1::Instruction& instruction) {
-  const std::optional<size_t> kind = InstructionKind(instruction);
+  const std::optional<size_t> kind = InstructionKind(instruction.operation_case());
   Step& step = steps_.emplace_back(Step{.delivery = instruction.delivery(),
                                         .kind = static_cast<uint16_t>(kind.value_or(0)),
                                         .first_column = columns_.size(),

@@ -32,20 +32,21 @@ std::vector<std::string> InstructionNames() {
   return names;
 }
 
-std::optional<size_t> InstructionKind(const v1::Instruction& instruction) {
+std::optional<size_t> InstructionKind(v1::Instruction::OperationCase operation) {
   for (size_t kind = 0; kind < std::size(kRows); ++kind) {
-    if (kRows[kind].operation == instruction.operation_case()) return kind;
+    if (kRows[kind].operation == operation) return kind;
   }
   return std::nullopt;
 }
 
 bool IsQuery(size_t kind) { return kRows[kind].effect == Effect::kQuery; }
 
-std::string OperationName(const v1::Program& program, uint32_t instruction) {
-  if (std::cmp_greater_equal(instruction, program.instructions_size())) return {};
-  const auto kind = InstructionKind(program.instructions(static_cast<int>(instruction)));
-  return kind ? kRows[*kind].name : "";
+std::optional<size_t> InstructionKind(const v1::Program& program, uint32_t instruction) {
+  if (std::cmp_greater_equal(instruction, program.instructions_size())) return std::nullopt;
+  return InstructionKind(program.instructions(static_cast<int>(instruction)).operation_case());
 }
+
+const char* OperationName(std::optional<size_t> kind) { return kind ? kRows[*kind].name : ""; }
 
 absl::Status IssueInstruction(size_t kind, Execution& execution,
                               const v1::Instruction& instruction) {

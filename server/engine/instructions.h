@@ -102,10 +102,12 @@ HEARTH_INSTRUCTIONS(HEARTH_DECLARE_ISSUE)
 
 std::vector<std::string> InstructionNames();
 // The instruction's place among those names. Absent if it has no operation.
-std::optional<size_t> InstructionKind(const v1::Instruction& instruction);
+std::optional<size_t> InstructionKind(v1::Instruction::OperationCase operation);
 bool IsQuery(size_t kind);
-// The field's name, or nothing if there is no such instruction or it has no operation.
-std::string OperationName(const v1::Program& program, uint32_t instruction);
+// Absent too if there is no such instruction.
+std::optional<size_t> InstructionKind(const v1::Program& program, uint32_t instruction);
+// The field's name, or nothing.
+const char* OperationName(std::optional<size_t> kind);
 absl::Status IssueInstruction(size_t kind, Execution& execution,
                               const v1::Instruction& instruction);
 

@@ -43,7 +43,7 @@ void JobList::Describe(v1::NamespaceActivity& activity) const {
     job.set_instruction(state->instruction);
     job.set_operation(state->operation != nullptr
                           ? state->operation
-                          : OperationName(state->program, job.instruction()));
+                          : OperationName(InstructionKind(state->program, job.instruction())));
     job.set_instructions(state->program.instructions_size());
     job.set_atomic(state->program.atomic());
   }

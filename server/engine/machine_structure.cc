@@ -139,7 +139,9 @@ bool MachineStructure::Work(std::unique_lock<std::mutex>& lock, Runs runs, Waite
         std::remove_if(runs.begin(), runs.end(), [](const Run* run) { return !run->refusal.ok(); }),
         runs.end());
     if (!runs.empty()) {
-      metrics_.RecordJob(runs.size());
+      size_t requests = 0;
+      for (const Run* run : runs) requests += run->requests;
+      metrics_.RecordJob(requests);
       RunAsJob(runs, waiter);
     }
     AfterJob(runs, waiter);

@@ -31,6 +31,19 @@ absl::StatusOr<ReplyLog::Admission> ReplyLog::Admit(uint64_t sequence) {
   return Admission{entry, !std::exchange(entry->begun, true)};
 }
 
+std::shared_ptr<ReplyLog::Entry> ReplyLog::AdmitIfNew(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Entry> entry = EntryFor(sequence).value_or(nullptr);
+  if (entry == nullptr || entry->cancelled || std::exchange(entry->begun, true)) return nullptr;
+  return entry;
+}
+
+void ReplyLog::Withdraw(Entry& entry) {
+  const std::lock_guard lock(mutex_);
+  entry.begun = false;
+  finished_.notify_all();
+}
+
 void ReplyLog::Finish(uint64_t sequence, Entry& entry, std::shared_ptr<const Reply> reply) {
   const std::lock_guard lock(mutex_);
   if (entries_.contains(sequence)) kept_bytes_ += reply->bytes.size();
@@ -40,7 +53,7 @@ void ReplyLog::Finish(uint64_t sequence, Entry& entry, std::shared_ptr<const Rep
 
 std::shared_ptr<const Reply> ReplyLog::AwaitReply(const Entry& entry, Waiter& waiter) {
   std::unique_lock lock(mutex_);
-  Await(lock, finished_, waiter, [&] { return entry.reply != nullptr; });
+  Await(lock, finished_, waiter, [&] { return entry.reply != nullptr || !entry.begun; });
   return entry.reply;
 }
 

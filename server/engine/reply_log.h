@@ -48,7 +48,11 @@ class ReplyLog {
 
   absl::StatusOr<Admission> Admit(uint64_t sequence);
   void Finish(uint64_t sequence, Entry& entry, std::shared_ptr<const Reply> reply);
-  // Null if the waiter stopped first.
+  // Admits a program only if it is to be run at once: else null, and nothing has begun.
+  std::shared_ptr<Entry> AdmitIfNew(uint64_t sequence);
+  // In place of Finish, for a program that has done nothing. It can then be admitted again.
+  void Withdraw(Entry& entry);
+  // Null if the waiter stopped first, or the program was withdrawn.
   std::shared_ptr<const Reply> AwaitReply(const Entry& entry, Waiter& waiter);
 
   void Acknowledge(uint64_t received_through, absl::Span<const uint64_t> awaited);

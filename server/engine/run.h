@@ -66,6 +66,8 @@ struct Run {
   ReplyRoom* reply_room = nullptr;
   // What it adds to a job's image.
   uint64_t image_bytes = 0;
+  // How many programs its calls are of.
+  uint32_t requests = 1;
   // It may take long, so it goes to the device alone, and can be cancelled there.
   bool lengthy = false;
   // Its sender holds the structure's lock, so it does not join the line.

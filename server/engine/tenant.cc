@@ -20,8 +20,8 @@ Tenant::Tenant(Device& device, Budgets& whole)
       handles_(0, whole.handles),
       buffers_(0, whole.buffers) {}
 
-void Tenant::CountProgram(const WorkDone& work) {
-  counts_.Add(kPrograms, 1);
+void Tenant::Count(const WorkDone& work) {
+  counts_.Add(kPrograms, work.programs);
   counts_.Add(kInstructions, work.instructions);
   counts_.Add(kRows, work.rows);
   counts_.Add(kNanos, work.nanos);

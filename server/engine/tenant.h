@@ -31,6 +31,7 @@ struct Budgets {
 };
 
 struct WorkDone {
+  uint64_t programs = 0;
   uint64_t instructions = 0;
   uint64_t rows = 0;
   uint64_t nanos = 0;
@@ -56,13 +57,13 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   void LiftQuota() { Enforce({}); }
   void RestoreQuota() { Enforce(quota_); }
 
-  void CountProgram(const WorkDone& work);
+  void Count(const WorkDone& work);
   v1::NamespaceActivity Describe() const;
 
  private:
   friend class TenantTable;
 
-  enum Count : uint8_t { kPrograms, kInstructions, kRows, kNanos, kCounts };
+  enum Counted : uint8_t { kPrograms, kInstructions, kRows, kNanos, kCounts };
 
   bool HoldsNothing() const;
   void Enforce(const Quota& quota);

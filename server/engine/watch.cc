@@ -21,6 +21,17 @@ absl::Status RecoveringError() {
 
 absl::Status StoppingError() { return Error(v1::REASON_UNAVAILABLE, "the daemon is stopping"); }
 
+void LogSlowRequest(const Tenant& tenant, uint64_t job, Clock::duration taken,
+                    uint64_t instructions, OuterKinds kinds) {
+  Log(Severity::kWarning, "slow_request",
+      {{"namespace", tenant.name()},
+       {"job", job},
+       {"seconds", std::chrono::duration<double>(taken).count()},
+       {"instructions", instructions},
+       {"first_operation", OperationName(kinds.first)},
+       {"last_operation", OperationName(kinds.last)}});
+}
+
 Watch::Watch(const v1::Program& program, const Origin& origin, const Lease& lease,
              const std::atomic<Phase>& phase, Budget& waiting_deletes)
     : origin_(origin),
@@ -43,13 +54,9 @@ void Watch::LogIfSlowerThan(Clock::duration slow) const {
   const Clock::duration taken = Clock::now() - origin_.arrived;
   if (taken < slow || aside_.amount() != 0) return;
   const v1::Program& program = job_.program;
-  Log(Severity::kWarning, "slow_request",
-      {{"namespace", origin_.tenant.name()},
-       {"job", job_id_},
-       {"seconds", std::chrono::duration<double>(taken).count()},
-       {"instructions", static_cast<uint64_t>(program.instructions_size())},
-       {"first_operation", OperationName(program, 0)},
-       {"last_operation", OperationName(program, program.instructions_size() - 1)}});
+  const int count = program.instructions_size();
+  LogSlowRequest(origin_.tenant, job_id_, taken, count,
+                 {InstructionKind(program, 0), InstructionKind(program, count - 1)});
 }
 
 bool Watch::Poll() {

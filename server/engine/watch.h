@@ -16,6 +16,15 @@ enum class Phase : uint8_t { kRecovering, kServing, kDraining, kStopping };
 absl::Status RecoveringError();
 absl::Status StoppingError();
 
+// Those of a program's first and last instructions.
+struct OuterKinds {
+  std::optional<size_t> first;
+  std::optional<size_t> last;
+};
+// `job` is 0 for a program that was never listed.
+void LogSlowRequest(const Tenant& tenant, uint64_t job, Clock::duration taken,
+                    uint64_t instructions, OuterKinds kinds);
+
 class Watch final : public Stopper {
  public:
   Watch(const v1::Program& program, const Origin& origin, const Lease& lease,
@@ -28,7 +37,7 @@ class Watch final : public Stopper {
   void ListAs(const char* operation) { job_.operation = operation; }
   void Follow(ReplyLog::Entry& entry) { entry_ = &entry; }
   // For a retry, which stands aside if the first attempt does.
-  void Shadow(const ReplyLog::Entry& entry) { first_attempt_ = &entry; }
+  void Shadow(const ReplyLog::Entry* entry) { first_attempt_ = entry; }
   // A program that has waited for a queue's entries is as slow as it asked to be.
   void LogIfSlowerThan(Clock::duration slow) const;
 

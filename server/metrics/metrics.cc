@@ -158,7 +158,7 @@ void Metrics::RecordInstruction(size_t opcode, uint64_t elements, uint64_t runni
 }
 
 void Metrics::RecordError(size_t code) { state_->errors[code]->Increment(); }
-void Metrics::RecordJob(size_t runs) { state_->source->tallies().merged.Observe(runs); }
+void Metrics::RecordJob(size_t requests) { state_->source->tallies().merged.Observe(requests); }
 void Metrics::RecordWait(uint64_t nanos) { state_->source->tallies().waiting.Observe(nanos); }
 void Metrics::RecordLeaseExpiry() { state_->expiries->Increment(); }
 void Metrics::RecordClaimExpiry() { state_->claim_expiries->Increment(); }

@@ -39,8 +39,8 @@ class Metrics {
 
   void RecordInstruction(size_t opcode, uint64_t elements, uint64_t running_nanos);
   void RecordError(size_t code);
-  // A job made of `runs` requests' instructions, and how long one of those waited for it.
-  void RecordJob(size_t runs);
+  // A job made of so many requests' instructions, and how long one of those waited for it.
+  void RecordJob(size_t requests);
   void RecordWait(uint64_t nanos);
   void RecordLeaseExpiry();
   void RecordClaimExpiry();

@@ -20,8 +20,12 @@ constexpr int kWokenPerAdvance = 8;
 }  // namespace
 
 struct FiberSet::Runner {
+  void Run() { request ? request->Run(fiber.get()) : task->Run(*fiber); }
+
   std::unique_ptr<Fiber> fiber;
+  // Its work is the request if it has one.
   std::optional<RingRequest> request;
+  FiberTask* task = nullptr;
   // When it began, or was last woken.
   Clock::time_point since;
 };
@@ -29,23 +33,40 @@ struct FiberSet::Runner {
 FiberSet::FiberSet() = default;
 FiberSet::~FiberSet() = default;
 
-bool FiberSet::Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
-                     Clock::time_point now) {
+FiberSet::Runner* FiberSet::SpareRunner() {
   if (spare_.empty()) {
-    if (runners_.size() == kMostFibers) return false;
+    if (runners_.size() == kMostFibers) return nullptr;
     auto added = std::make_unique<Runner>();
-    added->fiber = Fiber::Create([&own = *added] { own.request->Run(own.fiber.get()); });
-    if (added->fiber == nullptr) return false;
+    added->fiber = Fiber::Create([&own = *added] { own.Run(); });
+    if (added->fiber == nullptr) return nullptr;
     spare_.push_back(runners_.emplace_back(std::move(added)).get());
   }
-  Runner& runner = *spare_.back();
-  if (!runner.request.emplace(client, slot, bytes, now).ReadIfQuick()) {
-    runner.request.reset();
-    return false;
-  }
+  return spare_.back();
+}
+
+void FiberSet::Begin(Runner& runner, Clock::time_point now) {
   spare_.pop_back();
   runner.since = now;
   Resume(runner, now);
+}
+
+bool FiberSet::Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
+                     Clock::time_point now) {
+  Runner* const runner = SpareRunner();
+  if (runner == nullptr) return false;
+  if (!runner->request.emplace(client, slot, bytes, now).ReadIfQuick()) {
+    runner->request.reset();
+    return false;
+  }
+  Begin(*runner, now);
+  return true;
+}
+
+bool FiberSet::Start(FiberTask& task, Clock::time_point now) {
+  Runner* const runner = SpareRunner();
+  if (runner == nullptr) return false;
+  runner->task = &task;
+  Begin(*runner, now);
   return true;
 }
 

@@ -10,7 +10,16 @@
 
 namespace hearth::server {
 
+class Fiber;
 class RingClient;
+
+class FiberTask {
+ public:
+  virtual void Run(Fiber& fiber) = 0;
+
+ protected:
+  ~FiberTask() = default;
+};
 
 class FiberSet {
  public:
@@ -26,6 +35,8 @@ class FiberSet {
   // not quick or no fiber can be had.
   bool Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
              Clock::time_point now);
+  // The same for a task, which must last until it has ended.
+  bool Start(FiberTask& task, Clock::time_point now);
   // Resumes those that are due to look again, and a few that have been woken. Returns whether any
   // was woken or has ended.
   bool Advance(Clock::time_point now);
@@ -39,6 +50,9 @@ class FiberSet {
     Clock::time_point look_at;
   };
 
+  // The last of `spare_`, or null if none can be had.
+  Runner* SpareRunner();
+  void Begin(Runner& runner, Clock::time_point now);
   // Returns whether its program has ended.
   bool Resume(Runner& runner, Clock::time_point now);
 

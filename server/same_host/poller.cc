@@ -20,7 +20,8 @@ constexpr auto kLongestPollerNap = std::chrono::milliseconds(1);
 constexpr auto kReviewPeriod = std::chrono::milliseconds(10);
 constexpr auto kRingFallsQuietAfter = std::chrono::milliseconds(100);
 // It then sees to its fibers, and goes on with the next ring.
-constexpr int kPostsPerSweep = 8;
+constexpr int kSinglesPerSweep = 32;
+constexpr int kSinglesPerProgram = 4;
 
 same_host::Vigil PollerVigil(bool pauses_are_short) {
   if (!same_host::Vigil::HasCoresToSpare()) return {.spin = {}, .awake = kPollerSpin};
@@ -55,7 +56,7 @@ void Poller::Run() {
   Clock::time_point now = reviewed_ = Clock::now();
   Clock::time_point last_work = now;
   same_host::Vigil vigil = PollerVigil(false);
-  while (!stopping_ || !fibers_.empty()) {
+  while (!stopping_ || !fibers_.empty() || !lane_.empty()) {
     if (Round(now)) {
       if (now - last_work > kPollerSpin) vigil = PollerVigil(now - last_work < kPollerAwake);
       last_work = Clock::now();
@@ -73,6 +74,7 @@ bool Poller::Round(Clock::time_point now) {
   worked |= fibers_.Advance(now);
   // The latest to be woken goes first, so new programs wait until all have gone.
   if (!fibers_.has_woken()) worked |= Sweep(now);
+  worked |= lane_.Dispatch(now, [&](Posting posting) { RunAlone(std::move(posting)); });
   return worked;
 }
 
@@ -88,29 +90,36 @@ bool Poller::AcceptGiven(Clock::time_point now) {
 
 bool Poller::Sweep(Clock::time_point now) {
   int taken = 0;
-  for (size_t visited = 0; visited < watched_.size() && taken < kPostsPerSweep; ++visited) {
+  for (size_t visited = 0; visited < watched_.size() && taken < kSinglesPerSweep; ++visited) {
     if (++next_ring_ >= watched_.size()) next_ring_ = 0;
     Watched& ring = watched_[next_ring_];
     if (ring.seen == 0) ring.seen = ring.client->ring().Posted();
-    for (int count = 0; count < kPostsPerSweep && ring.seen != 0 && !ring.client->ended();
-         ++count) {
-      Take(ring.client, std::countr_zero(ring.seen), now);
+    for (const int most = taken + kSinglesPerSweep;
+         taken < most && ring.seen != 0 && !ring.client->ended();) {
+      taken += Take(ring.client, std::countr_zero(ring.seen), now);
       ring.seen &= ring.seen - 1;
       ring.last_post = now;
-      ++taken;
     }
   }
   return taken != 0;
 }
 
-void Poller::Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Clock::time_point now) {
+int Poller::Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Clock::time_point now) {
   const SharedRing::Post post = client->ring().Take(slot);
   if (post.kind == SharedRing::Post::Kind::kFault) {
     client->Expel("a post out of turn, or of a wrong length");
   }
-  if (post.kind != SharedRing::Post::Kind::kProgram) return;
-  if (!fibers_.Start(client, slot, post.bytes, now)) {
-    client->backlog().Add(std::make_unique<RingRequest>(client, slot, post.bytes, now));
+  if (post.kind != SharedRing::Post::Kind::kProgram) return kSinglesPerProgram;
+  Posting posting{client, slot, post.bytes, now};
+  if (lane_.Take(posting)) return 1;
+  RunAlone(std::move(posting));
+  return kSinglesPerProgram;
+}
+
+void Poller::RunAlone(Posting posting) {
+  const auto [client, slot, bytes, arrived] = std::move(posting);
+  if (!fibers_.Start(client, slot, bytes, arrived)) {
+    client->backlog().Add(std::make_unique<RingRequest>(client, slot, bytes, arrived));
   }
 }
 

@@ -1,6 +1,6 @@
-// A thread that sweeps the rings that are in use. It runs their quick programs on fibers, and gives
-// the others to their backlogs. It stops watching a ring that has fallen quiet, and all of them
-// before it sleeps; the client's next post then asks for a watcher.
+// A thread that sweeps the rings that are in use. It batches their singles, runs their quick
+// programs on fibers, and gives the others to their backlogs. It stops watching a ring that has
+// fallen quiet, and all of them before it sleeps; the client's next post then asks for a watcher.
 #pragma once
 
 #include <atomic>
@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "server/device/waiter.h"
+#include "server/same_host/express_lane.h"
 #include "server/same_host/fiber_set.h"
 
 namespace hearth::server {
@@ -46,13 +47,16 @@ class Poller {
   bool Round(Clock::time_point now);
   bool AcceptGiven(Clock::time_point now);
   bool Sweep(Clock::time_point now);
-  void Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Clock::time_point now);
+  // Returns how much of a sweep it has used.
+  int Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Clock::time_point now);
+  void RunAlone(Posting posting);
   void Review(Clock::time_point now);
   void DropRingsQuietSince(Clock::time_point time);
   void Sleep(Clock::duration idle);
 
   PollerPool& pool_;
   FiberSet fibers_;
+  ExpressLane lane_{fibers_};
   std::vector<Watched> watched_;
   size_t next_ring_ = 0;
   Clock::time_point reviewed_;

@@ -125,11 +125,26 @@ void SharedRing::SendPiece(uint32_t slot) {
   }
   state.sent += filled;
   if (state.sent < total && !IsAbandoned(slot)) state.reply = std::move(reply);
-  shared.reply_bytes.store(total, std::memory_order_relaxed);
+  GiveBack(slot, total);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  Announce(slot);
+}
 
-  const uint8_t turn = state.turn;
-  state.held.store(false, std::memory_order_release);
-  shared.answered = turn;
+void SharedRing::AnswerUnannounced(uint32_t slot, std::string_view reply) {
+  std::ranges::copy(reply, shared_.slots[slot].data.begin());
+  GiveBack(slot, reply.size());
+}
+
+void SharedRing::GiveBack(uint32_t slot, uint64_t reply_bytes) {
+  same_host::Slot& shared = shared_.slots[slot];
+  shared.reply_bytes.store(reply_bytes, std::memory_order_relaxed);
+  const uint8_t turn = slots_[slot].turn;
+  slots_[slot].held.store(false, std::memory_order_release);
+  shared.answered.store(turn, std::memory_order_release);
+}
+
+void SharedRing::Announce(uint32_t slot) {
+  same_host::Slot& shared = shared_.slots[slot];
   if (shared.client_sleeps != 0) same_host::WakeSleeper(shared.answered);
 }
 

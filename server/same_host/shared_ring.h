@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "proto/same_host/ring.h"
@@ -50,6 +51,10 @@ class SharedRing {
     return shared_.slots[slot].abandoned.load(std::memory_order_relaxed) != 0;
   }
   void Answer(uint32_t slot, std::shared_ptr<const Reply> reply, uint64_t tag);
+  // Answer in two parts, for a reply that fits its slot. A full fence must come between them, and
+  // many answers can share it.
+  void AnswerUnannounced(uint32_t slot, std::string_view reply);
+  void Announce(uint32_t slot);
 
   void NoteClosed() { shared_.closed = 1; }
 
@@ -67,6 +72,7 @@ class SharedRing {
 
   uint64_t PostedSince(const Turns& taken) const;
   void SendPiece(uint32_t slot);
+  void GiveBack(uint32_t slot, uint64_t reply_bytes);
 
   const Charge charge_;
   same_host::Ring& shared_;

@@ -3,6 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include <cstring>
+#include <limits>
 #include <sstream>
 #include <stdexcept>
 
@@ -39,6 +40,10 @@ std::string ExpandColumn(const std::string& form, const std::string& values) {
     std::istringstream text(values);
     for (decltype(+T{}) number; text >> number; text.ignore()) {
       const auto element = static_cast<T>(number);
+      bytes.append(reinterpret_cast<const char*>(&element), sizeof element);
+    }
+    if (values == "nan") {
+      const T element = std::numeric_limits<T>::quiet_NaN();
       bytes.append(reinterpret_cast<const char*>(&element), sizeof element);
     }
     return bytes;

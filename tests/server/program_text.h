@@ -4,7 +4,7 @@
 // the program such as `sequence: 1`. These words, set off by spaces, stand for longer text:
 //
 //   u[1,2]  s[-1]  d[0.5]  t['7']    a list: unsigned, signed, double, text
-//   U32[1,2]  F64[0.5]               a packed column of that type
+//   U32[1,2]  F64[0.5]  F64[nan]     a packed column of that type
 //   @2  @2.1                         column 0, or 1, of the result of instruction 2
 //   u[7]*  @2*                       a column that repeats
 //   #123  &jobs                      a structure by handle, or by name
