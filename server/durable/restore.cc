@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -17,26 +15,16 @@
 namespace hearth::server::durable {
 namespace {
 
-// Takes a directory's records. While it lasts, the namespaces in them have no quotas: one that has
-// been lowered must not cost a namespace its data.
+// Takes a directory's records.
 class Restorer {
  public:
-  Restorer(Engine& engine, Books& books)
-      : engine_(engine), books_(books), replay_(engine, stopper_) {}
-  Restorer(const Restorer&) = delete;
-  Restorer& operator=(const Restorer&) = delete;
-  ~Restorer() {
-    for (const auto& [name, tenant] : tenants_) tenant->RestoreQuota();
-  }
+  Restorer(Engine& engine, Books& books) : books_(books), replay_(engine, stopper_) {}
 
   // `number` is 0 in a snapshot.
   absl::Status Take(uint64_t number, std::string_view bytes) {
     records::Record record;
     if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
       return absl::DataLossError("the record cannot be decoded");
-    }
-    for (const records::Effect& effect : record.effects()) {
-      if (effect.has_create()) HEARTH_RETURN_IF_ERROR(LiftQuota(effect.create().space()));
     }
     HEARTH_RETURN_IF_ERROR(replay_.Apply(record, number));
     if (record.has_checkpoint()) checkpoint_ = record.checkpoint();
@@ -54,17 +42,7 @@ class Restorer {
   }
 
  private:
-  absl::Status LiftQuota(const std::string& space) {
-    if (tenants_.contains(space)) return absl::OkStatus();
-    HEARTH_ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant, engine_.FindTenant(space));
-    tenant->LiftQuota();
-    tenants_.emplace(space, tenant);
-    return absl::OkStatus();
-  }
-
-  Engine& engine_;
   Books& books_;
-  std::map<std::string, std::shared_ptr<Tenant>> tenants_;
   PlainStopper stopper_;
   Replay replay_;
   records::Checkpoint checkpoint_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -101,11 +102,17 @@ class Replay::State {
     Target target;
     uint64_t revision;
   };
+  struct QuotaRestorer {
+    void operator()(Tenant* tenant) const { tenant->RestoreQuota(); }
+  };
+  // It goes with its last structure: over time, a log may have more than can be in use at once.
   struct Space {
     std::shared_ptr<Tenant> tenant;
+    std::unique_ptr<Tenant, QuotaRestorer> without_quota;
     images::Site site;
     Charge names_charge;
     std::map<std::string, Binding> names;
+    uint64_t structures = 0;
   };
   struct Made {
     Space& space;
@@ -146,14 +153,19 @@ class Replay::State {
     const std::string& name = into_ != nullptr ? into_->name() : written;
     if (const auto found = spaces_.find(name); found != spaces_.end()) return &found->second;
     std::shared_ptr<Tenant> tenant = into_;
+    std::unique_ptr<Tenant, QuotaRestorer> without_quota;
     if (tenant == nullptr) {
       HEARTH_RETURN_IF_ERROR(CheckNamespace(name));
       HEARTH_ASSIGN_OR_RETURN(tenant, engine_.FindTenant(name));
+      tenant->LiftQuota();
+      without_quota.reset(tenant.get());
     }
     // Recovery must not fail for what the daemon never had to pay while it ran.
     Budget& host_memory = into_ != nullptr ? tenant->host_memory() : unlimited_;
     const images::Site site{{engine_.ServicesFor(*tenant), stopper_}, host_memory};
-    return &spaces_.emplace(name, Space{tenant, site, Charge(host_memory)}).first->second;
+    return &spaces_
+                .emplace(name, Space{tenant, std::move(without_quota), site, Charge(host_memory)})
+                .first->second;
   }
 
   absl::Status Create(uint64_t id, const records::Create& create) {
@@ -165,6 +177,7 @@ class Replay::State {
     const bool changes_in_place = create.has_queue() || create.has_vector();
     structures_.emplace(id, Made{*space, std::move(charge), std::move(rebuild),
                                  changes_in_place ? create.includes_through() : 0});
+    ++space->structures;
     result_.last_structure = std::max(result_.last_structure, id);
     return absl::OkStatus();
   }
@@ -227,7 +240,9 @@ class Replay::State {
     } else if (found->second.names == 0) {
       gathered_bytes_ -= rebuild.gathered_bytes();
       gathering_.erase(target.structure);
+      Space& space = found->second.space;
       structures_.erase(found);
+      if (--space.structures == 0) spaces_.erase(spaces_.find(space.tenant->name()));
     }
   }
 

@@ -49,7 +49,8 @@ struct Replayed {
 class Replay {
  public:
   // With `into`, every structure goes to that tenant, which also pays for the host memory of the
-  // replay itself. Else each goes to the namespace in its Create.
+  // replay itself. Else each goes to the namespace in its Create, which has no quota meanwhile: one
+  // that has been lowered must not cost a namespace its data.
   Replay(Engine& engine, Stopper& stopper, std::shared_ptr<Tenant> into = nullptr);
   ~Replay();
 

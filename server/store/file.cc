@@ -85,7 +85,7 @@ absl::Status File::Claim(uint64_t from, uint64_t to) {
     return Check("extend", result);
   }
   HEARTH_ASSIGN_OR_RETURN(const uint64_t size, Size());
-  if (to - std::min(size, to) <= system_.FreeBytes(descriptor_)) return absl::OkStatus();
+  if (to - std::min(size, to) <= FreeBytes()) return absl::OkStatus();
   return FileError("extend", path_, ENOSPC);
 }
 

@@ -44,6 +44,8 @@ class File {
   // Makes sure that writes between the offsets will find space. On a file system that cannot set
   // blocks aside, it only checks that they are free now.
   absl::Status Claim(uint64_t from, uint64_t to);
+  // Of its file system.
+  uint64_t FreeBytes() const { return system_.FreeBytes(descriptor_); }
 
  private:
   absl::Status Check(const char* action, int result) const;

@@ -145,7 +145,7 @@ absl::Status LogWriter::Promise(std::unique_lock<std::mutex>& lock, uint64_t roo
   for (;;) {
     const uint64_t end = EndWith(room, urgency, size_limit);
     if (end <= std::min(claimed_end_, size_limit)) break;
-    const absl::Status claimed = ClaimUpTo(lock, end, size_limit);
+    const absl::Status claimed = ClaimUpTo(lock, end, size_limit, urgency);
     if (!claimed.ok()) {
       if (room > 0) ++counters_.refusals;
       if (!std::exchange(full_, true)) LogFailure(Severity::kError, "disk_full", claimed);
@@ -158,24 +158,26 @@ absl::Status LogWriter::Promise(std::unique_lock<std::mutex>& lock, uint64_t roo
 }
 
 absl::Status LogWriter::ClaimUpTo(std::unique_lock<std::mutex>& lock, uint64_t end,
-                                  uint64_t size_limit) {
+                                  uint64_t size_limit, Urgency urgency) {
   if (end > size_limit) return FileError("extend", segment_->path(), EFBIG);
   if (end <= claimed_end_) return absl::OkStatus();
   const uint64_t from = claimed_end_;
-  const auto claim = [&](uint64_t to) {
-    absl::Status status = Unlocked(lock, [&] { return segment_->Claim(from, to); });
+  const auto claim = [&](uint64_t to, uint64_t spare_bytes) {
+    absl::Status status = Unlocked(lock, [&] { return segment_->Claim(from, to, spare_bytes); });
     if (status.ok()) claimed_end_ = to;
     return status;
   };
   const uint64_t ahead = end + options_.chunk_bytes;
-  if (!claim(std::min(ahead, size_limit)).ok()) return claim(end);
+  if (!claim(std::min(ahead, size_limit), options_.spare_bytes).ok()) {
+    return claim(end, urgency == Urgency::kUrgent ? 0 : options_.spare_bytes);
+  }
   if (ahead <= size_limit && std::exchange(full_, false)) Log(Severity::kInfo, "disk_has_room");
   return absl::OkStatus();
 }
 
 absl::Status LogWriter::StartSegment(std::unique_lock<std::mutex>& lock) {
   const uint64_t size_limit = options_.system->FileSizeLimit();
-  HEARTH_RETURN_IF_ERROR(ClaimUpTo(lock, end_ + kFrameHeaderBytes, size_limit));
+  HEARTH_RETURN_IF_ERROR(ClaimUpTo(lock, end_ + kFrameHeaderBytes, size_limit, Urgency::kUrgent));
   HEARTH_RETURN_IF_ERROR(SyncWritten(lock));
 
   // What is promised will be written in the new segment, so promise no more than that will have.

@@ -106,7 +106,8 @@ class LogWriter {
   void WriteQueued(std::unique_lock<std::mutex>& lock);
   absl::Status Serve(std::unique_lock<std::mutex>& lock, Request& request);
   absl::Status Promise(std::unique_lock<std::mutex>& lock, uint64_t room, Urgency urgency);
-  absl::Status ClaimUpTo(std::unique_lock<std::mutex>& lock, uint64_t end, uint64_t size_limit);
+  absl::Status ClaimUpTo(std::unique_lock<std::mutex>& lock, uint64_t end, uint64_t size_limit,
+                         Urgency urgency);
   absl::Status StartSegment(std::unique_lock<std::mutex>& lock);
 
   // The syncing thread.

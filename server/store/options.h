@@ -27,6 +27,9 @@ struct Options {
   uint64_t chunk_bytes = uint64_t{4} << 20;
   // Kept back for urgent records.
   uint64_t emergency_bytes = uint64_t{256} << 10;
+  // The log leaves this much of the disk free, but for urgent records. Only a snapshot gives room
+  // back, and it needs some first.
+  uint64_t spare_bytes = uint64_t{8} << 20;
   // Called once, on one of the log's threads, after a failed write or sync has been logged. If
   // empty, the process exits with status 3.
   std::function<void(const absl::Status&)> on_fatal;

@@ -1,6 +1,7 @@
 #include "server/store/segment.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "server/status_macros.h"
@@ -49,6 +50,13 @@ absl::Status Segment::Install() {
   const std::string name = SegmentName(first_number_);
   file_.set_path(directory_.PathOf(name));
   return directory_.Install(kDraftSegment, name);
+}
+
+absl::Status Segment::Claim(uint64_t from, uint64_t to, uint64_t spare_bytes) {
+  if (spare_bytes != 0 && file_.FreeBytes() < to - from + spare_bytes) {
+    return FileError("extend", path(), ENOSPC);
+  }
+  return file_.Claim(from, to);
 }
 
 absl::Status Segment::Write(std::span<const std::string> records, uint64_t synced) {

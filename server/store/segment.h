@@ -37,7 +37,8 @@ class Segment {
 
   // Gives a draft its name.
   absl::Status Install();
-  absl::Status Claim(uint64_t from, uint64_t to) { return file_.Claim(from, to); }
+  // It fails if it would leave less of the disk free than `spare_bytes`.
+  absl::Status Claim(uint64_t from, uint64_t to, uint64_t spare_bytes);
   // `synced` is the number of the last record that is.
   absl::Status Write(std::span<const std::string> records, uint64_t synced);
   absl::Status Sync() { return file_.Sync(); }

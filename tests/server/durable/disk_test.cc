@@ -14,6 +14,7 @@
 #include "server/store/system.h"
 #include "tests/server/durable/durable_daemon.h"
 #include "tests/server/durable/namespace_model.h"
+#include "tests/server/store/model_disk.h"
 
 namespace hearth::server_test {
 namespace {
@@ -225,6 +226,34 @@ TEST_F(DurableDiskTest, AnImageThatFillsTheDiskGetsNoNameAndASnapshotFreesItsRoo
 
   durable_.SetFiles(spoilt);
   EXPECT_EQ(peer().List("").names_size(), 1);
+}
+
+TEST(DurableVolumeTest, DroppingFreesADiskThatTheLogAloneHasFilled) {
+  store_test::ModelDisk disk;
+  disk.capacity = 64 << 10;
+  DurableDaemon durable;
+  durable.storage.store = {.emergency_bytes = 4096, .spare_bytes = 8192, .system = &disk};
+  durable.storage.snapshot_retry = std::chrono::milliseconds(1);
+  Peer& peer = durable.peer();
+  peer.Do(
+      "queue_create {}; bind { name: 'large' structure @0 };"
+      "queue_create {}; bind { name: 'small' structure @2 }");
+  constexpr char kInsert[] =
+      "vector_create { type: ELEMENT_TYPE_U64 length: $0 };"
+      "queue_insert { queue &$1 keys { vector { vector @0 } } }";
+  int inserts = 0;
+  while (inserts < 100 && peer.Try(kInsert, 200, "large") == "OK") ++inserts;
+  ASSERT_LT(inserts, 100);
+  const auto snapshots = [&] { return durable.daemon().Metric("hearth_snapshots_total"); };
+  EXPECT_TRUE(
+      Eventually([&] { return durable.daemon().Metric("hearth_snapshot_failures_total") > 0; }));
+  EXPECT_EQ(snapshots(), 0);
+
+  peer.Do("drop { name: 'large' }");
+  ASSERT_TRUE(Eventually([&] { return snapshots() > 0; }));
+  EXPECT_EQ(peer.Try(kInsert, 2000, "small"), "OK");
+  durable.Stop();
+  EXPECT_EQ(durable.peer().Run("queue_size { queue &small }"), "u[2000] u[0]");
 }
 
 TEST_F(DurableDiskTest, ASnapshotThatFailsLosesNothingAndIsTriedAgain) {

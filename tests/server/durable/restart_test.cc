@@ -169,6 +169,21 @@ TEST(RestartTest, ALoweredQuotaCostsNoDataAndStopsNoSnapshot) {
   EXPECT_EQ(durable.peer().Run("queue_size { queue &q }"), "u[3000] u[0]");
 }
 
+TEST(RestartTest, NamespacesThatCameAndWentDoNotCountAgainstTheLimit) {
+  DurableDaemon durable;
+  durable.peer().Do("queue_create {}; bind { name: 'q' structure @0 }");
+  for (int i = 0; i < 8; ++i) {
+    Peer(durable.daemon(), {.spaces = {absl::StrCat("job", i)}})
+        .Do("queue_create {}; bind { name: 'q' structure @0 }; queue_insert { queue @0 keys u[1] };"
+            "array_create {}; bind { name: 'q' structure @3 member @3.1 overwrite: true };"
+            "drop { name: 'q' }");
+  }
+  durable.Stop();
+  durable.options.limits.namespaces = 2;
+  ASSERT_EQ(durable.TryStart(), absl::OkStatus());
+  EXPECT_EQ(durable.peer().Run("queue_size { queue &q }"), "u[0] u[0]");
+}
+
 TEST(RestartTest, TooLittleMemoryStopsTheStartAndAltersNothing) {
   DurableDaemon durable;
   durable.peer().Do(

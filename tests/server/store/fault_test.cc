@@ -47,6 +47,7 @@ class Workload {
            .sync_interval = std::chrono::hours(1),
            .chunk_bytes = 1000,
            .emergency_bytes = 100,
+           .spare_bytes = 0,
            .on_fatal = [&](const absl::Status&) { EXPECT_FALSE(fatal_.exchange(true)); },
            .system = &disk_});
       if (Note(history.status())) Use(*history);
@@ -196,6 +197,7 @@ class StoreFullTest : public ::testing::TestWithParam<Shortage> {
     return Must(History::Open(folder_.path(),
                               {.chunk_bytes = 2000,
                                .emergency_bytes = 500,
+                               .spare_bytes = 0,
                                .on_fatal = [](const absl::Status& why) { ADD_FAILURE() << why; },
                                .system = &disk_}));
   }

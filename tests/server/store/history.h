@@ -55,7 +55,7 @@ inline store::Options WithoutSyncs() {
     int SyncFile(int /*file*/) override { return 0; }
     int SyncDirectory(int /*directory*/) override { return 0; }
   } system;
-  return {.chunk_bytes = 0, .emergency_bytes = 0, .system = &system};
+  return {.chunk_bytes = 0, .emergency_bytes = 0, .spare_bytes = 0, .system = &system};
 }
 
 class History {
