@@ -115,8 +115,10 @@ void Call::Prepare() {
 absl::Status Call::AwaitReply() {
   for (int runs = 1; exchange_; ++runs) {
     status_ = exchange_->Finish();
+    // A later attempt may have been refused while one that was interrupted still runs.
     if (placement_ != nullptr &&
-        (!status_.ok() || results_.failure().reason() == v1::REASON_OUTCOME_UNKNOWN)) {
+        (!status_.ok() || (exchange_->interrupted() && results_.has_failure()) ||
+         results_.failure().reason() == v1::REASON_OUTCOME_UNKNOWN)) {
       placement_->Spoil();
     }
     const bool again = status_.ok() && results_.has_failure() && runs < kMostRuns && Recover();

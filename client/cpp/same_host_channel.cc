@@ -38,7 +38,7 @@ constexpr uint64_t SlotBit(uint32_t slot) { return uint64_t{1} << slot; }
 }  // namespace
 
 struct SameHostChannel::State {
-  explicit State(const std::string& path) : socket(path) {}
+  State(const std::string& path, absl::Duration silence) : socket(path), longest_silence(silence) {}
 
   same_host::Ring& ring() const { return *reinterpret_cast<same_host::Ring*>(memory.get()); }
   // The ring and the connection are then the parent's, and must be left alone.
@@ -59,6 +59,7 @@ struct SameHostChannel::State {
   absl::Status Sleep(uint32_t slot, uint32_t turn, Patience patience);
 
   SameHostSocket socket;
+  const absl::Duration longest_silence;
   std::shared_ptr<std::byte> memory;
   const uint32_t forks = ForksSoFar();
   // A bit for each slot. An abandoned one is free once it has been answered.
@@ -126,6 +127,8 @@ absl::Status SameHostChannel::State::Sleep(uint32_t slot, uint32_t turn, Patienc
   same_host::Slot& shared = ring().slots[slot];
   shared.client_sleeps = 1;
   const absl::Cleanup awake = [&] { shared.client_sleeps.store(0, std::memory_order_relaxed); };
+  uint32_t pulse = ring().pulse.load(std::memory_order_relaxed);
+  absl::Duration silence;
   for (bool slept = false;; slept = true) {
     const uint32_t answered = shared.answered;
     if (answered == turn) return absl::OkStatus();
@@ -137,7 +140,16 @@ absl::Status SameHostChannel::State::Sleep(uint32_t slot, uint32_t turn, Patienc
     if (wait <= absl::ZeroDuration()) {
       return socket.OutOfReach("the call was cut short, or it did not reply in time");
     }
+    if (silence > longest_silence) {
+      socket.HangUp();
+      return socket.OutOfReach("it has gone silent");
+    }
+    const auto start = std::chrono::steady_clock::now();
     same_host::SleepOn(shared.answered, answered, absl::ToChronoNanoseconds(wait));
+    // No more than it meant to sleep: this process may have been stopped along with the daemon.
+    silence += std::min(wait, absl::FromChrono(std::chrono::steady_clock::now() - start));
+    const uint32_t latest = ring().pulse.load(std::memory_order_relaxed);
+    if (std::exchange(pulse, latest) != latest) silence = absl::ZeroDuration();
   }
 }
 
@@ -201,8 +213,8 @@ absl::Status SameHostChannel::Call::Await(Message& reply, Patience patience) {
 
 absl::StatusOr<std::shared_ptr<SameHostChannel>> SameHostChannel::Open(
     const std::string& path, const std::string& namespace_name, const std::string& token,
-    uint64_t lease, absl::Duration timeout) {
-  auto state = std::make_unique<State>(path);
+    uint64_t lease, absl::Duration timeout, absl::Duration longest_silence) {
+  auto state = std::make_unique<State>(path, longest_silence);
   HEARTH_CLIENT_LET(memory, state->socket.Connect(namespace_name, token, lease, timeout));
   state->memory = std::move(memory);
   return std::shared_ptr<SameHostChannel>(new SameHostChannel(std::move(state)));
@@ -227,6 +239,11 @@ absl::StatusOr<SameHostBuffer> SameHostChannel::CreateBuffer(uint64_t bytes,
                                                              absl::Duration timeout) {
   if (state_->inherited()) return state_->socket.OutOfReach("it was opened before a fork");
   return state_->socket.CreateBuffer(bytes, timeout);
+}
+
+std::vector<uint64_t> SameHostChannel::TakeStrayBuffers() {
+  if (state_->inherited()) return {};
+  return state_->socket.TakeStrayBuffers();
 }
 
 bool SameHostChannel::broken() const { return state_->broken(); }

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -30,7 +31,8 @@ struct SameHostBuffer {
 class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
  public:
   using Message = google::protobuf::MessageLite;
-  // Asked once a wait is no longer brief: how long to block before asking again. Zero or less gives up.
+  // Asked once a wait is no longer brief: how long to block before asking again. Zero or less gives
+  // up.
   using Patience = absl::FunctionRef<absl::Duration()>;
 
   // A program that has been sent. It holds a slot, and the channel, until it is answered or
@@ -63,12 +65,11 @@ class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
   };
 
   // `path` is the socket's, without `unix:`. The ring lasts no longer than the lease. Fails with
-  // the daemon's reason if it refuses, and with Reason::kUnavailable if it is out of reach.
-  static absl::StatusOr<std::shared_ptr<SameHostChannel>> Open(const std::string& path,
-                                                               const std::string& namespace_name,
-                                                               const std::string& token,
-                                                               uint64_t lease,
-                                                               absl::Duration timeout);
+  // the daemon's reason if it refuses, and with Reason::kUnavailable if it is out of reach. It
+  // breaks if the daemon shows no sign of life to a call that waits for `longest_silence`.
+  static absl::StatusOr<std::shared_ptr<SameHostChannel>> Open(
+      const std::string& path, const std::string& namespace_name, const std::string& token,
+      uint64_t lease, absl::Duration timeout, absl::Duration longest_silence = absl::Seconds(30));
   ~SameHostChannel();
 
   // `bytes` is what program.ByteSizeLong() has just returned. Gives nothing, and sends nothing, if
@@ -78,6 +79,8 @@ class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
 
   // Zeros, charged to the namespace and held by the channel's lease.
   absl::StatusOr<SameHostBuffer> CreateBuffer(uint64_t bytes, absl::Duration timeout);
+  // The handles of buffers that came too late, or could not be mapped. The caller releases them.
+  std::vector<uint64_t> TakeStrayBuffers();
 
   // The daemon has hung up or died, or this is the child of a fork. It never mends: open another.
   bool broken() const;

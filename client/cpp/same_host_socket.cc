@@ -62,14 +62,23 @@ absl::StatusOr<SameHostBuffer> SameHostSocket::CreateBuffer(uint64_t bytes,
       absl::ToChronoTime(absl::Now() + std::min(budget.remaining(), kLongestSocketWait)))) {
     if (!budget.Check().ok()) return OutOfReach("it did not reply in time");
   }
-  // The buffer that an earlier call gave up on goes with the lease.
-  if (answer_is_owed_) HEARTH_CLIENT_TRY(ReceiveAnswer(budget));
-  file_ = {};
+  HEARTH_CLIENT_TRY(ReceiveOwedAnswer(budget));
   const same_host::Request request{.kind = same_host::Request::kCreateBuffer, .bytes = bytes};
   HEARTH_CLIENT_TRY(Send(&request, sizeof request, budget));
   HEARTH_CLIENT_TRY(ReceiveAnswer(budget));
-  HEARTH_CLIENT_LET(data, MapAnswer(bytes));
-  return SameHostBuffer{.handle = answer_.handle, .data = std::move(data), .bytes = bytes};
+  absl::StatusOr<std::shared_ptr<std::byte>> data = MapAnswer(bytes);
+  if (!data.ok()) {
+    if (answer_.code == 0) stray_buffers_.push_back(answer_.handle);
+    return data.status();
+  }
+  return SameHostBuffer{.handle = answer_.handle, .data = *std::move(data), .bytes = bytes};
+}
+
+std::vector<uint64_t> SameHostSocket::TakeStrayBuffers() {
+  const std::unique_lock lock(asking_, std::try_to_lock);
+  if (!lock) return {};
+  ReceiveOwedAnswer(CallBudget({.timeout = absl::ZeroDuration()})).IgnoreError();
+  return std::exchange(stray_buffers_, {});
 }
 
 void SameHostSocket::WakeDaemon() {
@@ -89,9 +98,9 @@ bool SameHostSocket::LookForEnd() {
 }
 
 absl::Status SameHostSocket::OutOfReach(std::string_view cause) const {
-  return Fail(absl::StatusCode::kUnavailable, Reason::kUnavailable,
-              absl::StrCat("no answer from a Hearth daemon at unix:", path_, ": ",
-                           std::string(cause)));
+  return Fail(
+      absl::StatusCode::kUnavailable, Reason::kUnavailable,
+      absl::StrCat("no answer from a Hearth daemon at unix:", path_, ": ", std::string(cause)));
 }
 
 // Linux takes a few bytes whole or not at all, so the Requests of several threads do not mingle.
@@ -146,6 +155,14 @@ absl::Status SameHostSocket::ReceiveAnswer(const CallBudget& budget) {
   return absl::OkStatus();
 }
 
+absl::Status SameHostSocket::ReceiveOwedAnswer(const CallBudget& budget) {
+  if (!answer_is_owed_) return absl::OkStatus();
+  HEARTH_CLIENT_TRY(ReceiveAnswer(budget));
+  file_ = {};
+  if (answer_.code == 0) stray_buffers_.push_back(answer_.handle);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::shared_ptr<std::byte>> SameHostSocket::MapAnswer(size_t bytes) {
   const same_host::Descriptor file = std::move(file_);
   if (answer_.code != 0) {
@@ -158,7 +175,7 @@ absl::StatusOr<std::shared_ptr<std::byte>> SameHostSocket::MapAnswer(size_t byte
                 absl::StrCat("this process cannot map ", bytes, " shared bytes: ", cause));
   };
   if (!file) return unusable("it has too many open files");
-  struct stat facts {};
+  struct stat facts{};
   if (fstat(file.get(), &facts) != 0 || std::cmp_less(facts.st_size, bytes)) {
     return unusable("the daemon gave fewer");
   }

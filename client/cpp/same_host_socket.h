@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -27,6 +28,8 @@ class SameHostSocket {
                                                      const std::string& token, uint64_t lease,
                                                      absl::Duration timeout);
   absl::StatusOr<SameHostBuffer> CreateBuffer(uint64_t bytes, absl::Duration timeout);
+  // It does not wait.
+  std::vector<uint64_t> TakeStrayBuffers();
   void WakeDaemon();
   // Even if a child process has the connection too.
   void HangUp();
@@ -42,6 +45,8 @@ class SameHostSocket {
   absl::Status AwaitEvent(int16_t event, const CallBudget& budget) const;
   // Completes `answer_` and `file_`. It goes on from where a call that ran out of time left off.
   absl::Status ReceiveAnswer(const CallBudget& budget);
+  // The same for the answer that an earlier call gave up on, if there is one.
+  absl::Status ReceiveOwedAnswer(const CallBudget& budget);
   absl::StatusOr<std::shared_ptr<std::byte>> MapAnswer(size_t bytes);
 
   const std::string path_;
@@ -54,6 +59,7 @@ class SameHostSocket {
   same_host::Answer answer_;
   size_t answer_bytes_ = 0;
   same_host::Descriptor file_;
+  std::vector<uint64_t> stray_buffers_;
 };
 
 }  // namespace hearth::internal

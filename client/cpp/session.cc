@@ -114,7 +114,7 @@ std::shared_ptr<const Block> Session::Borrow(Lease& lease, size_t bytes, const C
       {std::min(budget.remaining(),
                 options_.connect_timeout + absl::Seconds(bytes / kPinnedBytesPerSecond)),
        budget.rest().cancellation});
-  Release({.handles = pool->Trim(kBufferIdleTime)});
+  ReleaseUnusedBuffers(lease);
   if (auto block = pool->Create(*ring, bytes, asking.remaining())) return block;
   // This client's own idle buffers may be what fills the quota.
   Release({.handles = pool->Trim(absl::ZeroDuration())});
@@ -123,6 +123,11 @@ std::shared_ptr<const Block> Session::Borrow(Lease& lease, size_t bytes, const C
     pool->NoteRefusal(bytes);
   }
   return nullptr;
+}
+
+void Session::ReleaseUnusedBuffers(Lease& lease) {
+  if (const auto ring = lease.ring()) Release({.handles = ring->TakeStrayBuffers()});
+  if (const auto pool = lease.pool()) Release({.handles = pool->Trim(kBufferIdleTime)});
 }
 
 absl::Status Session::Query(const char* method, const Transport::Message& request,
@@ -141,7 +146,7 @@ void Session::Release(ReleaseQueue::Entry entry) {
 
 absl::Status Session::FlushReleases(const CallBudget& budget) {
   HEARTH_CLIENT_TRY(CheckUsable());
-  if (const auto pool = lease().pool()) Release({.handles = pool->Trim(kBufferIdleTime)});
+  ReleaseUnusedBuffers(lease());
   return releases_.Flush(budget);
 }
 
@@ -190,7 +195,7 @@ absl::Status Session::Renew() {
   if (absl::IsNotFound(status)) return OpenLease(current, options_.connect_timeout);
   if (!status.ok()) return status;
   current.NoteRenewed(asked_at);
-  if (const auto pool = current.pool()) Release({.handles = pool->Trim(kBufferIdleTime)});
+  ReleaseUnusedBuffers(current);
   if (const auto ring = current.ring(); ring == nullptr || ring->broken()) {
     OpenRing(current, std::min(kCloseTime, options_.lease / kRenewalsPerLease));
   }

@@ -56,6 +56,7 @@ class Session {
   // Tries once. `lost` is as for Replace.
   absl::Status OpenLease(const Lease& lost, absl::Duration timeout);
   void OpenRing(Lease& lease, absl::Duration timeout);
+  void ReleaseUnusedBuffers(Lease& lease);
   void KeepRenewing();
   absl::Status Renew();
 

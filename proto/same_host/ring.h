@@ -55,7 +55,9 @@ struct Ring {
   std::atomic<uint32_t> daemon_sleeps;
   // The daemon has hung up, and takes no more programs. One that is killed cannot say so.
   std::atomic<uint32_t> closed;
-  std::array<uint8_t, 120> reserved;
+  // Changes several times a second while the daemon runs.
+  std::atomic<uint32_t> pulse;
+  std::array<uint8_t, 116> reserved;
 
   std::array<Slot, kSlots> slots;
 };

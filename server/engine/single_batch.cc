@@ -83,8 +83,8 @@ void SingleBatch::AddCall(uint32_t which) {
     case v1::Instruction::kArrayUpdate:
       set(kernels::Opcode::kEsfaUpdate, 3, {kU64});
       call.operands.push_back({"", &kFollowsNone, kernels::Shape::kRepeat});
-      member.access->NoteHandlesIssued();
-      return member.lease->Pin(member.access);
+      // Its handle holds the access. A pin would outlast a release that has come meanwhile.
+      return member.access->NoteHandlesIssued();
     case v1::Instruction::kQueueInsert:
       return set(kernels::Opcode::kHeapInsert, 2, {kU64});
     default: {

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <csignal>
 #include <utility>
 
 #include "server/access/gate.h"
@@ -26,6 +27,15 @@ same_host::Answer FailedAnswer(const absl::Status& why) {
                            .reason = static_cast<uint32_t>(failure.reason())};
   failure.message().copy(answer.message.data(), answer.message.size() - 1);
   return answer;
+}
+
+bool IsGone(pid_t process) { return kill(process, 0) != 0 && errno == ESRCH; }
+
+pid_t ProcessAt(int socket) {
+  ucred peer{};
+  socklen_t bytes = sizeof peer;
+  const bool known = getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0;
+  return known && peer.pid > 0 && !IsGone(peer.pid) ? peer.pid : 0;
 }
 
 }  // namespace
@@ -67,6 +77,7 @@ RingClient::RingClient(const RingServices& services, same_host::Descriptor socke
                        std::unique_ptr<SharedRing> ring)
     : services_(services),
       socket_(std::move(socket)),
+      process_(ProcessAt(socket_.get())),
       permit_(std::move(permit)),
       tenant_(std::move(tenant)),
       lease_(lease),
@@ -122,7 +133,9 @@ void RingClient::Expel(const char* fault) {
 
 bool RingClient::HasHungUp() const {
   pollfd watched{.fd = socket(), .events = POLLRDHUP};
-  return poll(&watched, 1, 0) > 0;
+  return poll(&watched, 1, 0) > 0 || HasDied();
 }
+
+bool RingClient::HasDied() const { return process_ != 0 && IsGone(process_); }
 
 }  // namespace hearth::server

@@ -2,6 +2,8 @@
 // has ended. Any thread may call it, but for ReadRequest.
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -59,6 +61,8 @@ class RingClient : public std::enable_shared_from_this<RingClient> {
   void Expel(const char* fault);
   // It asks the system, and so knows before `ended` does.
   bool HasHungUp() const;
+  // The process that connected is gone, though a child of it may keep the connection open.
+  bool HasDied() const;
 
  private:
   RingClient(const RingServices& services, same_host::Descriptor socket, Permit permit,
@@ -69,6 +73,8 @@ class RingClient : public std::enable_shared_from_this<RingClient> {
 
   const RingServices services_;
   const same_host::Descriptor socket_;
+  // 0 if the daemon cannot see it, as from another container.
+  const pid_t process_;
   const Permit permit_;
   const std::shared_ptr<Tenant> tenant_;
   const uint64_t lease_;

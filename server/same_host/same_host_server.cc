@@ -181,9 +181,10 @@ void SameHostServer::Loop::Review() {
          Clock::now() - newcomers_.begin()->second.arrived() > kLongestGreeting) {
     DropOldestNewcomer();
   }
-  // Its socket then has an event, and is dropped.
   for (const auto& [key, client] : clients_) {
-    if (!client->HasLease()) client->HangUp();
+    client->ring().Beat();
+    // Its socket then has an event, and is dropped.
+    if (!client->HasLease() || client->HasDied()) client->HangUp();
   }
 }
 

@@ -56,6 +56,7 @@ class SharedRing {
   void AnswerUnannounced(uint32_t slot, std::string_view reply);
   void Announce(uint32_t slot);
 
+  void Beat() { shared_.pulse.fetch_add(1, std::memory_order_relaxed); }
   void NoteClosed() { shared_.closed = 1; }
 
  private:

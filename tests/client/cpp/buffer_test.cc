@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/time/clock.h"
 #include "tests/client/cpp/ways.h"
 
 namespace hearth::client_test {
@@ -130,6 +131,24 @@ TEST_F(ClientBufferTest, TheBufferOfAnAbandonedProgramIsNeverLentAgain) {
   }
   Must(client.FlushReleases());
   EXPECT_TRUE(Eventually([&] { return SharedBytes() == 0; }));
+}
+
+TEST_F(ClientBufferTest, ABufferThatComesTooLateForItsCallIsReleased) {
+  const auto queue = Must(Queue<>::Create(client));
+  Program program;
+  program.QueuePeek(queue, 200'000);
+  // Some of these run out while the daemon makes the room for their results.
+  for (absl::Duration timeout = absl::Microseconds(20); timeout < absl::Milliseconds(2);
+       timeout *= 1.5) {
+    client.Run(program, {.timeout = timeout}).status().IgnoreError();
+    absl::SleepFor(absl::Milliseconds(20));
+  }
+  // These fit only when that room, which takes the whole quota, has been released.
+  EXPECT_TRUE(Eventually([&] {
+    const Buffer<uint64_t> first = CountingBuffer(client, kMebibyte / 8);
+    const Buffer<uint64_t> second = CountingBuffer(client, kMebibyte / 8);
+    return SharedBytes() == 2 * kMebibyte;
+  }));
 }
 
 TEST_F(ClientBufferTest, PastTheQuotaEverythingStillWorks) {

@@ -1,10 +1,12 @@
 // The Unix socket, and what becomes of a ring when either end dies or breaks the rules.
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <filesystem>
@@ -261,6 +263,39 @@ TEST(RingFailureTest, AKilledClientsProgramsAreCancelledAndItsRingIsFreed) {
   EXPECT_TRUE(Eventually([&] { return OpenRing(daemon.address(), peer.lease()).ok(); }));
 }
 
+TEST(RingFailureTest, AKilledClientsProgramsAreCancelledThoughItsChildHasTheConnection) {
+  const TestDaemon daemon(OnUnixSocket());
+  Peer peer(daemon);
+  peer.Do(kMakeNamedQueue, "q");
+  const std::string wait = peer.Program(kWaitingDelete, "q").SerializeAsString();
+  std::array<int, 2> ends{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+  same_host::Descriptor life(ends[0]);
+  const same_host::Descriptor watch(ends[1]);
+  const pid_t client = fork();
+  if (client == 0) {
+    [&]() noexcept {
+      life = {};
+      const BareRing ring(daemon.address(), peer.lease());
+      if (fork() != 0) {
+        ring.Post(0, wait);
+        ring.Wake();
+      }
+      // Both stay until the test ends.
+      char unused = 0;
+      _exit(read(watch.get(), &unused, 1) == 0 ? 0 : 1);
+    }();
+  }
+  ASSERT_GT(client, 0);
+  EXPECT_TRUE(DeletesAreWaiting(daemon, 1));
+  kill(client, SIGKILL);
+  waitpid(client, nullptr, 0);
+
+  peer.Do("queue_insert { queue &q keys u[1] }");
+  ASSERT_TRUE(DeletesAreWaiting(daemon, 0));
+  EXPECT_EQ(peer.Run("queue_size { queue &q }"), "u[1] u[0]");
+}
+
 TEST(RingFailureTest, TheChildOfAForkLeavesTheRingAlone) {
   const TestDaemon daemon(OnUnixSocket());
   const RingPeer peer(daemon);
@@ -361,6 +396,30 @@ TEST(RingFailureTest, ADaemonThatIsKilledIsMissed) {
   EXPECT_THAT(std::string(AwaitResults(slept_on).status().message()), HasSubstr("it hung up"));
   EXPECT_TRUE(Eventually([&] { return polled.ready(); }));
   EXPECT_TRUE(sleeper.channel().broken() && poller.channel().broken());
+}
+
+TEST(RingFailureTest, ADaemonThatHasGoneSilentIsMissedAndOneThatIsOnlySlowIsNot) {
+  const client_test::TemporaryFolder folder;
+  const std::string address = "unix:" + (folder.path() / "socket").string();
+  client_test::Process daemon(testing::BinaryPath("hearthd"),
+                              {"--listen", address, "--metrics=off", "--backend",
+                               testing::Backend(), "--memory=64MiB", "--threads=2"});
+  ASSERT_TRUE(Eventually([&] { return ReasonFor(OpenRing(address, 0)) == "LEASE_LOST"; }));
+  Peer peer(address);
+  peer.Do(kMakeNamedQueue, "q");
+  const auto ring = Must(internal::SameHostChannel::Open(SocketPath(address), "", "", peer.lease(),
+                                                         kRingPatience, absl::Seconds(2)));
+  const v1::Program wait =
+      peer.Program("queue_delete_min { queue &q count: 1 wait_micros: 2500000 }");
+  const auto run = [&] {
+    std::optional<RingCall> call = ring->Send(wait, wait.ByteSizeLong());
+    return call ? AwaitResults(*call).status() : absl::InternalError("not sent");
+  };
+  EXPECT_EQ(run(), absl::OkStatus());
+  daemon.Signal(SIGSTOP);
+  EXPECT_THAT(std::string(run().message()), HasSubstr("gone silent"));
+  EXPECT_TRUE(ring->broken());
+  daemon.Signal(SIGKILL);
 }
 
 }  // namespace
