@@ -97,8 +97,16 @@ class QueueRebuild final : public Rebuild {
 
   uint64_t entry_bytes() const { return key_bytes_ + payload_bytes_; }
 
+  // The queue may have filled the memory by small inserts, which travel inside their jobs. So
+  // towards the end of the memory these do too. A step has less than two chunks.
+  uint64_t ChunkRows() const {
+    constexpr uint64_t kAmpleBytes = 64 << 20;
+    if (site_.workshop.services().device.memory().available() >= kAmpleBytes) return chunk_rows_;
+    return std::min(chunk_rows_, kInlineBytes / 2 / entry_bytes());
+  }
+
   absl::Status FlushIfFull() {
-    const bool full = gathered_rows_ >= chunk_rows_ || steps_.size() >= Workshop::kCallsAtOnce;
+    const bool full = gathered_rows_ >= ChunkRows() || steps_.size() >= Workshop::kCallsAtOnce;
     return full ? Flush() : absl::OkStatus();
   }
 
@@ -139,8 +147,8 @@ class QueueRebuild final : public Rebuild {
   }
 
   absl::Status Enqueue(std::string_view keys, std::string_view payloads, uint64_t rows) {
-    for (uint64_t first = 0; first < rows; first += chunk_rows_) {
-      const uint64_t count = std::min(chunk_rows_, rows - first);
+    for (uint64_t first = 0, count = 0; first < rows; first += count) {
+      count = std::min(ChunkRows(), rows - first);
       if (steps_.empty() || steps_.back().opcode != Opcode::kHeapInsert) {
         steps_.push_back({.opcode = Opcode::kHeapInsert});
       }
@@ -180,11 +188,11 @@ class QueueRebuild final : public Rebuild {
   absl::Status Emit(Execution& execution, Step& step) const {
     if (step.opcode == Opcode::kHeapDeleteMin) {
       const uint64_t elements = step.count * std::max(queue_.payload_bytes(), 1U);
-      return execution.Emit(
-          access_, {.opcode = step.opcode,
-                    .outputs = {{queue_.element_type(), step.count}, {queue_.payload_type(), elements}},
-                    .immediates = {step.count},
-                    .internal = true});
+      return execution.Emit(access_, {.opcode = step.opcode,
+                                      .outputs = {{queue_.element_type(), step.count},
+                                                  {queue_.payload_type(), elements}},
+                                      .immediates = {step.count},
+                                      .internal = true});
     }
     const Value& keys = *execution.Hold(HostValue(queue_.element_type(), std::move(step.keys)));
     if (step.opcode == Opcode::kHeapDiscard) {

@@ -184,6 +184,28 @@ TEST(RestartTest, NamespacesThatCameAndWentDoNotCountAgainstTheLimit) {
   EXPECT_EQ(durable.peer().Run("queue_size { queue &q }"), "u[0] u[0]");
 }
 
+TEST(RestartTest, AQueueThatFilledTheMemoryFitsInItAgain) {
+  constexpr uint64_t kBatch = 20'000;
+  DurableDaemon durable;
+  durable.options.tiny = false;
+  durable.options.memory_bytes = 16 * kMiB;
+  durable.storage.snapshot_after_bytes = UINT64_MAX;
+  const uint64_t keys = durable.peer().One(
+      "vector_create { type: ELEMENT_TYPE_U64 length: $0 }; queue_create {};"
+      "bind { name: 'q' structure @1 }",
+      kBatch);
+  uint64_t size = 0;
+  std::string verdict;
+  while ((verdict = durable.peer().Try("queue_insert { queue &q keys { vector { vector #$0 } } }",
+                                       keys)) == "OK") {
+    size += kBatch;
+  }
+  EXPECT_EQ(verdict, "OUT_OF_MEMORY@0");
+  durable.Stop();
+  ASSERT_EQ(durable.TryStart(), absl::OkStatus());
+  EXPECT_EQ(durable.peer().One("queue_size { queue &q }"), size);
+}
+
 TEST(RestartTest, TooLittleMemoryStopsTheStartAndAltersNothing) {
   DurableDaemon durable;
   durable.peer().Do(
