@@ -3,6 +3,7 @@
 #include "client/cpp/failure.h"
 #include "client/cpp/members.h"
 #include "client/cpp/ragged.h"
+#include "client/cpp/single_lookup.h"
 
 namespace hearth {
 namespace {
@@ -94,6 +95,13 @@ absl::StatusOr<Array::Lookups> Array::Lookup(const Versions& versions,
 
 absl::StatusOr<std::optional<uint64_t>> Array::Get(const Versions& version, uint32_t index,
                                                    const CallOptions& call) const {
+  if (version.handles().size() == 1 && call.timeout == absl::InfiniteDuration() &&
+      call.cancellation == nullptr) {
+    const internal::SingleLookup single{handle(), version.handles().front(), index};
+    if (const auto answer = single.Try(client())) {
+      return answer->found ? std::optional(answer->value) : std::nullopt;
+    }
+  }
   Program program;
   const Program::LookupRefs lookup =
       program.ArrayLookup(*this, version.handles(), absl::MakeConstSpan(&index, 1));

@@ -46,6 +46,11 @@ void Lease::Settle(uint64_t sequence) {
   last_settled_ = std::max(last_settled_, sequence);
 }
 
+uint64_t Lease::AllSettledThrough() {
+  const std::lock_guard lock(mutex_);
+  return unsettled_.empty() ? last_settled_ : unsettled_.front() - 1;
+}
+
 v1::RenewLeaseRequest Lease::Renewal() {
   v1::RenewLeaseRequest request;
   const std::lock_guard lock(mutex_);

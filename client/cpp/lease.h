@@ -29,6 +29,8 @@ class Lease {
   void Stamp(v1::Program& program, bool numbered);
   // The reply to this number is here, or is no longer wanted.
   void Settle(uint64_t sequence);
+  // An acknowledgement that needs no list of exceptions.
+  uint64_t AllSettledThrough();
 
   v1::RenewLeaseRequest Renewal();
   void NoteRenewed(absl::Duration asked_at);

@@ -235,6 +235,19 @@ std::optional<SameHostChannel::Call> SameHostChannel::Send(const Message& progra
   return Call(shared_from_this(), *slot, turn);
 }
 
+void SameHostChannel::Ask(std::span<const uint8_t> program,
+                          absl::FunctionRef<void(std::span<const uint8_t> reply)> read) {
+  const std::optional<uint32_t> slot = state_->broken() ? std::nullopt : state_->TakeSlot();
+  if (!slot) return;
+  same_host::Slot& shared = state_->ring().slots[*slot];
+  std::ranges::copy(program, shared.data.begin());
+  const uint32_t turn = state_->Post(*slot, program.size());
+  if (!state_->AwaitAnswer(*slot, turn, absl::InfiniteDuration).ok()) return state_->Abandon(*slot);
+  const uint64_t bytes = shared.reply_bytes.load(std::memory_order_relaxed);
+  if (bytes <= same_host::kSlotBytes) read({shared.data.data(), bytes});
+  state_->free_slots |= SlotBit(*slot);
+}
+
 absl::StatusOr<SameHostBuffer> SameHostChannel::CreateBuffer(uint64_t bytes,
                                                              absl::Duration timeout) {
   if (state_->inherited()) return state_->socket.OutOfReach("it was opened before a fork");

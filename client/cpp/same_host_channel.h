@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -76,6 +77,10 @@ class SameHostChannel : public std::enable_shared_from_this<SameHostChannel> {
   // the program is too large for a slot, every slot is taken, or the channel is broken. Programs
   // that are in flight together run in no promised order.
   std::optional<Call> Send(const Message& program, size_t bytes);
+  // Sends a short program that is encoded already, and waits for as long as the channel lasts. It
+  // calls `read` only if a reply comes, and fits a slot.
+  void Ask(std::span<const uint8_t> program,
+           absl::FunctionRef<void(std::span<const uint8_t> reply)> read);
 
   // Zeros, charged to the namespace and held by the channel's lease.
   absl::StatusOr<SameHostBuffer> CreateBuffer(uint64_t bytes, absl::Duration timeout);

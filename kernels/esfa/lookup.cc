@@ -29,10 +29,12 @@ HEARTH_FN Step LookupStep(Team team, Frame frame) {
     values[row] = content.value;
     found[row] = content.present ? 1 : 0;
   };
+  // The bus is idle as a step ends, so those that use it are longer.
+  const bool exposed = IsExposed(frame, 0) || IsExposed(frame, 1);
   return ChunkedPass(
-      team, frame, {rows, kReadWeight}, 1,
+      team, frame, {rows, exposed ? kReadWeight / 2 : kReadWeight}, 1,
       [&](Index begin, Index end) {
-        if (IsExposed(frame, 0) || IsExposed(frame, 1)) {
+        if (exposed) {
           return ForEachReadAhead(team, begin, end, read, [&](Index row, Asked asked) {
             look_up(row, asked, Searcher{false});
           });

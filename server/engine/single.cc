@@ -1,6 +1,7 @@
 #include "server/engine/single.h"
 
 #include <cstring>
+#include <utility>
 
 namespace hearth::server {
 namespace {
@@ -21,17 +22,8 @@ class FieldReader {
   std::span<const uint8_t> rest() const { return rest_; }
 
   std::optional<uint64_t> Varint() {
-    constexpr size_t kMostVarintBytes = 10;
-    uint64_t number = 0;
-    for (size_t i = 0; i < rest_.size() && i < kMostVarintBytes; ++i) {
-      if (i == kMostVarintBytes - 1 && rest_[i] > 1) break;
-      number |= uint64_t{rest_[i] & 0x7fU} << 7 * i;
-      if (rest_[i] >= 0x80) continue;
-      if (i != 0 && rest_[i] == 0) break;
-      rest_ = rest_.subspan(i + 1);
-      return number;
-    }
-    return std::nullopt;
+    if (rest_.empty() || rest_.front() >= 0x80) return LongVarint();
+    return std::exchange(rest_, rest_.subspan(1)).front();
   }
 
   // 0 if it is absent.
@@ -53,6 +45,20 @@ class FieldReader {
   }
 
  private:
+  std::optional<uint64_t> LongVarint() {
+    constexpr size_t kMostVarintBytes = 10;
+    uint64_t number = 0;
+    for (size_t i = 0; i < rest_.size() && i < kMostVarintBytes; ++i) {
+      if (i == kMostVarintBytes - 1 && rest_[i] > 1) break;
+      number |= uint64_t{rest_[i] & 0x7fU} << 7 * i;
+      if (rest_[i] >= 0x80) continue;
+      if (i != 0 && rest_[i] == 0) break;
+      rest_ = rest_.subspan(i + 1);
+      return number;
+    }
+    return std::nullopt;
+  }
+
   std::span<const uint8_t> rest_;
 };
 

@@ -35,6 +35,22 @@ TEST_P(ClientWaysTest, OnlyARingTakesSharedMemory) {
   EXPECT_EQ(ActivityOf(client).buffer_bytes != 0, GetParam() == Way::kRing);
 }
 
+TEST_P(ClientWaysTest, ALoneLookupGivesItsValueOrNoneOrTheReasonAndRunsOnce) {
+  const Array array = Must(Array::Create(client));
+  const std::vector<uint32_t> indices{0, 127, 128, UINT32_MAX};
+  const std::vector<uint64_t> values{0, UINT64_MAX, 1, 0x0102030405060708};
+  const Versions version = Must(array.Write(Must(array.Empty()), indices, values));
+  for (size_t row = 0; row < indices.size(); ++row) {
+    EXPECT_EQ(Must(array.Get(version, indices[row])), values[row]);
+  }
+  EXPECT_EQ(Must(array.Get(version, 1)), std::nullopt);
+  EXPECT_EQ(daemon.Metric("hearth_instructions_total{opcode=\"array_lookup\"}"), 5);
+  const Versions foreign = Must(Must(Array::Create(client)).Empty());
+  EXPECT_EQ(ReasonOf(array.Get(foreign, 0).status()), Reason::kStaleHandle);
+  client.Close();
+  EXPECT_FALSE(array.Get(version, 0).ok());
+}
+
 // The sizes lie on both sides of what fits a slot, of what gets a room, and of a page.
 TEST_P(ClientWaysTest, AQueueMatchesItsModelAtEverySizeOfBatch) {
   std::mt19937_64 random(1);

@@ -29,7 +29,8 @@ class Results;
 }  // namespace v1
 namespace internal {
 class Session;
-}
+struct SingleLookup;
+}  // namespace internal
 
 struct ServerInfo {
   std::string version;
@@ -106,6 +107,7 @@ class Client {
 
  private:
   friend class internal::Call;
+  friend struct internal::SingleLookup;
   friend class Members;
   friend class Structure;
 
