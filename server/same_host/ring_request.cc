@@ -47,7 +47,8 @@ void RingRequest::Run(Fiber* fiber) {
   Engine& engine = client_->engine();
   std::shared_ptr<const Reply> reply;
   if (const absl::StatusOr<Rights> rights = client_->rights(); rights.ok()) {
-    Origin origin{client_->tenant(), *rights, arrived_, Clock::time_point::max(), *this};
+    rights_ = *rights;
+    Origin origin{client_->tenant(), rights_, arrived_, Clock::time_point::max(), *this};
     PassOnRefusal(*report_, program_, origin);
     reply = engine.Execute(program_, origin);
   } else {
@@ -62,7 +63,11 @@ void RingRequest::Run(Fiber* fiber) {
   client_->ring().Answer(slot_, std::move(reply), report_->tag);
 }
 
-bool RingRequest::Poll() { return client_->ended() || client_->ring().IsAbandoned(slot_); }
+bool RingRequest::Poll() {
+  if (client_->ended() || client_->ring().IsAbandoned(slot_)) return true;
+  const absl::StatusOr<Rights> held = client_->rights();
+  return !held.ok() || *held < rights_;
+}
 
 void RingRequest::Yield() {
   if (fiber_ != nullptr) fiber_->Suspend(nullptr);

@@ -48,6 +48,8 @@ class RingRequest final : private Caller {
   const uint32_t bytes_;
   const Clock::time_point arrived_;
   Fiber* fiber_ = nullptr;
+  // Those that it began with.
+  Rights rights_ = Rights::kRead;
   bool stands_aside_ = false;
   Charge charge_;
   // Absent until the request is read.

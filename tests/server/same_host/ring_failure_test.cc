@@ -112,6 +112,35 @@ TEST(RingFailureTest, EachRequestIsJudgedByTheTokensInForce) {
   EXPECT_EQ(ReasonFor(ring->CreateBuffer(1, kRingPatience)), "UNAUTHENTICATED");
 }
 
+TEST(RingFailureTest, AWaitingDeleteTakesNothingOnceItsRightHasGone) {
+  const client_test::TemporaryFolder folder;
+  const std::string token(16, 't');
+  const std::string other(16, 'o');
+  const auto grant = [&](const std::string& line) {
+    return testing::WriteSecret(folder.path() / "tokens", other + " write default\n" + line);
+  };
+  const TestDaemon daemon(OnUnixSocket(
+      {.adjust = [&](server::DaemonOptions& options) { options.tokens = grant(""); }}));
+  Peer inserter(daemon, {.authorizations = {"Bearer " + other}});
+  for (const std::string& left : {token + " read default", std::string()}) {
+    const std::string queue = left.empty() ? "revoked" : "narrowed";
+    inserter.Do(kMakeNamedQueue, queue);
+    grant(token + " write default");
+    daemon.daemon().Reload();
+    const Peer peer(daemon, {.authorizations = {"Bearer " + token}});
+    const auto ring = Must(OpenRing(daemon.address(), peer.lease(), "", token));
+    const v1::Program program = peer.Program(kWaitingDelete, queue);
+    RingCall waiting = ring->Send(program, program.ByteSizeLong()).value();
+    ASSERT_TRUE(DeletesAreWaiting(daemon, 1));
+
+    grant(left);
+    daemon.daemon().Reload();
+    inserter.Do("queue_insert { queue &$0 keys u[7] }", queue);
+    EXPECT_EQ(Show(Must(AwaitResults(waiting))), "CANCELLED@0");
+    EXPECT_EQ(inserter.One("queue_size { queue &$0 }", queue), 1);
+  }
+}
+
 TEST(RingFailureTest, ThereIsNoRingBeforeRecovery) {
   const TestDaemon daemon(OnUnixSocket({.recover = false}));
   EXPECT_THAT(std::string(OpenRing(daemon.address(), 1).status().message()), HasSubstr("recover"));
