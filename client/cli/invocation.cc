@@ -8,6 +8,7 @@
 #include <csignal>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/exit_status.h"
 #include "client/cpp/call_budget.h"
@@ -63,7 +64,8 @@ absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
     ForgetCredentialsInEnvironment();
     HEARTH_CLIENT_LET(started, PrivateDaemon::Start(daemon, call()));
     daemon_ = std::move(started);
-    return ConnectTo({.address = daemon_->address(), .namespace_name = flags_.namespace_name, .lease = kLease});
+    return ConnectTo(
+        {.address = daemon_->address(), .namespace_name = flags_.namespace_name, .lease = kLease});
   }
   if (!daemon.memory.empty()) {
     return absl::InvalidArgumentError(
@@ -85,7 +87,8 @@ CallOptions Invocation::call() const {
 
 absl::Status Invocation::Check() const { return internal::CallBudget(call()).Check(); }
 
-absl::StatusOr<Client> Invocation::ConnectToNamed(const std::string& namespace_name, absl::Duration lease) {
+absl::StatusOr<Client> Invocation::ConnectToNamed(const std::string& namespace_name,
+                                                  absl::Duration lease) {
   CatchInterruptions();
   if (!credentials_) {
     const LocalWork reading(*this);
@@ -98,9 +101,12 @@ absl::StatusOr<Client> Invocation::ConnectToNamed(const std::string& namespace_n
   options.lease = lease;
   absl::StatusOr<Client> client = ConnectTo(std::move(options));
   if (ReasonOf(client.status()) != Reason::kUnavailable) return client;
-  return absl::UnavailableError(
-      absl::StrCat(client.status().message(),
-                   ". Start one with `hearthd`, or name one with --server or HEARTH_SERVER"));
+  // Only the words tell a failed handshake from an absent daemon.
+  const absl::string_view cause = client.status().message();
+  const bool of_tls = absl::StrContains(cause, " TLS ") || absl::StrContains(cause, "it hung up");
+  return absl::UnavailableError(absl::StrCat(
+      cause, of_tls ? ". Check --server, --tls-ca, --tls-cert and --tls-key"
+                    : ". Start one with `hearthd`, or name one with --server or HEARTH_SERVER"));
 }
 
 absl::StatusOr<Client> Invocation::ConnectTo(ClientOptions options) {
