@@ -28,9 +28,7 @@ void LogFailedReload(const char* what, const absl::Status& why) {
 }  // namespace
 
 Daemon::Daemon(DaemonOptions options)
-    : options_(std::move(options)),
-      gate_(std::make_unique<Gate>()),
-      calls_(std::make_unique<Budget>(options_.engine.limits.calls)) {}
+    : options_(std::move(options)), gate_(std::make_unique<Gate>()) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const DaemonOptions& options) {
   HEARTH_ASSIGN_OR_RETURN(std::unique_ptr<Daemon> daemon, Listen(options));
@@ -76,8 +74,7 @@ absl::Status Daemon::OpenEndpoints() {
   std::erase_if(ports, [](const ListenAddress& address) { return address.is_unix(); });
   const HealthProbes probes{.ready = [this] { return recovered_ && !stopping_; },
                             .live = [this] { return device_->live(); }};
-  HEARTH_ASSIGN_OR_RETURN(rpc_,
-                          RpcServer::Start(*engine_, *gate_, *calls_, probes, ports, tls_.get()));
+  HEARTH_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*engine_, *gate_, probes, ports, tls_.get()));
   auto bound = rpc_->addresses().begin();
   for (const ListenAddress& address : addresses) {
     addresses_.push_back(address.is_unix() ? address.WithPort(0) : *bound++);
@@ -96,8 +93,7 @@ absl::Status Daemon::ServeSocket(const std::string& address) {
       return credential->Check();
     };
   };
-  HEARTH_ASSIGN_OR_RETURN(auto socket,
-                          SameHostServer::Start(*engine_, *calls_, std::move(options)));
+  HEARTH_ASSIGN_OR_RETURN(auto socket, SameHostServer::Start(*engine_, std::move(options)));
   sockets_.push_back(std::move(socket));
   return absl::OkStatus();
 }

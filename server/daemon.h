@@ -20,7 +20,6 @@
 
 namespace hearth::server {
 
-class Budget;
 class Durability;
 class Engine;
 class Gate;
@@ -90,7 +89,6 @@ class Daemon {
   std::unique_ptr<Device> device_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Durability> durability_;
-  std::unique_ptr<Budget> calls_;
   std::unique_ptr<RpcServer> rpc_;
   std::vector<std::unique_ptr<SameHostServer>> sockets_;
   std::vector<std::string> addresses_;

@@ -1,5 +1,6 @@
 #include "server/engine/lease_table.h"
 
+#include <utility>
 #include <vector>
 
 #include "server/brief_lock.h"
@@ -36,15 +37,14 @@ absl::StatusOr<v1::OpenLeaseResponse> LeaseTable::Open(Tenant& tenant, uint64_t 
     return Error(v1::REASON_INVALID_ARGUMENT, "a lease lasts from ", kShortestMillis, " to ",
                  kLongestMillis, " ms");
   }
+  HEARTH_ASSIGN_OR_RETURN(Charge place, tenant.TakeLease());
   const std::lock_guard lock(mutex_);
-  if (entries_.size() >= limits_.leases) {
-    return Error(v1::REASON_OVERLOADED, limits_.leases, " leases are open (limit leases)");
-  }
   uint64_t id = 0;
   while (id == 0 || entries_.contains(id)) id = RandomBits();
   const std::chrono::milliseconds duration(duration_millis);
   const Clock::time_point expiry = Clock::now() + duration;
-  entries_[id] = {duration, expiry, std::make_shared<Lease>(limits_, tenant, duration_millis)};
+  auto lease = std::make_shared<Lease>(limits_, tenant, duration_millis);
+  entries_.emplace(id, Entry{duration, expiry, std::move(lease), std::move(place)});
   if (expiry < next_sweep_) {
     next_sweep_ = expiry;
     changed_.notify_one();

@@ -33,6 +33,7 @@ class LeaseTable {
     Clock::duration duration;
     Clock::time_point expiry;
     std::shared_ptr<Lease> lease;
+    Charge place;
   };
 
   // With the mutex held.

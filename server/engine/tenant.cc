@@ -12,13 +12,33 @@ namespace {
 // Up to this many, an idle namespace keeps its counts.
 constexpr size_t kKeptTenants = 256;
 
+// Of the default calls, this is more than Limits::waiting_deletes, so an insert can still come.
+uint64_t NamespacePart(const Budget& whole) { return whole.limit() - whole.limit() / 4; }
+
+absl::StatusOr<Charge> TakeOne(Budget& part, const char* what, const char* limit) {
+  Charge charge(part);
+  if (charge.Add(1)) return charge;
+  const Budget& full = part.tightest();
+  return Error(v1::REASON_OVERLOADED, full.limit(), " ", what,
+               full.is_quota() ? " in this namespace, which is the most that one may have" : "",
+               " (limit ", limit, ")");
+}
+
 }  // namespace
 
 Tenant::Tenant(Device& device, Budgets& whole)
     : device_(device, 0),
       host_memory_(0, whole.host_memory),
       handles_(0, whole.handles),
-      buffers_(0, whole.buffers) {}
+      buffers_(0, whole.buffers),
+      leases_(NamespacePart(whole.leases), whole.leases),
+      calls_(NamespacePart(whole.calls), whole.calls) {}
+
+absl::StatusOr<Charge> Tenant::TakeLease() { return TakeOne(leases_, "leases are open", "leases"); }
+
+absl::StatusOr<Charge> Tenant::TakeCall() {
+  return TakeOne(calls_, "calls are in progress", "calls");
+}
 
 void Tenant::Count(const WorkDone& work) {
   counts_.Add(kPrograms, work.programs);

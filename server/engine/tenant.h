@@ -23,11 +23,15 @@ struct Budgets {
   explicit Budgets(const Limits& limits)
       : host_memory(limits.host_bytes),
         handles(limits.structure_handles),
-        buffers(limits.buffer_bytes) {}
+        buffers(limits.buffer_bytes),
+        leases(limits.leases),
+        calls(limits.calls) {}
 
   Budget host_memory;
   Budget handles;
   Budget buffers;
+  Budget leases;
+  Budget calls;
 };
 
 struct WorkDone {
@@ -52,6 +56,11 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   Budget& buffers() { return buffers_; }
   JobList& jobs() { return jobs_; }
 
+  // Each is a charge of one, or else OVERLOADED. No quota covers these, but a namespace gets only
+  // three quarters of the daemon's, so that one whose clients leak them does not shut out the rest.
+  absl::StatusOr<Charge> TakeLease();
+  absl::StatusOr<Charge> TakeCall();
+
   // Between these two it is bound only by the daemon's limits, so that recovery can pass a quota
   // that has been lowered. If it is then over its quota, it is refused more.
   void LiftQuota() { Enforce({}); }
@@ -75,6 +84,8 @@ class Tenant : public std::enable_shared_from_this<Tenant> {
   Budget host_memory_;
   Budget handles_;
   Budget buffers_;
+  Budget leases_;
+  Budget calls_;
   JobList jobs_;
   StripedCounts counts_{kCounts};
 };

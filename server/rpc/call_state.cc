@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -35,11 +36,11 @@ std::string_view BearerToken(absl::string_view authorization) {
 
 }  // namespace
 
-CallState::CallState(grpc::ServerContext& context, const Gate& gate, Budget& calls)
+CallState::CallState(grpc::ServerContext& context, const Gate& gate, Budget* places)
     : context_(context),
       credential_(gate, BearerToken(HeaderOf(context, kAuthorizationHeader, "")),
                   std::string(HeaderOf(context, kNamespaceHeader, "default"))),
-      charge_(calls),
+      places_(places),
       asked_(Clock::now()) {
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (left < std::chrono::years(1)) deadline_ = asked_ + left;
@@ -48,8 +49,8 @@ CallState::CallState(grpc::ServerContext& context, const Gate& gate, Budget& cal
 absl::StatusOr<Rights> CallState::Enter(Engine& engine) {
   HEARTH_RETURN_IF_ERROR(CheckHeaders());
   HEARTH_ASSIGN_OR_RETURN(const Rights rights, credential_.Check());
-  HEARTH_RETURN_IF_ERROR(TakePlace());
   HEARTH_ASSIGN_OR_RETURN(tenant_, engine.FindTenant(credential_.space()));
+  HEARTH_RETURN_IF_ERROR(TakePlace());
   return rights;
 }
 
@@ -70,9 +71,14 @@ absl::Status CallState::CheckHeaders() const {
 }
 
 absl::Status CallState::TakePlace() {
-  if (charge_.Add(1)) return absl::OkStatus();
-  return Error(v1::REASON_OVERLOADED, charge_.budget().limit(),
-               " calls are in progress (limit calls)");
+  if (places_ == nullptr) {
+    HEARTH_ASSIGN_OR_RETURN(Charge place, tenant_->TakeCall());
+    place_.emplace(std::move(place));
+  } else if (!place_.emplace(*places_).Add(1)) {
+    return Error(v1::REASON_OVERLOADED, places_->limit(),
+                 " calls that run no program are in progress");
+  }
+  return absl::OkStatus();
 }
 
 bool CallState::Ended(Clock::time_point now, bool afresh) {
@@ -91,7 +97,9 @@ bool CallState::HasLost(Rights rights) const {
 
 grpc::Status CallState::Finish(const absl::Status& status) {
   if (status.ok()) return grpc::Status::OK;
-  LogRefusal(status, context_.peer());
+  // gRPC knows a connection to a Unix socket only by its descriptor.
+  const std::string peer = context_.peer();
+  LogRefusal(status, peer.starts_with("fd:") ? "unix" : peer);
   context_.AddTrailingMetadata("hearth-reason",
                                v1::Reason_Name(ToFailure(status, std::nullopt).reason()));
   return {static_cast<grpc::StatusCode>(status.raw_code()), std::string(status.message())};

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "server/access/gate.h"
 #include "server/device/waiter.h"
@@ -18,11 +19,12 @@ class Tenant;
 // Any of the call's threads may use it, once it has entered.
 class CallState {
  public:
-  CallState(grpc::ServerContext& context, const Gate& gate, Budget& calls);
+  // Without `places`, it counts as one of its namespace's calls.
+  CallState(grpc::ServerContext& context, const Gate& gate, Budget* places = nullptr);
 
   // One of these comes first, before the request is parsed. Enter admits the caller to its
   // namespace, and returns its rights there. The other admits any caller that the daemon knows,
-  // and leaves it without a tenant.
+  // and leaves it without a tenant, so it needs `places`.
   absl::StatusOr<Rights> Enter(Engine& engine);
   absl::Status EnterWithoutNamespace();
 
@@ -43,8 +45,9 @@ class CallState {
 
   grpc::ServerContext& context_;
   Credential credential_;
-  Charge charge_;
+  Budget* const places_;
   std::shared_ptr<Tenant> tenant_;
+  std::optional<Charge> place_;
   Clock::time_point deadline_ = Clock::time_point::max();
   std::mutex mutex_;
   Clock::time_point asked_;

@@ -60,7 +60,7 @@ struct RpcServer::State {
 RpcServer::RpcServer() : state_(std::make_unique<State>()) {}
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
-    Engine& engine, const Gate& gate, Budget& calls, const HealthProbes& probes,
+    Engine& engine, const Gate& gate, const HealthProbes& probes,
     const std::vector<ListenAddress>& addresses, Tls* tls) {
   for (const ListenAddress& address : addresses) HEARTH_RETURN_IF_ERROR(address.CheckFree());
   // Never undone: shutting the library down can wait 10 s for a poller that a full socket started.
@@ -69,7 +69,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
 
   std::unique_ptr<RpcServer> rpc(new RpcServer);
   State& state = *rpc->state_;
-  state.hearth = NewHearthService(engine, gate, calls);
+  state.hearth = NewHearthService(engine, gate);
   state.health = NewHealthService(probes);
   grpc::ServerBuilder builder;
   Configure(builder, engine.limits());

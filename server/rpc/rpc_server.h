@@ -10,7 +10,6 @@
 
 namespace hearth::server {
 
-class Budget;
 class Engine;
 class Gate;
 struct HealthProbes;
@@ -20,7 +19,7 @@ class RpcServer {
  public:
   // It binds `addresses`, of which there may be none. `tls` may be null.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(
-      Engine& engine, const Gate& gate, Budget& calls, const HealthProbes& probes,
+      Engine& engine, const Gate& gate, const HealthProbes& probes,
       const std::vector<ListenAddress>& addresses, Tls* tls);
   // Ends the calls that are left, and waits for their threads.
   ~RpcServer();

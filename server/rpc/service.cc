@@ -23,9 +23,9 @@ absl::Status Serialize(const google::protobuf::Message& response, ByteBuffer& re
 // Registers its methods as generated code does, but takes requests as bytes, to check them first.
 class HearthService final : public grpc::Service {
  public:
-  HearthService(Engine& engine, const Gate& gate, Budget& calls)
-      : engine_(engine), gate_(gate), calls_(calls), extra_threads_(engine.limits().calls) {
-    AddUnary("/hearth.v1.HearthService/Execute", &HearthService::Execute, calls_);
+  HearthService(Engine& engine, const Gate& gate)
+      : engine_(engine), gate_(gate), extra_threads_(engine.limits().calls) {
+    AddUnary("/hearth.v1.HearthService/Execute", &HearthService::Execute, nullptr);
     AddBrief("/hearth.v1.HearthService/Cancel", &HearthService::Answer<v1::CancelRequest>);
     AddBrief("/hearth.v1.HearthService/Progress", &HearthService::Answer<v1::ProgressRequest>);
     AddBrief("/hearth.v1.HearthService/OpenLease", &HearthService::Answer<v1::OpenLeaseRequest>);
@@ -43,9 +43,9 @@ class HearthService final : public grpc::Service {
   using Unary = absl::Status (HearthService::*)(CallState&, ByteBuffer&, ByteBuffer&);
   using Streaming = absl::Status (HearthService::*)(CallState&, ProgramStream&);
 
-  void AddUnary(const char* path, Unary method, Budget& places) {
-    const auto serve = [this, method, &places](HearthService*, grpc::ServerContext* context,
-                                               const ByteBuffer* request, ByteBuffer* reply) {
+  void AddUnary(const char* path, Unary method, Budget* places) {
+    const auto serve = [this, method, places](HearthService*, grpc::ServerContext* context,
+                                              const ByteBuffer* request, ByteBuffer* reply) {
       CallState call(*context, gate_, places);
       ByteBuffer encoding = *request;
       return call.Finish((this->*method)(call, encoding, *reply));
@@ -57,11 +57,11 @@ class HearthService final : public grpc::Service {
 
   // These calls are how clients keep their leases and free memory under load, so they have budgets
   // of their own.
-  void AddBrief(const char* path, Unary method) { AddUnary(path, method, brief_calls_); }
+  void AddBrief(const char* path, Unary method) { AddUnary(path, method, &brief_calls_); }
 
   void AddStreaming(const char* path, Streaming method) {
     const auto serve = [this, method](grpc::ServerContext& context, ProgramStream& stream) {
-      CallState call(context, gate_, calls_);
+      CallState call(context, gate_);
       return call.Finish((this->*method)(call, stream));
     };
     AddMethod(new grpc::internal::RpcServiceMethod(path, RpcMethod::BIDI_STREAMING,
@@ -72,7 +72,7 @@ class HearthService final : public grpc::Service {
   void AddArchive(const char* path, decltype(&ServeSave) method) {
     const auto serve = [this, method](HearthService*, grpc::ServerContext* context,
                                       ArchiveStream* stream) {
-      CallState call(*context, gate_, calls_);
+      CallState call(*context, gate_);
       return call.Finish(method(engine_, call, *context, *stream));
     };
     AddMethod(new grpc::internal::RpcServiceMethod(
@@ -121,7 +121,6 @@ class HearthService final : public grpc::Service {
 
   Engine& engine_;
   const Gate& gate_;
-  Budget& calls_;
   Budget extra_threads_;
   Budget brief_calls_{kBriefCalls};
   Budget brief_bytes_{64 << 20};
@@ -129,8 +128,8 @@ class HearthService final : public grpc::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate, Budget& calls) {
-  return std::make_unique<HearthService>(engine, gate, calls);
+std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate) {
+  return std::make_unique<HearthService>(engine, gate);
 }
 
 }  // namespace hearth::server

@@ -8,13 +8,12 @@
 
 namespace hearth::server {
 
-class Budget;
 class Engine;
 class Gate;
 
 // Calls that run no program have this many places, apart from Limits::calls.
 inline constexpr uint64_t kBriefCalls = 1024;
 
-std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate, Budget& calls);
+std::unique_ptr<grpc::Service> NewHearthService(Engine& engine, const Gate& gate);
 
 }  // namespace hearth::server

@@ -49,12 +49,8 @@ absl::StatusOr<std::shared_ptr<RingClient>> RingClient::Admit(const RingServices
     LogRefusal(permitted, kPeer);
     return permitted;
   }
-  Charge call(services.calls);
-  if (!call.Add(1)) {
-    return Error(v1::REASON_OVERLOADED, services.calls.limit(),
-                 " calls are in progress (limit calls)");
-  }
   HEARTH_ASSIGN_OR_RETURN(std::shared_ptr<Tenant> tenant, services.engine.FindTenant(space));
+  HEARTH_ASSIGN_OR_RETURN(Charge call, tenant->TakeCall());
   v1::RenewLeaseRequest renewal;
   renewal.set_lease(lease);
   HEARTH_RETURN_IF_ERROR(services.engine.Answer(*tenant, renewal).status());

@@ -23,7 +23,6 @@ namespace hearth::server {
 // What all the rings of a daemon work with.
 struct RingServices {
   Engine& engine;
-  Budget& calls;
   WorkerPool& workers;
 };
 

@@ -35,12 +35,12 @@ constexpr int kAcceptsAtOnce = 32;
 // One thread serves every connection, and waits for none of them.
 class SameHostServer::Loop {
  public:
-  Loop(Engine& engine, Budget& calls, SameHostOptions options, std::unique_ptr<SocketFile> file)
+  Loop(Engine& engine, SameHostOptions options, std::unique_ptr<SocketFile> file)
       : options_(std::move(options)),
         file_(std::move(file)),
         workers_(std::in_place),
         pollers_(std::in_place, options_.pollers),
-        services_{engine, calls, *workers_} {}
+        services_{engine, *workers_} {}
   ~Loop();
 
   absl::Status Start();
@@ -188,10 +188,10 @@ void SameHostServer::Loop::Review() {
   }
 }
 
-absl::StatusOr<std::unique_ptr<SameHostServer>> SameHostServer::Start(Engine& engine, Budget& calls,
+absl::StatusOr<std::unique_ptr<SameHostServer>> SameHostServer::Start(Engine& engine,
                                                                       SameHostOptions options) {
   HEARTH_ASSIGN_OR_RETURN(auto file, SocketFile::Listen(options.address, options.mode));
-  auto loop = std::make_unique<Loop>(engine, calls, std::move(options), std::move(file));
+  auto loop = std::make_unique<Loop>(engine, std::move(options), std::move(file));
   HEARTH_RETURN_IF_ERROR(loop->Start());
   return std::unique_ptr<SameHostServer>(new SameHostServer(std::move(loop)));
 }

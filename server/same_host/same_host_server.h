@@ -14,7 +14,6 @@
 
 namespace hearth::server {
 
-class Budget;
 class Engine;
 
 // What one client may do at present. It is asked before each of the client's requests, by any
@@ -35,8 +34,8 @@ struct SameHostOptions {
 
 class SameHostServer {
  public:
-  // A ring counts as one of the `calls`, and so does each further thread that its programs take.
-  static absl::StatusOr<std::unique_ptr<SameHostServer>> Start(Engine& engine, Budget& calls,
+  // A ring counts as one call, and so does each further thread that its programs take.
+  static absl::StatusOr<std::unique_ptr<SameHostServer>> Start(Engine& engine,
                                                                SameHostOptions options);
   // Cancels the rings' programs, waits for them, and removes the socket's file.
   ~SameHostServer();

@@ -211,6 +211,15 @@ TEST(SighupTest, ReloadsTokensKeepsThemAfterABadFileAndLogsNone) {
   EXPECT_EQ((outcome.out + outcome.err + ann.message()).find("0123456789"), std::string::npos);
 }
 
+TEST(TokenFlagTest, ARefusalOnAUnixSocketIsLoggedAsSuch) {
+  const client_test::TemporaryFolder folder;
+  const auto file = testing::WriteSecret(folder.path() / "tokens", absl::StrCat(kAnn, " write a"));
+  Hearthd daemon(
+      {.listen = "unix:" + (folder.path() / "socket").native(), .more = {"--tokens", file}});
+  EXPECT_EQ(Peer(daemon.address(), Bearing(kBob)).Ask("Info", ""), "UNAUTHENTICATED");
+  EXPECT_EQ(daemon.AwaitLogged("refused").at("peer"), "unix");
+}
+
 TEST(TokenFlagTest, ABadFileStopsTheStart) {
   const client_test::TemporaryFolder folder;
   const std::filesystem::path file = folder.path() / "tokens";

@@ -265,7 +265,8 @@ TEST(RingTest, AnIdleDaemonAndAWaitingClientLeaveTheCoresAlone) {
 }
 
 TEST(RingTest, WaitingDeletesStandAsideWithinTheLimitOnCalls) {
-  const TestDaemon daemon(OnUnixSocket({.limits = {.calls = 4, .stream_programs = 1}}));
+  // One namespace gets four of them.
+  const TestDaemon daemon(OnUnixSocket({.limits = {.calls = 5, .stream_programs = 1}}));
   const RingPeer peer(daemon);
   peer.Run(kMakeNamedQueue, "q");
   std::vector<RingCall> waits;

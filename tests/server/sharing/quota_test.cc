@@ -138,6 +138,48 @@ TEST(NamespaceLimitTest, OneThatHoldsNothingMakesWayAndLeavesNothingBehind) {
   EXPECT_EQ(in("a").Try("open { name: 'q' }"), "OK");
 }
 
+TEST(NamespaceLimitTest, OneLeavesAQuarterOfTheLeases) {
+  const TestDaemon daemon({.limits = {.leases = 8}});
+  Peer greedy(daemon, {.spaces = {"greedy"}});
+  for (int count = 1; count < 6; ++count) ASSERT_EQ(greedy.Ask("OpenLease", ""), "OK");
+  EXPECT_EQ(greedy.Ask("OpenLease", ""), "RESOURCE_EXHAUSTED");
+  EXPECT_THAT(greedy.message(), HasSubstr("6 leases are open in this namespace"));
+
+  Peer other(daemon, {.spaces = {"other"}});
+  EXPECT_EQ(other.Ask("OpenLease", ""), "OK");
+  EXPECT_EQ(other.Ask("OpenLease", ""), "RESOURCE_EXHAUSTED");
+  EXPECT_THAT(other.message(), HasSubstr("8 leases are open (limit leases)"));
+
+  // A place comes back whether its lease is closed or runs out.
+  ASSERT_EQ(greedy.Ask("CloseLease", "lease: $0", greedy.lease()), "OK");
+  EXPECT_EQ(greedy.Ask("OpenLease", "duration_millis: 100"), "OK");
+  EXPECT_TRUE(Eventually([&] { return greedy.Ask("OpenLease", "") == "OK"; }));
+}
+
+TEST(NamespaceLimitTest, OneLeavesAQuarterOfTheCalls) {
+  const TestDaemon daemon({.limits = {.calls = 8}});
+  Peer greedy(daemon, {.spaces = {"greedy"}});
+  Peer other(daemon, {.spaces = {"other"}});
+  std::deque<Call> streams;
+  const auto open = [&](const Peer& peer, int count) {
+    for (int i = 0; i < count; ++i) {
+      Call& stream = streams.emplace_back(peer, "Stream");
+      stream.Send(peer.Program(""));
+      EXPECT_EQ(Verdict(stream.Reply()), "OK");
+    }
+  };
+  open(greedy, 6);
+  EXPECT_EQ(greedy.Ask("Execute", ""), "RESOURCE_EXHAUSTED");
+  EXPECT_THAT(greedy.message(), HasSubstr("6 calls are in progress in this namespace"));
+  EXPECT_EQ(greedy.Ask("RenewLease", "lease: $0", greedy.lease()), "OK");
+
+  open(other, 2);
+  EXPECT_EQ(other.Ask("Execute", ""), "RESOURCE_EXHAUSTED");
+  EXPECT_THAT(other.message(), HasSubstr("8 calls are in progress (limit calls)"));
+  streams.pop_front();
+  EXPECT_TRUE(Eventually([&] { return greedy.Ask("Execute", "") == "OK"; }));
+}
+
 TEST(QuotaFlagTest, ANamespaceInheritsWhatItDoesNotSet) {
   const Hearthd daemon({.more = {"--quota", "big:memory=32MiB, Handles=none", "--quota",
                                  "memory=8MiB,handles=10,queued=1MB"}});
