@@ -150,7 +150,7 @@ class Redis {
 };
 
 template <typename Run>
-double ReportBest(const std::string& name, const std::vector<uint64_t>& sorted, Run run) {
+double ReportBest(const std::string& name, const std::vector<uint64_t>& sorted, const Run& run) {
   Drained best;
   for (int repetition = 0; repetition < kQueueRepetitions; ++repetition) {
     Drained drained = run();

@@ -17,7 +17,8 @@ constexpr uint64_t kSmallFileBytes = 256;
 absl::StatusOr<OutputFile> PrepareSavedFile(const std::string& path) {
   HEARTH_CLIENT_LET(file, path == "-" ? OutputFile::StandardOutput() : OutputFile::Prepare(path));
   if (file.is_standard_output() && isatty(STDOUT_FILENO) != 0) {
-    return absl::InvalidArgumentError("a saved file is not text, and standard output is a terminal");
+    return absl::InvalidArgumentError(
+        "a saved file is not text, and standard output is a terminal");
   }
   return std::move(file);
 }
@@ -53,8 +54,8 @@ absl::StatusOr<Answer> Save(Invocation& invocation, const Arguments& arguments) 
 absl::StatusOr<Answer> Load(Invocation& invocation, const Arguments& arguments) {
   HEARTH_CLIENT_LET(file, InputFile::Open(arguments.archive.file, invocation));
   HEARTH_CLIENT_LET(client, invocation.Visit());
-  const absl::StatusOr<uint64_t> names = client.Load([&] { return file.Read(invocation); },
-                                                     arguments.archive.overwrite, invocation.call());
+  const absl::StatusOr<uint64_t> names = client.Load(
+      [&] { return file.Read(invocation); }, arguments.archive.overwrite, invocation.call());
   const absl::Status& status = names.status();
   if (ReasonOf(status) == Reason::kNameConflict) {
     return absl::InvalidArgumentError(absl::StrCat(

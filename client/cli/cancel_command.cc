@@ -17,8 +17,9 @@ struct Fate {
   const char* text;
 };
 constexpr Fate kJobCancelled = {"cancelled", "is cancelled"};
-constexpr Fate kJobNotRunning = {"not_running", "is not running: it has ended, or is of a namespace "
-                                                "that this command does not see"};
+constexpr Fate kJobNotRunning = {"not_running",
+                                 "is not running: it has ended, or is of a namespace "
+                                 "that this command does not see"};
 constexpr Fate kJobAtomic = {"atomic", "is atomic and has begun, so it runs to its end"};
 
 // Those of the jobs that are running, by namespace.

@@ -60,9 +60,11 @@ class Grammar {
     add_file("--token-file", credentials.token_file, "Holds a token (default: $HEARTH_TOKEN)");
     app.add_flag("--tls", credentials.tls, "Use TLS. Each of the next three implies it")
         ->group(group);
-    add_file("--tls-ca", credentials.ca_file,
-             "Who may vouch for the daemon\n(default: $HEARTH_TLS_CA, or the system's authorities)");
-    add_file("--tls-cert", credentials.certificate_file, "For a daemon that asks for a certificate");
+    add_file(
+        "--tls-ca", credentials.ca_file,
+        "Who may vouch for the daemon\n(default: $HEARTH_TLS_CA, or the system's authorities)");
+    add_file("--tls-cert", credentials.certificate_file,
+             "For a daemon that asks for a certificate");
     add_file("--tls-key", credentials.key_file, "That certificate's private key");
   }
 
@@ -105,7 +107,8 @@ class Grammar {
   }
 
   void AddCatalogCommands() {
-    Add(app_, "info", "Show the daemon's version, back end, memory, limits and quotas", "info", Info);
+    Add(app_, "info", "Show the daemon's version, back end, memory, limits and quotas", "info",
+        Info);
     Add(app_, "ls", "List the named structures", "ls jobs/", List)
         .add_option("PREFIX", line_.arguments.name, "Only the names that start with this")
         ->type_name("");

@@ -32,7 +32,8 @@ absl::string_view CutToColumns(absl::string_view line, size_t columns) {
 
 bool Screen::IsAvailable() {
   const char* terminal = std::getenv("TERM");  // NOLINT(concurrency-mt-unsafe)
-  return isatty(STDOUT_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+  return isatty(STDOUT_FILENO) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
 // Writing in the last column would wrap, and ending the last line would scroll.
@@ -54,7 +55,8 @@ Screen::~Screen() {
 
 absl::Status Screen::Draw(const std::string& page) {
   Size room = Room();
-  std::string drawing = absl::StrCat(kCursorHome, std::exchange(cleared_, true) ? "" : kEraseScreen);
+  std::string drawing =
+      absl::StrCat(kCursorHome, std::exchange(cleared_, true) ? "" : kEraseScreen);
   for (const absl::string_view line : absl::StrSplit(absl::StripSuffix(page, "\n"), '\n')) {
     if (room.lines == 0) break;
     --room.lines;

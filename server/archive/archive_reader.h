@@ -1,7 +1,6 @@
 // The records of a saved file, each checked and paid for before it is parsed.
 #pragma once
 
-
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "server/engine/budget.h"

@@ -41,7 +41,8 @@ v1::NameInfo InfoOf(const ExportSource& source) {
   return info;
 }
 
-records::Effect RowsEffect(const ExportSource& source, std::initializer_list<std::string*> columns) {
+records::Effect RowsEffect(const ExportSource& source,
+                           std::initializer_list<std::string*> columns) {
   records::Effect effect = EffectOn(source);
   for (std::string* column : columns) effect.mutable_rows()->add_columns(std::move(*column));
   return effect;

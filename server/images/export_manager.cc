@@ -49,8 +49,9 @@ class SettingsReader {
 
   absl::Status AddAutoSift(records::ManagerSettings& settings) const {
     using kernels::bdd::Header;
-    HEARTH_ASSIGN_OR_RETURN(const std::string header,
-                            workshop_.ReadRegion(access_, kernels::kHeaderRegion, 0, sizeof(Header)));
+    HEARTH_ASSIGN_OR_RETURN(
+        const std::string header,
+        workshop_.ReadRegion(access_, kernels::kHeaderRegion, 0, sizeof(Header)));
     settings.set_auto_sift(Unpack<Header>(header).front().sifts_itself);
     return absl::OkStatus();
   }

@@ -77,10 +77,11 @@ absl::StatusOr<std::optional<Difference>> LeastDifference(const Workshop& worksh
     HEARTH_ASSIGN_OR_RETURN(
         std::vector<Value> columns,
         workshop.Call(
-            owner, {.opcode = Opcode::kEsfaDiff,
-                    .operands = {Given("before", before), Given("after", version)},
-                    .outputs = {
-                        {kU64}, {kU32, kMostElements}, {kU64, kMostElements}, {kU8, kMostElements}}}));
+            owner,
+            {.opcode = Opcode::kEsfaDiff,
+             .operands = {Given("before", before), Given("after", version)},
+             .outputs = {
+                 {kU64}, {kU32, kMostElements}, {kU64, kMostElements}, {kU8, kMostElements}}}));
     Difference difference{candidates[i].member, std::move(columns)};
     if (!least || difference.size() < least->size()) least = std::move(difference);
     if (least->size() <= kFewChanges) return least;
@@ -106,7 +107,8 @@ absl::Status ExportVersion(const ExportSource& source, const ExportedName& name,
   versions.push_back(name);
   const Workshop workshop(source);
   return WithMembers(
-      source, versions, [&](const std::shared_ptr<Access>& owner, std::span<const uint64_t> handles) {
+      source, versions,
+      [&](const std::shared_ptr<Access>& owner, std::span<const uint64_t> handles) {
         const Value version = Value::OfNumber(handles.back());
         HEARTH_ASSIGN_OR_RETURN(
             const std::optional<Difference> least,

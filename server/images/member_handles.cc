@@ -16,11 +16,12 @@ absl::StatusOr<std::vector<uint64_t>> CopyMembers(const Workshop& workshop,
       std::vector<const Value*> made;
       for (const MemberCopy& copy : batch) {
         HEARTH_RETURN_IF_ERROR(execution.Emit(
-            copy.from, {.opcode = kernels::Opcode::kMemberCopy,
-                        .operands = {Given("member", *execution.Hold(Value::OfNumber(copy.handle)))},
-                        .outputs = {kOneNumber},
-                        .immediates = {copy.to->owner()},
-                        .internal = true}));
+            copy.from,
+            {.opcode = kernels::Opcode::kMemberCopy,
+             .operands = {Given("member", *execution.Hold(Value::OfNumber(copy.handle)))},
+             .outputs = {kOneNumber},
+             .immediates = {copy.to->owner()},
+             .internal = true}));
         made.push_back(execution.LastOutputs().front());
       }
       HEARTH_RETURN_IF_ERROR(execution.Flush());

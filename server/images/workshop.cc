@@ -53,11 +53,11 @@ absl::StatusOr<std::shared_ptr<Structure>> Workshop::Create(v1::Instruction& ins
 absl::StatusOr<Value> Workshop::CopyRegion(const std::shared_ptr<Access>& target, int region,
                                            uint64_t offset, uint64_t bytes) const {
   const uint64_t words = kernels::DivideUp(bytes, sizeof(uint32_t));
-  HEARTH_ASSIGN_OR_RETURN(
-      std::vector<Value> outputs,
-      Call(target, {.opcode = kernels::Opcode::kReadRegion,
-                    .outputs = {{kU32, words}},
-                    .immediates = {static_cast<uint64_t>(region), offset / sizeof(uint32_t), words}}));
+  HEARTH_ASSIGN_OR_RETURN(std::vector<Value> outputs,
+                          Call(target, {.opcode = kernels::Opcode::kReadRegion,
+                                        .outputs = {{kU32, words}},
+                                        .immediates = {static_cast<uint64_t>(region),
+                                                       offset / sizeof(uint32_t), words}}));
   return std::move(outputs.front());
 }
 

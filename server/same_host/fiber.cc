@@ -1,5 +1,5 @@
-// Boost's fiber class tells AddressSanitizer of a switch only when it is built on swapcontext, which
-// makes a system call, and tells ThreadSanitizer nothing. So this uses the switch beneath it.
+// Boost's fiber class tells AddressSanitizer of a switch only when it is built on swapcontext,
+// which makes a system call, and tells ThreadSanitizer nothing. So this uses the switch beneath it.
 #include "server/same_host/fiber.h"
 
 #include <boost/context/detail/fcontext.hpp>

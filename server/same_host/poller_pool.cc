@@ -32,8 +32,8 @@ void PollerPool::Watch(std::shared_ptr<RingClient> client) {
 Poller* PollerPool::FindRelief(const Poller& poller) const {
   if (poller.load() > kFullLoad) {
     Poller& other = Choose();
-    const bool helps = other.load() < kLightLoad ? poller.rings() > 1
-                                                 : poller.rings() > other.rings() + 1;
+    const bool helps =
+        other.load() < kLightLoad ? poller.rings() > 1 : poller.rings() > other.rings() + 1;
     return helps ? &other : nullptr;
   }
   for (const std::unique_ptr<Poller>& earlier : pollers_) {

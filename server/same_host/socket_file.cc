@@ -21,7 +21,7 @@ absl::StatusOr<std::unique_ptr<SocketFile>> SocketFile::Listen(const std::string
   std::unique_ptr<SocketFile> file(new SocketFile);
   file->path_ = std::string(absl::StripPrefix(parsed.WithPort(0), "unix:"));
   const char* path = file->path_.c_str();
-  if (struct stat stale {}; lstat(path, &stale) == 0 && S_ISSOCK(stale.st_mode)) unlink(path);
+  if (struct stat stale{}; lstat(path, &stale) == 0 && S_ISSOCK(stale.st_mode)) unlink(path);
 
   file->socket_ =
       same_host::Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -39,7 +39,7 @@ absl::StatusOr<std::unique_ptr<SocketFile>> SocketFile::Listen(const std::string
 
 // If someone has removed the file, the one that is there now may be another daemon's.
 SocketFile::~SocketFile() {
-  struct stat found {};
+  struct stat found{};
   if (S_ISSOCK(made_.st_mode) && lstat(path_.c_str(), &found) == 0 &&
       found.st_dev == made_.st_dev && found.st_ino == made_.st_ino) {
     unlink(path_.c_str());

@@ -29,7 +29,7 @@ class SocketFile {
   std::string path_;
   same_host::Descriptor socket_;
   // Of the file, once it is made.
-  struct stat made_ {};
+  struct stat made_{};
 };
 
 }  // namespace hearth::server

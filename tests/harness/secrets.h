@@ -13,7 +13,8 @@ struct Identity {
 };
 
 Identity MakeAuthority(const std::filesystem::path& stem);
-// For a client, or for a server at localhost or 127.0.0.1. It ends in `days`, which may be negative.
+// For a client, or for a server at localhost or 127.0.0.1. It ends in `days`, which may be
+// negative.
 Identity MakeIdentity(const std::filesystem::path& stem, const Identity& authority, int days = 1);
 
 // Replaces the file with one that only its owner may read, and returns its path.

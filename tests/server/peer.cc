@@ -32,7 +32,8 @@ Peer::Peer(const std::string& address, const PeerOptions& options) : options_(op
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   }
   channel_ = grpc::CreateCustomChannel(
-      address, options.tls != nullptr ? options.tls : grpc::InsecureChannelCredentials(), arguments);
+      address, options.tls != nullptr ? options.tls : grpc::InsecureChannelCredentials(),
+      arguments);
   if (options.lease_millis) lease_ = OpenLease(*options.lease_millis).lease();
 }
 
@@ -133,7 +134,8 @@ v1::Results Call::Reply() { return ParseResults(Must(Receive())); }
 std::string Call::reason() const {
   const auto& trailers = state_->context.GetServerTrailingMetadata();
   const auto trailer = trailers.find("hearth-reason");
-  return trailer == trailers.end() ? "" : std::string(trailer->second.data(), trailer->second.size());
+  return trailer == trailers.end() ? ""
+                                   : std::string(trailer->second.data(), trailer->second.size());
 }
 
 }  // namespace hearth::server_test

@@ -65,12 +65,14 @@ absl::Status Issue(Execution& execution, const v1::BddAddVariables& op) {
   }
   HEARTH_RETURN_IF_ERROR(execution.ReserveResult(result));
   Value first;
-  HEARTH_RETURN_IF_ERROR(execution.ChangeSettings(manager, {SettingsChange::kVariableCount}, 0, [&] {
-    const auto before = ManagerOf(*manager).AddVariables(op.count(), services.limits.bdd_variables);
-    if (!before) return VariableLimitError(services.limits);
-    first = Value::OfNumber(static_cast<uint32_t>(*before));
-    return absl::OkStatus();
-  }));
+  HEARTH_RETURN_IF_ERROR(
+      execution.ChangeSettings(manager, {SettingsChange::kVariableCount}, 0, [&] {
+        const auto before =
+            ManagerOf(*manager).AddVariables(op.count(), services.limits.bdd_variables);
+        if (!before) return VariableLimitError(services.limits);
+        first = Value::OfNumber(static_cast<uint32_t>(*before));
+        return absl::OkStatus();
+      }));
 
   if (result.on_device()) {
     services.device.Upload(result.device_data(), first.host_data(), execution.waiter());
@@ -93,7 +95,8 @@ absl::Status Issue(Execution& execution, const v1::BddSetNames& op) {
   HEARTH_RETURN_IF_ERROR(execution.LockIfDurable(access->structure()));
   uint64_t most_bytes = 0;
   for (const auto& [variable, name] : changes) {
-    most_bytes += kLogBytesPerVariable + std::max(name.size(), manager.names().Get(variable).size());
+    most_bytes +=
+        kLogBytesPerVariable + std::max(name.size(), manager.names().Get(variable).size());
   }
   return execution.ChangeSettings(access, {SettingsChange::kNames, Listed(variables)}, most_bytes,
                                   [&] { return manager.names().Set(changes); });
@@ -128,26 +131,27 @@ absl::Status Issue(Execution& execution, const v1::BddOrder& op) {
 absl::Status Issue(Execution& execution, const v1::BddSetOrder& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
   HEARTH_ASSIGN_OR_RETURN(const auto variables, ReadVariables(execution, *manager, op.variables()));
-  return EmitReordering(execution, manager, {.opcode = Opcode::kBddSetOrder,
-                                  .operands = {variables},
-                                  .outputs = {kOneNumber},
-                                  .lengthy = true});
+  return EmitReordering(execution, manager,
+                        {.opcode = Opcode::kBddSetOrder,
+                         .operands = {variables},
+                         .outputs = {kOneNumber},
+                         .lengthy = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::BddSift& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
   return EmitReordering(execution, manager,
-                       {.opcode = Opcode::kBddSift,
-                        .outputs = {kOneNumber},
-                        .immediates = {op.converge() ? 1U : 0U},
-                        .lengthy = true});
+                        {.opcode = Opcode::kBddSift,
+                         .outputs = {kOneNumber},
+                         .immediates = {op.converge() ? 1U : 0U},
+                         .lengthy = true});
 }
 
 absl::Status Issue(Execution& execution, const v1::BddAutoSift& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto manager, FindManager(execution, op.manager()));
   return execution.ChangeSettings(manager, {SettingsChange::kAutoSift}, 0, [&] {
     return execution.Emit(manager,
-                       {.opcode = Opcode::kBddAutoSift, .immediates = {op.enabled() ? 1U : 0U}});
+                          {.opcode = Opcode::kBddAutoSift, .immediates = {op.enabled() ? 1U : 0U}});
   });
 }
 
@@ -157,9 +161,11 @@ absl::Status Issue(Execution& execution, const v1::BddGroup& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto groups,
                           ReadBeside(execution, variables, {"groups", kU32, &op.groups()}));
   const SettingsChange change{SettingsChange::kGroups, Listed(execution.Fetch(*variables.value))};
-  return execution.ChangeSettings(manager, change, change.variables.size() * kLogBytesPerVariable, [&] {
-    return execution.Emit(manager, {.opcode = Opcode::kBddGroup, .operands = {variables, groups}});
-  });
+  return execution.ChangeSettings(
+      manager, change, change.variables.size() * kLogBytesPerVariable, [&] {
+        return execution.Emit(manager,
+                              {.opcode = Opcode::kBddGroup, .operands = {variables, groups}});
+      });
 }
 
 }  // namespace hearth::server

@@ -11,35 +11,13 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
-  for (const char* command : {"",
-                              "info",
-                              "ls",
-                              "drop",
-"save", "load", "top", "cancel",
-                              "queue",
-                              "queue push",
-                              "queue pop",
-                              "queue peek",
-                              "queue size",
-                              "queue discard",
-                              "queue merge",
-                              "array set",
-                              "array remove",
-                              "array copy",
-                              "array get",
-                              "array size",
-                              "array range",
-                              "array next",
-                              "array previous",
-                              "array find",
-                              "array diff",
-                              "path",
-                              "route",
-                              "knapsack",
-                              "bdd stats",
-                              "bdd equiv",
-                              "bdd reach",
-                              "bdd draw"}) {
+  for (const char* command :
+       {"",           "info",          "ls",          "drop",       "save",           "load",
+        "top",        "cancel",        "queue",       "queue push", "queue pop",      "queue peek",
+        "queue size", "queue discard", "queue merge", "array set",  "array remove",   "array copy",
+        "array get",  "array size",    "array range", "array next", "array previous", "array find",
+        "array diff", "path",          "route",       "knapsack",   "bdd stats",      "bdd equiv",
+        "bdd reach",  "bdd draw"}) {
     EXPECT_THAT(
         Output(absl::StrCat(command, " --help")),
         AllOf(HasSubstr(absl::StrCat("Example:\n  hearth ", command)), HasSubstr("--json")));

@@ -45,8 +45,8 @@ class TopTest : public CommandTest {
   }
 
   Process StartOn(const Terminal& terminal, const std::string& line) const {
-    return {program, Words(line), {environment[0], "TERM=xterm"}, "", terminal.path(),
-            TerminalUse::kEverything};
+    return {program, Words(line),     {environment[0], "TERM=xterm"},
+            "",      terminal.path(), TerminalUse::kEverything};
   }
 
   std::list<Process> waiting;
