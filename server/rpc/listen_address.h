@@ -1,12 +1,12 @@
 // An address to listen on: `host:port`, or `unix:PATH`.
 #pragma once
 
+#include <netdb.h>
+
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
-
-struct addrinfo;
 
 namespace hearth::server {
 

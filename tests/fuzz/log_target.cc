@@ -143,9 +143,9 @@ class Logs final : public Target, store::System, server::Waiter {
       last = number;
       return add(record);
     };
-    const absl::Status recovered = directory->Recover({add, add_numbered}).status();
+    absl::Status recovered = directory->Recover({add, add_numbered}).status();
     if (!recovered.ok()) return recovered;
-    const absl::Status begun = directory->BeginWriting();
+    absl::Status begun = directory->BeginWriting();
     Require(begun.ok(), begun);
     return directory;
   }

@@ -139,7 +139,7 @@ v1::ListResponse Rig::Names() { return Sure(engine_.Answer(*tenant_, v1::ListReq
 absl::StatusOr<std::string> Rig::Save() {
   server::PlainStopper stopper = StopperWithDeadline();
   server::store::StringSink sink;
-  const absl::Status status = SaveNamespace(engine_, *tenant_, stopper, sink);
+  absl::Status status = SaveNamespace(engine_, *tenant_, stopper, sink);
   if (!status.ok()) return status;
   return sink.bytes();
 }

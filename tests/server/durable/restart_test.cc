@@ -49,6 +49,7 @@ TEST(RestartTest, SnapshotsTakenWhileRandomProgramsRunRestoreThem) {
   const auto in_each_namespace = [&](const auto& work) {
     TestDaemon& daemon = durable.daemon();
     std::vector<std::future<void>> clients;
+    clients.reserve(models.size());
     for (size_t i = 0; i < models.size(); ++i) {
       clients.push_back(std::async(std::launch::async, [&, i] {
         Peer peer(daemon, {.spaces = {absl::StrCat("space", i)}});

@@ -62,7 +62,7 @@ TEST(ArchiveRightsTest, AReaderSavesAndOnlyAWriterLoads) {
         EXPECT_TRUE(Eventually([&] { return !Must(reader.Activity()).at(0).jobs.empty(); }));
         testing::WriteSecret(tokens, "the-token-of-a-writer read team\n");
         daemon.daemon().Reload();
-        return file;
+        return std::string(file);
       },
       /*overwrite=*/true);
   EXPECT_EQ(ReasonFor(outcome), "PERMISSION_DENIED");
@@ -130,7 +130,7 @@ class StalledArchiveTest : public ImageTest {
   static absl::StatusOr<std::string> SaveAround(const Client& space,
                                                 const std::function<void()>& stall) {
     std::string file;
-    const absl::Status status = space.Save([&](std::string_view piece) {
+    absl::Status status = space.Save([&](std::string_view piece) {
       if (file.empty()) stall();
       file += piece;
       return absl::OkStatus();

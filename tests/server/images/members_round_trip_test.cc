@@ -193,8 +193,10 @@ TEST_P(TunedImageTest, ManagersKeepTheirFunctionsNamesOrderAndSettings) {
     std::ranges::shuffle(order, random);
     Must(manager.SetOrder(order));
     std::vector<std::string> labels;
-    for (const uint32_t variable : order)
+    labels.reserve(order.size());
+    for (const uint32_t variable : order) {
       labels.push_back(absl::StrCat(std::string(variable, '.'), "\xC3\xA9"));
+    }
     Must(manager.SetNames(order, labels));
     const std::string plain = HiddenSettings(original);
     Must(manager.Group({order[3], order[4], order[9]}, {7, 7, UINT32_MAX}));

@@ -303,7 +303,7 @@ TEST(RingFailureTest, AKilledClientsProgramsAreCancelledThoughItsChildHasTheConn
   const same_host::Descriptor watch(ends[1]);
   const pid_t client = fork();
   if (client == 0) {
-    [&]() noexcept {
+    try {
       life = {};
       const BareRing ring(daemon.address(), peer.lease());
       if (fork() != 0) {
@@ -313,7 +313,9 @@ TEST(RingFailureTest, AKilledClientsProgramsAreCancelledThoughItsChildHasTheConn
       // Both stay until the test ends.
       char unused = 0;
       _exit(read(watch.get(), &unused, 1) == 0 ? 0 : 1);
-    }();
+    } catch (...) {
+      _exit(1);
+    }
   }
   ASSERT_GT(client, 0);
   EXPECT_TRUE(DeletesAreWaiting(daemon, 1));

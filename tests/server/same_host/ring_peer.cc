@@ -33,7 +33,7 @@ absl::StatusOr<std::shared_ptr<internal::SameHostChannel>> OpenRing(const std::s
 absl::StatusOr<v1::Results> AwaitResults(RingCall& call, absl::Duration patience) {
   v1::Results results;
   const absl::Time deadline = absl::Now() + patience;
-  const absl::Status status = call.Await(results, [&] { return deadline - absl::Now(); });
+  absl::Status status = call.Await(results, [&] { return deadline - absl::Now(); });
   if (!status.ok()) return status;
   return results;
 }

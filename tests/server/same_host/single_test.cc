@@ -23,8 +23,9 @@ std::optional<server::Single> AsSingle(const std::string& encoding) {
 const std::vector<std::string>& SingleTexts() {
   static const std::vector<std::string> kTexts{
       "lease: 7; packed array_lookup { array #9 versions U64[99999999999] indices U32[3] }",
-      "sequence: 300 received_through: 200 awaited: 5 awaited: 199 timeout_micros: 1000000;"
-      "packed array_update { array #9 versions u[18446744073709551615] indices s[0] values u[5]* }",
+      ("sequence: 300 received_through: 200 awaited: 5 awaited: 199 timeout_micros: 1000000;"
+       "packed array_update { array #9 versions u[18446744073709551615] indices s[0] values u[5]* "
+       "}"),
       "packed queue_insert { queue #1000000 keys F64[0.5] payloads u[0] }",
       "packed queue_insert { queue #1 keys u[1] }",
       "lease: 1 sequence: 2; packed queue_delete_min { queue #1 count: 1 }"};

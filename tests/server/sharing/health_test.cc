@@ -94,7 +94,7 @@ TEST(DrainTest, RunningProgramsFinishAndNewOnesAreRefused) {
   stream.Send(peer.Program("queue_insert { queue #$0 keys u[1] }; discard array_create {}", queue));
   ASSERT_TRUE(Eventually([&] { return faults.holds_a_launch(); }));
 
-  const auto stopping = std::async(std::launch::async, [&] { daemon.daemon().Stop(); });
+  const std::jthread stopping([&] { daemon.daemon().Stop(); });
   EXPECT_TRUE(Eventually([&] { return peer.Run("") == "UNAVAILABLE"; }));
   EXPECT_THAT(HealthOf(peer), HasSubstr("not ready"));
   EXPECT_EQ(peer.Ask("OpenLease", ""), "UNAVAILABLE");
