@@ -1,7 +1,6 @@
 #include "client/cpp/same_host_channel.h"
 
 #include <google/protobuf/message_lite.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +11,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "client/cpp/failure.h"
+#include "client/cpp/fork.h"
 #include "client/cpp/same_host_socket.h"
 #include "proto/same_host/ring.h"
 #include "proto/same_host/system.h"
@@ -26,13 +26,6 @@ constexpr auto kRingAwake = std::chrono::milliseconds(3);
 // How late the death of a daemon is noticed.
 constexpr auto kLookPeriod = std::chrono::milliseconds(50);
 
-// Rises in the child of each fork. It spares asking for the process's id, which is a system call.
-uint32_t ForksSoFar() {
-  static std::atomic<uint32_t> forks = 0;
-  [[maybe_unused]] static const int kRegistered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
-  return forks.load(std::memory_order_relaxed);
-}
-
 constexpr uint64_t SlotBit(uint32_t slot) { return uint64_t{1} << slot; }
 
 }  // namespace
@@ -42,7 +35,7 @@ struct SameHostChannel::State {
 
   same_host::Ring& ring() const { return *reinterpret_cast<same_host::Ring*>(memory.get()); }
   // The ring and the connection are then the parent's, and must be left alone.
-  bool inherited() const { return forks != ForksSoFar(); }
+  bool inherited() const { return Forked(); }
   bool broken() const {
     return socket.ended() || inherited() || ring().closed.load(std::memory_order_acquire) != 0;
   }
@@ -61,7 +54,6 @@ struct SameHostChannel::State {
   SameHostSocket socket;
   const absl::Duration longest_silence;
   std::shared_ptr<std::byte> memory;
-  const uint32_t forks = ForksSoFar();
   // A bit for each slot. An abandoned one is free once it has been answered.
   std::atomic<uint64_t> free_slots = UINT64_MAX;
   std::atomic<uint64_t> abandoned_slots = 0;
@@ -214,6 +206,7 @@ absl::Status SameHostChannel::Call::Await(Message& reply, Patience patience) {
 absl::StatusOr<std::shared_ptr<SameHostChannel>> SameHostChannel::Open(
     const std::string& path, const std::string& namespace_name, const std::string& token,
     uint64_t lease, absl::Duration timeout, absl::Duration longest_silence) {
+  WatchForFork();
   auto state = std::make_unique<State>(path, longest_silence);
   HEARTH_CLIENT_LET(memory, state->socket.Connect(namespace_name, token, lease, timeout));
   state->memory = std::move(memory);
