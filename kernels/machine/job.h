@@ -45,7 +45,14 @@ enum class Error : uint8_t {
   kNoModel,    // The row's function is false.
   kOrderChanged,
   kOverflow,  // A sum of the operand's values.
+  kDivisionByZero,
+  kOutOfOrder,  // The row comes before the one above it.
+  kBadOffset,   // Offsets must start at 0, never fall, and end at their column's length.
+  kPartialRow,  // The operand's length is no multiple of that of a row or a system.
 };
+
+// Of a column's elements. The numbers are the protocol's.
+enum class Type : uint8_t { kU8 = 1, kU32, kU64, kI32, kI64, kF32, kF64 };
 
 struct Output {
   void* data;
@@ -66,6 +73,7 @@ struct Operand {
   // If set, an earlier instruction's output, which gives the two above.
   const Output* source;
   Shape shape;
+  Type type;
   // It lies in a client's memory, and may change at any moment. Only an instruction that is written
   // for that gets such an operand.
   bool exposed;

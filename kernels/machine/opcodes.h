@@ -15,6 +15,36 @@
   X(kMemberRetain, members, RetainStep)          /* (handles) */                                   \
   X(kMemberValues, members, ValuesStep)          /* (handles) -> what each stands for */           \
   X(kReadRegion, members, ReadRegionStep)        /* (; region, first, count) -> 32-bit words */    \
+  X(kVectorIota, vector, IotaStep)               /* (length, start, step?) -> values */            \
+  X(kVectorCast, vector, CastStep)               /* (values; type) -> values */                    \
+  X(kVectorCompute, vector, ComputeStep)         /* (a, b?; formula) -> values */                  \
+  X(kVectorChoose, vector, ChooseStep)           /* (flags, if true, if false) -> values */        \
+  X(kVectorGather, vector, GatherStep)           /* (indices, source) -> values */                 \
+  X(kVectorScatter, vector, ScatterStep)         /* (indices, values, base) -> values */           \
+  X(kVectorReduce, vector, ReduceStep)           /* (values, segments?; fold, segmenting, */       \
+                                                 /*   row length) -> values */                     \
+  X(kVectorScan, vector, ScanStep)               /* (values, segments?; fold, segmenting, */       \
+                                                 /*   row length, manner) -> values */             \
+  X(kVectorArea, vector, AreaStep)               /* (values; row length) -> values */              \
+  X(kVectorCompact, vector, CompactStep)         /* (values, flags) -> values */                   \
+  X(kVectorExpand, vector, ExpandStep)           /* (counts, values) -> values, copies */          \
+  X(kVectorSplit, vector, SplitStep)             /* (ways, values; count) -> values, starts */     \
+  X(kVectorSort, vector, SortStep)               /* (keys, values?; descending) */                 \
+                                                 /*   -> keys, values? */                          \
+  X(kVectorMerge, vector, MergeStep)             /* (a, b, values of a?, of b?; descending) */     \
+                                                 /*   -> keys, values? */                          \
+  X(kVectorSearch, vector, SearchStep)           /* (keys, sorted; descending, after) -> ranks */  \
+  X(kVectorSpmv, vector, SpmvStep)               /* (columns, values, offsets, x) -> values */     \
+  X(kVectorSolve, vector, SolveStep)             /* (lower, diagonal, upper, right; size) */       \
+                                                 /*   -> values, singular */                       \
+  X(kVectorRandom, vector, RandomStep)           /* (length; type, seed, stream, first block) */   \
+                                                 /*   -> values */                                 \
+  X(kTableReserve, table, ReserveStep)           /* (; keys) */                                    \
+  X(kTableInsert, table, InsertStep)             /* (keys, values?; keep) -> won, ids? */          \
+  X(kTableFind, table, FindStep)                 /* (keys) -> values, found or counts */           \
+  X(kTableErase, table, EraseStep)               /* (keys) -> erased */                            \
+  X(kTableSize, table, SizeStep)                 /* () -> keys, values */                          \
+  X(kTableList, table, ListStep)                 /* () -> keys, values */                          \
   X(kHeapInsert, heap, InsertStep)               /* (keys, payloads; claimed that end) -> size */  \
   X(kHeapDeleteMin, heap, DeleteMinStep)         /* (up to?; count, claims) */                     \
                                                  /*   -> keys, payloads, drained? */               \

@@ -50,6 +50,7 @@ class Team {
   T* arena() const {
     return reinterpret_cast<T*>(own_->arena);
   }
+  GridState& grid() const { return *grid_; }
   template <typename T>
   T* partials() const {
     static_assert(sizeof(T) <= sizeof(Quad));

@@ -80,6 +80,7 @@ class Team {
     static_assert(sizeof(T) <= sizeof(Quad));
     return reinterpret_cast<T*>(InDeviceMemory(Shared().grid).partials);
   }
+  HEARTH_FN GridState& grid() const { return InDeviceMemory(Shared().grid); }
   HEARTH_FN uint64_t& signal(uint32_t block) const {
     return InDeviceMemory(Shared().grid).signals[block].value;
   }

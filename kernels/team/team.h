@@ -19,6 +19,7 @@
 //   now()              nanoseconds at the team's last barrier, the same for all its threads
 //   arena<T>()         kArenaBytes of scratch for this block, which collectives overwrite
 //   partials<T>()      a slot for each block of the grid, for collectives
+//   grid()             for the grid alone: the words that its blocks share
 //   signal(block)      on the GPU alone: a word for each block of the grid, for collectives
 //   tuning()
 #pragma once

@@ -12,6 +12,9 @@ namespace hearth::kernels {
 inline constexpr uint32_t kCudaBlockThreads = 512;
 inline constexpr uint32_t kMaxBlocks = 256;
 
+// The most results of tiles that one collective hands from block to block.
+inline constexpr uint32_t kMostTileSums = 16 * 1024;
+
 // Scratch that the threads of one block share. More would come out of the L1 cache, and would not
 // fit on every Ampere card.
 inline constexpr uint32_t kArenaBytes = 96 * 1024;
@@ -43,6 +46,9 @@ struct GridState {
   struct alignas(128) Signal {
     uint64_t value;
   } signals[kMaxBlocks];
+  // Counts the collectives that have used `tile_sums`, and so tells their entries apart.
+  alignas(128) uint64_t epoch;
+  alignas(128) Quad tile_sums[kMostTileSums];
 };
 
 }  // namespace hearth::kernels

@@ -21,10 +21,11 @@ enum class MemoryUse : uint8_t {
   kSelection,
   kGraph,
   kGrid,
+  kTable,
   kScratch
 };
-inline constexpr std::array kMemoryUseNames = {"queue",     "array", "bdd",  "vector",
-                                               "selection", "graph", "grid", "scratch"};
+inline constexpr std::array kMemoryUseNames = {"queue", "array", "bdd",   "vector", "selection",
+                                               "graph", "grid",  "table", "scratch"};
 
 class Memory;
 class MemoryPool;

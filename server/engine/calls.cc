@@ -258,6 +258,17 @@ absl::Status Execution::Explain(const Call& call) const {
                    call.opcode == kernels::Opcode::kKnapsackSolve
                        ? "the profits or the weights add up to more than 2^63 - 1"
                        : "a shortest path's weights add up to more than 2^64 - 2");
+    case kernels::Error::kDivisionByZero:
+      return Error(v1::REASON_INVALID_ARGUMENT, "division by zero: ", row(), " is 0");
+    case kernels::Error::kOutOfOrder:
+      return Error(v1::REASON_INVALID_ARGUMENT, row(), " is out of order");
+    case kernels::Error::kBadOffset:
+      return Error(v1::REASON_OUT_OF_RANGE, row(),
+                   " is wrong or missing: offsets start at 0, never fall, and end at ",
+                   outcome.rows);
+    case kernels::Error::kPartialRow:
+      return Error(v1::REASON_UNEQUAL_LENGTHS, "the ", outcome.rows, " values of column ", column(),
+                   " are not a whole number of rows or systems");
     case kernels::Error::kTooLarge:
       return Error(v1::REASON_LIMIT_EXCEEDED,
                    "the structure would pass the most cells, nodes or handles that one can hold");

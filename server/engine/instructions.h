@@ -14,9 +14,38 @@
   X(bind, Bind, kChange)                             \
   X(drop, Drop, kChange)                             \
   X(release, Release, kQuery)                        \
+  X(guard, Guard, kQuery)                            \
+  X(repeat, Repeat, kQuery)                          \
   X(vector_create, VectorCreate, kChange)            \
   X(vector_write, VectorWrite, kChange)              \
   X(vector_read, VectorRead, kQuery)                 \
+  X(vector_length, VectorLength, kQuery)             \
+  X(vector_part, VectorPart, kQuery)                 \
+  X(vector_fill, VectorFill, kQuery)                 \
+  X(vector_iota, VectorIota, kQuery)                 \
+  X(vector_cast, VectorCast, kQuery)                 \
+  X(vector_compute, VectorCompute, kQuery)           \
+  X(vector_choose, VectorChoose, kQuery)             \
+  X(vector_gather, VectorGather, kQuery)             \
+  X(vector_scatter, VectorScatter, kQuery)           \
+  X(vector_reduce, VectorReduce, kQuery)             \
+  X(vector_scan, VectorScan, kQuery)                 \
+  X(vector_summed_area, VectorSummedArea, kQuery)    \
+  X(vector_compact, VectorCompact, kQuery)           \
+  X(vector_expand, VectorExpand, kQuery)             \
+  X(vector_split, VectorSplit, kQuery)               \
+  X(vector_sort, VectorSort, kQuery)                 \
+  X(vector_merge, VectorMerge, kQuery)               \
+  X(vector_search, VectorSearch, kQuery)             \
+  X(vector_spmv, VectorSpmv, kQuery)                 \
+  X(vector_tridiagonal, VectorTridiagonal, kQuery)   \
+  X(vector_random, VectorRandom, kQuery)             \
+  X(table_create, TableCreate, kChange)              \
+  X(table_insert, TableInsert, kChange)              \
+  X(table_find, TableFind, kQuery)                   \
+  X(table_erase, TableErase, kChange)                \
+  X(table_size, TableSize, kQuery)                   \
+  X(table_entries, TableEntries, kQuery)             \
   X(queue_create, QueueCreate, kChange)              \
   X(queue_insert, QueueInsert, kChange)              \
   X(queue_delete_min, QueueDeleteMin, kChange)       \

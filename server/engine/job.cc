@@ -96,8 +96,10 @@ class JobImage {
     for (size_t which = 0; which < call.operands.size(); ++which) {
       const Value& value = *call.operands[which].value;
       kernels::Operand& operand = instruction.operands[which];
-      operand = {
-          .length = value.length, .shape = call.operands[which].shape, .exposed = value.exposed};
+      operand = {.length = value.length,
+                 .shape = call.operands[which].shape,
+                 .type = static_cast<kernels::Type>(value.type),
+                 .exposed = value.exposed};
       if (value.pending) {
         operand.source =
             Instructions(slot_.on_device())[run_begin + value.call].outputs + value.output;

@@ -45,6 +45,8 @@ MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
       return MemoryUse::kGraph;
     case v1::STRUCTURE_KIND_GRID:
       return MemoryUse::kGrid;
+    case v1::STRUCTURE_KIND_TABLE:
+      return MemoryUse::kTable;
     default:
       return MemoryUse::kScratch;
   }

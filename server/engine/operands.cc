@@ -19,6 +19,8 @@ const char* KindName(v1::StructureKind kind) {
       return "a graph";
     case v1::STRUCTURE_KIND_GRID:
       return "a grid";
+    case v1::STRUCTURE_KIND_TABLE:
+      return "a table";
     case v1::STRUCTURE_KIND_BUFFER:
       return "a buffer";
     default:
