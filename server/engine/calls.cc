@@ -9,21 +9,10 @@ namespace {
 
 using kernels::Shape;
 
-// A run is sent when it has this little room left, which is enough for a small instruction.
-constexpr uint64_t kLeastRoom = 8 * 1024;
-// Each instruction leaves this much, so that outputs of one value always travel inside the job.
-constexpr uint64_t kRoomForValues = kernels::kMaxOutputs * sizeof(kernels::Quad);
-// An output that cannot pass this size gets its memory beforehand. A larger one asks for just what
-// it needs, since its bound may be far too high.
-constexpr uint64_t kPreparedBytes = 1 << 20;
 // A program holds its outputs to its end, so what they leave unfilled stays within this share of
 // the daemon's memory, and this size. Past that, they too must ask.
 constexpr uint64_t kUnfilledShare = 16;
 constexpr uint64_t kMostUnfilledBytes = 64 << 20;
-
-bool FitsInline(uint64_t bytes, uint64_t image_bytes) {
-  return bytes <= kInlineBytes && image_bytes + ImageBytes(bytes) + kRoomForValues <= kImageRoom;
-}
 
 // If not, its work is better measured by its first output.
 bool IsBatched(const Call& call) {
@@ -124,7 +113,7 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
                              operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows),
                              operand.row_bytes});
   }
-  if (!run_.calls.empty() && (run_target_->structure() != target->structure() ||
+  if (!run_.calls.empty() && (run_target_ == nullptr || run_target_->structure() != target->structure() ||
                               run_.image_bytes + kLeastRoom > kImageRoom)) {
     HEARTH_RETURN_IF_ERROR(Flush());
   }
@@ -180,26 +169,35 @@ absl::StatusOr<uint64_t> Execution::Ask(const std::shared_ptr<Access>& target, C
 
 absl::Status Execution::Flush() {
   if (run_.calls.empty()) return absl::OkStatus();
-  const Structure& structure = *run_target_->structure();
-  run_.locked = HasLocked(structure);
-  const bool may_log = services_.journal != nullptr && structure.kind() == v1::STRUCTURE_KIND_QUEUE;
-  run_.draft = may_log ? &draft() : nullptr;
-  if (!run_target_->machine_structure().Execute(run_, stopper_)) {
-    run_.calls.front().outcome.error = kernels::Error::kCancelled;
+  const bool on_workbench = run_target_ == nullptr;
+  bool began = false;
+  if (on_workbench) {
+    began = workbench_.Execute(run_, stopper_);
+  } else {
+    MachineStructure& structure = run_target_->machine_structure();
+    run_.locked = HasLocked(structure);
+    const bool may_log =
+        services_.journal != nullptr && structure.kind() == v1::STRUCTURE_KIND_QUEUE;
+    run_.draft = may_log ? &draft() : nullptr;
+    began = structure.Execute(run_, stopper_);
+    See(structure.last_record());
   }
-  See(structure.last_record());
+  if (!began) run_.calls.front().outcome.error = kernels::Error::kCancelled;
   absl::Status status = std::exchange(run_.refusal, {});
   for (const Call& call : run_.calls) {
     if (call.outcome.error != kernels::Error::kNone) status = Explain(call);
+    if (status.ok() && on_workbench) status = SettleOutputs(call);
     if (!status.ok()) {
       Fail(call.instruction, status);
       break;
     }
     Step& step = steps_[call.instruction];
-    step.nanos = call.outcome.nanos;
+    step.nanos += call.outcome.nanos;
     step.rows = call.outcome.rows;
     for (const CallOutput& output : call.outputs) {
-      if (output.reply_bytes_each == 0) unpaid_bytes_ += output.value->owned.size();
+      if (output.reply_bytes_each == 0 && output.later_bytes_each == 0) {
+        unpaid_bytes_ += output.value->owned.size();
+      }
       if (output.prepared) unfilled_bytes_ -= std::min(unfilled_bytes_, output.value->bytes());
     }
     if (!IsBatched(call) && !call.outputs.empty()) step.rows = call.outputs.front().value->length;

@@ -26,6 +26,7 @@
 #include "server/engine/run.h"
 #include "server/engine/stopper.h"
 #include "server/engine/tenant.h"
+#include "server/engine/workbench.h"
 #include "server/status_macros.h"
 
 namespace hearth::server {
@@ -56,6 +57,7 @@ struct Author {
 // An operand: the client's column, or a value that the host half has made.
 struct OperandSpec {
   const char* name;
+  // Unspecified: its own, which for a list is U64, I64 or F64.
   v1::ElementType type;
   const v1::Column* column;
   const Value* value = nullptr;
@@ -170,6 +172,8 @@ class Execution {
 
   // These values last until the instruction has run, and no client can change them.
   absl::StatusOr<const Value*> Read(const OperandSpec& operand) { return Read(operand, false); }
+  // As Read, but one in a shared buffer stays there, and so may change.
+  absl::StatusOr<const Value*> Peek(const OperandSpec& operand) { return Read(operand, true); }
   // Runs the instruction that makes the value, if it is pending.
   absl::StatusOr<const Value*> ReadNow(const OperandSpec& operand);
   absl::StatusOr<Value> Read(const v1::VectorSlice& slice);
@@ -189,6 +193,15 @@ class Execution {
   // Runs an internal instruction at once, and returns its one output of one number.
   absl::StatusOr<uint64_t> Ask(const std::shared_ptr<Access>& target, CallSpec spec);
   absl::Status Flush();
+  // Also lets go of what only earlier instructions needed.
+  absl::Status FlushAndFree();
+
+  // For operations on columns. The first ends a run that they cannot join, and comes before the
+  // operands are read, so that their lengths are known if they can be.
+  absl::Status UseWorkbench();
+  absl::Status Emit(ColumnCall&& spec);
+  // Adds part of a value that is not pending to the result, for any delivery.
+  absl::Status AddPart(const Value& whole, uint64_t offset, uint64_t length);
 
   // For instructions that act on the host. Reserve comes before their effect, and the rest after.
   absl::Status ReserveResult(const Value& column);
@@ -278,6 +291,9 @@ class Execution {
   uint64_t ReplyBytesEach(const Value& column) const;
   absl::Status Explain(const Call& call) const;
 
+  // column_calls.cc
+  absl::Status SettleOutputs(const Call& call);
+
   const Services services_;
   Lease& lease_;
   Stopper& stopper_;
@@ -310,6 +326,8 @@ class Execution {
   TakenRooms rooms_;
   std::optional<v1::Failure> failure_;
 
+  Workbench workbench_{services_.device, services_.metrics};
+  // Null for a run on the workbench.
   std::shared_ptr<Access> run_target_;
   Run run_;
   // Device memory that outputs were given beforehand, and have not filled.

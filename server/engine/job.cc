@@ -82,6 +82,7 @@ class JobImage {
       return OutOfMemoryError(memory, bytes);
     }
     output.value->block = std::make_shared<Block>(std::move(block));
+    output.value->offset = 0;
     output.capacity = capacity;
     return absl::OkStatus();
   }

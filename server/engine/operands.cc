@@ -145,7 +145,7 @@ absl::StatusOr<const Value*> Execution::ReadColumn(const v1::Column& column, v1:
     HEARTH_ASSIGN_OR_RETURN(Value read, ReadSource(column, type));
     value = Hold(std::move(read));
   }
-  if (value->type != type) {
+  if (value->type != type && type != v1::ELEMENT_TYPE_UNSPECIFIED) {
     return Error(v1::REASON_WRONG_TYPE, "it is ", TypeName(value->type), ", but must be ",
                  TypeName(type));
   }

@@ -24,8 +24,14 @@ Regions::Regions(Memory& memory, MemoryUse use, Block header, bool poison)
   }
 }
 
+void Regions::Prepare(int region, uint64_t bytes) {
+  if (!poison_) blocks_[region] = memory_.Allocate(bytes, MemoryUse::kScratch);
+}
+
 void Regions::Begin(kernels::Job& job, bool lengthy) {
-  if (bytes_[kHeaderRegion] == 0) Grow(kHeaderRegion, kernels::kHeaderBytes, job);
+  if (bytes_[kHeaderRegion] == 0 && blocks_[kHeaderRegion]) {
+    Grow(kHeaderRegion, kernels::kHeaderBytes, job);
+  }
   for (int region = 0; region < kRegions; ++region) {
     if (region >= kFirstScratch && lengthy && !poison_ && bytes_[region] != 0) {
       blocks_[region] = memory_.Allocate(std::min(bytes_[region], kGranule), MemoryUse::kScratch);

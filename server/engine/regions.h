@@ -12,9 +12,11 @@ namespace hearth::server {
 
 class Regions {
  public:
-  // `poison` fills new scratch with a pattern, for tests.
+  // There may be no header. `poison` fills new scratch with a pattern, for tests.
   Regions(Memory& memory, MemoryUse use, Block header, bool poison);
 
+  // Gives the next job some scratch from its start, if there is the memory.
+  void Prepare(int region, uint64_t bytes);
   // Describes the regions to a new job. A lengthy one starts with the scratch that the last needed,
   // up to a small size, which spares it asking.
   void Begin(kernels::Job& job, bool lengthy);

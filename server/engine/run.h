@@ -20,6 +20,9 @@ struct Claim;
 
 // A column up to this size travels inside the job, which spares it a trip of its own.
 inline constexpr uint64_t kInlineBytes = 16 * 1024;
+// An output that cannot pass this size gets its memory beforehand. A larger one of unknown length
+// asks for just what it needs, since its bound may be far too high.
+inline constexpr uint64_t kPreparedBytes = 1 << 20;
 
 struct CallOperand {
   const char* name;
@@ -37,6 +40,9 @@ struct CallOutput {
   bool prepared = false;
   // As in OutputSpec.
   bool internal = false;
+  // These two are of an operation on columns, which takes its room in the reply after it has run.
+  bool resident = false;
+  uint64_t later_bytes_each = 0;
 };
 
 // One instruction for the machine.
@@ -109,5 +115,14 @@ inline uint64_t ReleaseImageBytes(const Value* handles) {
 // Room for runs in a job's image. The slack aligns the first column.
 inline constexpr uint64_t kImageRoom =
     kernels::kSlotBytes - sizeof(kernels::Job) - sizeof(kernels::Quad);
+// A run is sent when it has this little room left, which is enough for a small instruction.
+inline constexpr uint64_t kLeastRoom = 8 * 1024;
+
+// Whether a column can join an image of this size. It leaves enough that outputs of one value
+// always can.
+inline bool FitsInline(uint64_t bytes, uint64_t image_bytes) {
+  constexpr uint64_t kRoomForValues = kernels::kMaxOutputs * sizeof(kernels::Quad);
+  return bytes <= kInlineBytes && image_bytes + ImageBytes(bytes) + kRoomForValues <= kImageRoom;
+}
 
 }  // namespace hearth::server

@@ -65,6 +65,9 @@ absl::StatusOr<Value> ReadList(const google::protobuf::RepeatedField<From>& list
 }
 
 absl::StatusOr<Value> ReadPacked(const v1::PackedColumn& packed, v1::ElementType type) {
+  if (type == v1::ELEMENT_TYPE_UNSPECIFIED) {
+    return Error(v1::REASON_INVALID_ARGUMENT, "it is packed, and has no type");
+  }
   if (packed.type() != type) {
     return Error(v1::REASON_WRONG_TYPE, "it is packed as ", TypeName(packed.type()),
                  ", but must be ", TypeName(type));
@@ -99,17 +102,19 @@ std::string TypeName(v1::ElementType type) {
 }
 
 absl::StatusOr<Value> ReadLiteral(const v1::Column& column, v1::ElementType type) {
+  const bool any = type == v1::ELEMENT_TYPE_UNSPECIFIED;
   switch (column.source_case()) {
     case v1::Column::kUnsignedList:
-      return ReadList(column.unsigned_list().values(), type);
+      return ReadList(column.unsigned_list().values(), any ? kU64 : type);
     case v1::Column::kSignedList:
-      return ReadList(column.signed_list().values(), type);
+      return ReadList(column.signed_list().values(), any ? v1::ELEMENT_TYPE_I64 : type);
     case v1::Column::kDoubleList:
-      return ReadList(column.double_list().values(), type);
+      return ReadList(column.double_list().values(), any ? kF64 : type);
     case v1::Column::kPacked:
-      return ReadPacked(column.packed(), type);
+      return ReadPacked(column.packed(), any ? column.packed().type() : type);
     case v1::Column::kTextList:
-      return Error(v1::REASON_WRONG_TYPE, "it is text, but must be ", TypeName(type));
+      return Error(v1::REASON_WRONG_TYPE, "it is text, but must be ",
+                   any ? "numbers" : TypeName(type));
     default:
       return Error(v1::REASON_INVALID_ARGUMENT, "it is missing");
   }

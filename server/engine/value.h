@@ -61,6 +61,8 @@ struct Value {
   bool pending = false;
   uint16_t call = 0;
   uint8_t output = 0;
+  // Though pending, it will have just this length unless its instruction fails.
+  bool exact = false;
 
   // If not 0, each `limbs` elements are one large integer, least significant first.
   uint32_t limbs = 0;
@@ -68,7 +70,8 @@ struct Value {
   std::shared_ptr<v1::TextList> text;
 };
 
-// A list or packed column, as values of `type`. It may borrow from the column.
+// A list or packed column, as values of `type`, or of its own type if that is unspecified. It may
+// borrow from the column.
 absl::StatusOr<Value> ReadLiteral(const v1::Column& column, v1::ElementType type);
 
 // The most bytes that one element takes in a reply.

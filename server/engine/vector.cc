@@ -51,7 +51,9 @@ absl::Status Vector::Write(Device& device, uint64_t offset, const Value& values,
   if (std::shared_ptr<Block>(contents_.block).use_count() > 2) {
     HEARTH_ASSIGN_OR_RETURN(
         Value copy, AllocateValue(device.memory(), contents_.type, length_, MemoryUse::kVector));
-    device.Copy(copy.device_data(), contents_.device_data(), copy.bytes(), waiter);
+    if (values.length != length_) {
+      device.Copy(copy.device_data(), contents_.device_data(), copy.bytes(), waiter);
+    }
     contents_ = std::move(copy);
   }
   std::byte* to = contents_.device_data() + offset * ElementBytes(values.type);

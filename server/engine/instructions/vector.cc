@@ -19,7 +19,8 @@ absl::Status Issue(Execution& execution, const v1::VectorCreate& op) {
 }
 
 absl::Status Issue(Execution& execution, const v1::VectorWrite& op) {
-  HEARTH_RETURN_IF_ERROR(execution.Flush());
+  // An earlier instruction's operand would count as a reader, and have the vector copied.
+  HEARTH_RETURN_IF_ERROR(execution.FlushAndFree());
   HEARTH_ASSIGN_OR_RETURN(const auto access,
                           execution.Find(op.vector(), v1::STRUCTURE_KIND_VECTOR));
   auto& vector = static_cast<Vector&>(*access->structure());
