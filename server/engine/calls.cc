@@ -113,8 +113,9 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
                              operand.shape.value_or(repeats ? Shape::kRepeat : Shape::kRows),
                              operand.row_bytes});
   }
-  if (!run_.calls.empty() && (run_target_ == nullptr || run_target_->structure() != target->structure() ||
-                              run_.image_bytes + kLeastRoom > kImageRoom)) {
+  if (!run_.calls.empty() &&
+      (run_target_ == nullptr || run_target_->structure() != target->structure() ||
+       run_.image_bytes + kLeastRoom > kImageRoom)) {
     HEARTH_RETURN_IF_ERROR(Flush());
   }
 

@@ -34,8 +34,8 @@ absl::Status Execution::FlushAndFree() {
 }
 
 absl::Status Execution::UseWorkbench() {
-  const bool fits = run_target_ == nullptr && !workbench_.full() &&
-                    run_.image_bytes + kLeastRoom <= kImageRoom;
+  const bool fits =
+      run_target_ == nullptr && !workbench_.full() && run_.image_bytes + kLeastRoom <= kImageRoom;
   return fits ? absl::OkStatus() : FlushAndFree();
 }
 
