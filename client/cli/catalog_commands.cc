@@ -24,6 +24,15 @@ std::string Describe(const NameInfo& info, Json& entry) {
     case StructureKind::kSelection:
       entry["length"] = info.length;
       return absl::StrCat(text, ", length ", info.length);
+    case StructureKind::kTable: {
+      const std::string kind(TableKindName(info.table_kind));
+      const std::string value_type(ElementTypeName(info.value_type));
+      entry["table_kind"] = kind;
+      entry["value_type"] = value_type;
+      if (info.table_kind == TableKind::kIds) return absl::StrCat(text, " to ids");
+      return absl::StrCat(text, " to ", info.table_kind == TableKind::kMap ? "" : "many ",
+                          value_type);
+    }
     case StructureKind::kGraph:
       entry["vertices"] = info.length;
       return absl::StrCat(text, ", ", info.length, " vertices");

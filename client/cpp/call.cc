@@ -139,7 +139,7 @@ absl::Status Call::AwaitReply() {
 }
 
 bool Call::Recover() {
-  if ((!results_.results().empty() && !exchange_->only_reads()) || !budget_.Check().ok()) {
+  if ((!LeftNoEffect(program_, results_) && !exchange_->only_reads()) || !budget_.Check().ok()) {
     return false;
   }
   switch (results_.failure().reason()) {
@@ -160,6 +160,7 @@ bool Call::Recover() {
 absl::Status Call::Finish() {
   absl::Status status = AwaitReply();
   if (results_.has_failure()) status = StatusOf(results_);
+  reply_->ended_early = status.ok() && results_.results_size() < program_.instructions_size();
   if (placement_ != nullptr) status.Update(placement_->Collect(*reply_));
   return status;
 }

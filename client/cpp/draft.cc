@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+#include "client/cpp/failure.h"
 #include "client/cpp/wire.h"
 
 namespace hearth::internal {
 namespace {
-
-void SetResult(ResultRef result, v1::ResultRef* wire) {
-  wire->set_instruction(result.instruction);
-  wire->set_column(result.column);
-}
 
 v1::Delivery EncodeDelivery(Delivery delivery) {
   if (delivery == Delivery::kResident) return v1::DELIVERY_RESIDENT;
@@ -38,6 +35,55 @@ ResultRef Draft::Result(Shape shape) {
   reply_bytes_ =
       std::min(reply_bytes_ + ReplyBytes(static_cast<int>(shapes_.size() - 1)), kUnboundedRows);
   return {static_cast<uint32_t>(shapes_.size() - 1), 0};
+}
+
+void Draft::ReturnOnly(absl::Span<const ResultRef> answers) {
+  auto& instructions = *wire().mutable_instructions();
+  absl::InlinedVector<bool, 64> wanted(instructions.size());
+  for (const ResultRef answer : answers) {
+    if (answer.instruction >= wanted.size() ||
+        instructions[static_cast<int>(answer.instruction)].delivery() == v1::DELIVERY_DISCARD) {
+      Refuse(FailArgument(absl::StrCat("instruction ", answer.instruction,
+                                       " cannot be returned: it is discarded, a loop's variable, "
+                                       "or not of this program")));
+      return;
+    }
+    wanted[answer.instruction] = true;
+  }
+  for (int index = 0; index < instructions.size(); ++index) {
+    if (!wanted[index] && instructions[index].delivery() == v1::DELIVERY_PACKED) {
+      instructions[index].set_delivery(v1::DELIVERY_DISCARD);
+    }
+  }
+  RecountReplyBytes();
+}
+
+// A bound never falls as its operands' rise. So those in a body hold for every round, unless some
+// carry, of this loop or one within it, may lengthen its variable.
+void Draft::AllowForCarries() {
+  const auto& instructions = wire().instructions();
+  const int end = instructions.size() - 1;
+  const v1::Repeat& loop = instructions[end].repeat();
+  const auto lengthens = [&](const v1::Carry& carry) {
+    return shapes_[carry.from().instruction()].rows > shapes_[carry.to().instruction()].rows;
+  };
+  const auto first = static_cast<int>(std::min<uint32_t>(loop.first(), end));
+  if (last_lengthening_loop_ < first && std::ranges::none_of(loop.carries(), lengthens)) return;
+  last_lengthening_loop_ = end;
+  for (int index = first; index <= end; ++index) {
+    if (shapes_[index].row_bytes != 0) shapes_[index].rows = kUnboundedRows;
+    for (const v1::Carry& carry : instructions[index].repeat().carries()) {
+      shapes_[carry.to().instruction()].rows = kUnboundedRows;
+    }
+  }
+  RecountReplyBytes();
+}
+
+void Draft::RecountReplyBytes() {
+  reply_bytes_ = 0;
+  for (int index = 0; index < std::ssize(shapes_); ++index) {
+    reply_bytes_ = std::min(reply_bytes_ + ReplyBytes(index), kUnboundedRows);
+  }
 }
 
 std::string Draft::Name(std::string_view name) {
@@ -116,6 +162,11 @@ uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
 void Draft::Lend(Loan loan) {
   SetPacked({loan.elements.type, {}}, *loan.column->mutable_packed());
   loans_.push_back(std::move(loan));
+}
+
+void SetResult(ResultRef result, v1::ResultRef* wire) {
+  wire->set_instruction(result.instruction);
+  wire->set_column(result.column);
 }
 
 bool IsNumber(const Operand& operand, uint32_t number) {

@@ -80,6 +80,9 @@ class Draft {
   ResultRef SmallResult() { return Result({}); }
   // Only the daemon knows its length, so it is always fetched in pages.
   ResultRef UnboundedResult() { return Result({kUnboundedRows, kWordBytes}); }
+  void ReturnOnly(absl::Span<const ResultRef> answers);
+  // The newest instruction is a Repeat. Raises the bounds that its later rounds may pass.
+  void AllowForCarries();
 
   void Refuse(const absl::Status& mistake) { status_.Update(mistake); }
   std::string Name(std::string_view name);
@@ -94,20 +97,25 @@ class Draft {
   void Lend(Loan loan);
 
  private:
+  void RecountReplyBytes();
+
   ArenaMessage<v1::Program> wire_;
   absl::Status status_;
-  absl::InlinedVector<Shape, 4> shapes_;
+  absl::InlinedVector<Shape, 24> shapes_;
   absl::InlinedVector<v1::Column*, 4> packed_columns_;  // They point into `wire_`.
   std::vector<Loan> loans_;
   uint64_t packed_bytes_ = 0;
   uint64_t reply_bytes_ = 0;
   uint64_t longest_operand_ = 0;
+  int last_lengthening_loop_ = -1;
 };
 
 // Of two bounds on rows.
 inline uint64_t Product(uint64_t a, uint64_t b) {
   return b != 0 && a > Draft::kUnboundedRows / b ? Draft::kUnboundedRows : a * b;
 }
+
+void SetResult(ResultRef result, v1::ResultRef* wire);
 
 // Whether the operand is this one number. An absent column that means the same costs the daemon
 // less.

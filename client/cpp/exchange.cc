@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/retry.h"
+#include "client/cpp/wire.h"
 #include "hearth/v1/service.pb.h"
 
 namespace hearth::internal {
@@ -18,7 +19,33 @@ constexpr absl::Duration kStopTime = absl::Seconds(3);
 
 bool OnlyReads(const v1::Instruction& instruction) {
   switch (instruction.operation_case()) {
+    case v1::Instruction::kGuard:
+    case v1::Instruction::kRepeat:
     case v1::Instruction::kVectorRead:
+    case v1::Instruction::kVectorLength:
+    case v1::Instruction::kVectorPart:
+    case v1::Instruction::kVectorFill:
+    case v1::Instruction::kVectorIota:
+    case v1::Instruction::kVectorCast:
+    case v1::Instruction::kVectorCompute:
+    case v1::Instruction::kVectorChoose:
+    case v1::Instruction::kVectorGather:
+    case v1::Instruction::kVectorScatter:
+    case v1::Instruction::kVectorReduce:
+    case v1::Instruction::kVectorScan:
+    case v1::Instruction::kVectorSummedArea:
+    case v1::Instruction::kVectorCompact:
+    case v1::Instruction::kVectorExpand:
+    case v1::Instruction::kVectorSplit:
+    case v1::Instruction::kVectorSort:
+    case v1::Instruction::kVectorMerge:
+    case v1::Instruction::kVectorSearch:
+    case v1::Instruction::kVectorSpmv:
+    case v1::Instruction::kVectorTridiagonal:
+    case v1::Instruction::kVectorRandom:
+    case v1::Instruction::kTableFind:
+    case v1::Instruction::kTableSize:
+    case v1::Instruction::kTableEntries:
     case v1::Instruction::kQueuePeek:
     case v1::Instruction::kQueueSize:
     case v1::Instruction::kArrayLookup:
@@ -57,9 +84,9 @@ bool OnlyReads(const v1::Instruction& instruction) {
 }
 
 // The daemon is recovering or stopping, and did nothing.
-bool IsNotServing(const v1::Results& reply) {
+bool IsNotServing(const v1::Program& program, const v1::Results& reply) {
   return reply.has_failure() && reply.failure().reason() == v1::REASON_UNAVAILABLE &&
-         reply.results().empty();
+         LeftNoEffect(program, reply);
 }
 
 }  // namespace
@@ -97,7 +124,8 @@ absl::Status Exchange::Finish() {
       if (!status.ok()) break;
     }
     status = Receive();
-    if (status.ok() ? !IsNotServing(reply_) : ReasonOf(status) != Reason::kUnavailable) break;
+    if (status.ok() ? !IsNotServing(program_, reply_) : ReasonOf(status) != Reason::kUnavailable)
+      break;
     interrupted_ |= !status.ok();
     if (!retry.Again()) break;
   }

@@ -7,7 +7,6 @@ namespace {
 
 using internal::Columns;
 using internal::Draft;
-using internal::kWordBytes;
 
 v1::Bind& AddBind(Draft& draft, std::string_view name, const StructureRef& structure,
                   Replace replace) {
@@ -32,6 +31,8 @@ void Program::Clear() { draft_ = std::make_unique_for_overwrite<Draft>(); }
 
 void Program::SetAtomic(bool atomic) { draft_->wire().set_atomic(atomic); }
 
+void Program::ReturnOnly(absl::Span<const ResultRef> answers) { draft_->ReturnOnly(answers); }
+
 Program::StructureRefs Program::Open(std::string_view name, Delivery delivery) {
   draft_->Add(delivery).mutable_open()->set_name(draft_->Name(name));
   return Columns<StructureRefs>(draft_->SmallResult());
@@ -54,25 +55,6 @@ void Program::Drop(std::string_view name) {
 
 void Program::Release(const Operand& structures) {
   draft_->SetBatch({{structures, draft_->Add().mutable_release()->mutable_handles()}});
-}
-
-ResultRef Program::VectorCreate(ElementType type, uint64_t length, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_vector_create();
-  wire.set_type(static_cast<v1::ElementType>(type));
-  wire.set_length(length);
-  return draft_->SmallResult();
-}
-
-void Program::VectorWrite(const StructureRef& vector, uint64_t offset, const Operand& values) {
-  auto& wire = *draft_->Add().mutable_vector_write();
-  draft_->Set(vector, wire.mutable_vector());
-  wire.set_offset(offset);
-  draft_->SetBatch({{values, wire.mutable_values()}});
-}
-
-ResultRef Program::VectorRead(const VectorSlice& slice, Delivery delivery) {
-  auto& wire = *draft_->Add(delivery).mutable_vector_read();
-  return draft_->Result({draft_->Set(slice, wire.mutable_slice()), kWordBytes});
 }
 
 }  // namespace hearth

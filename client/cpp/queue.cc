@@ -2,14 +2,11 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "client/cpp/call_budget.h"
 #include "client/cpp/failure.h"
+#include "client/cpp/open_or_create.h"
 
 namespace hearth {
 namespace {
-
-// A further round is needed only if others both create and drop the name during this one.
-constexpr int kMaxOpenRounds = 100;
 
 std::string Describe(const QueueOptions& options) {
   return absl::StrCat(options.greatest_first ? "a max-queue" : "a min-queue", " with ",
@@ -48,15 +45,9 @@ absl::StatusOr<typename Queue::Taken> ReadTaken(const Results& results, Program:
 template <typename Queue>
 absl::StatusOr<Queue> OpenAnyOrCreate(const Client& client, std::string_view name,
                                       const QueueOptions& options, const CallOptions& call) {
-  const internal::CallBudget budget(call);
-  for (int round = 1;; ++round) {
-    absl::StatusOr<Queue> opened = Queue::Open(client, name, budget.rest());
-    if (ReasonOf(opened.status()) != Reason::kNameNotFound) return opened;
-    HEARTH_CLIENT_LET(created, Queue::Create(client, options, budget.rest()));
-    absl::Status bound = created.Bind(name, Replace::Never(), budget.rest()).status();
-    if (bound.ok()) return created;
-    if (ReasonOf(bound) != Reason::kNameConflict || round == kMaxOpenRounds) return bound;
-  }
+  return internal::OpenOrCreate(
+      name, call, [&](const CallOptions& rest) { return Queue::Open(client, name, rest); },
+      [&](const CallOptions& rest) { return Queue::Create(client, options, rest); });
 }
 
 }  // namespace

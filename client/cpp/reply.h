@@ -19,6 +19,7 @@ struct Reply {
 
   ArenaMessage<v1::Results> message;
   std::shared_ptr<const Block> room;
+  bool ended_early = false;
 };
 
 }  // namespace hearth::internal

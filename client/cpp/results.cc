@@ -15,22 +15,30 @@ std::string Describe(ResultRef ref) {
   return absl::StrCat("column ", ref.column, " of instruction ", ref.instruction);
 }
 
-absl::StatusOr<const v1::Result*> FindResult(const v1::Results& reply, const absl::Status& status,
-                                             ResultRef ref) {
-  if (ref.instruction < static_cast<uint32_t>(reply.results_size())) {
-    return &reply.results(static_cast<int>(ref.instruction));
+absl::StatusOr<const v1::Result*> FindResult(const internal::Reply& reply,
+                                             const absl::Status& status, ResultRef ref) {
+  const v1::Results& message = reply.message.get();
+  if (ref.instruction < static_cast<uint32_t>(message.results_size())) {
+    return &message.results(static_cast<int>(ref.instruction));
   }
   HEARTH_CLIENT_TRY(status);
+  if (reply.ended_early) {
+    return internal::FailArgument(absl::StrCat("instruction ", ref.instruction,
+                                               " has no result: the Guard at instruction ",
+                                               message.results_size() - 1, " ended the program"));
+  }
   return internal::FailArgument(absl::StrCat("the program has no instruction ", ref.instruction));
 }
 
-absl::StatusOr<const v1::Column*> FindColumn(const v1::Results& reply, const absl::Status& status,
-                                             ResultRef ref) {
+absl::StatusOr<const v1::Column*> FindColumn(const internal::Reply& reply,
+                                             const absl::Status& status, ResultRef ref) {
   HEARTH_CLIENT_LET(result, FindResult(reply, status, ref));
   if (ref.column < static_cast<uint32_t>(result->columns_size())) {
     return &result->columns(static_cast<int>(ref.column));
   }
-  return internal::FailArgument(absl::StrCat("the reply has no ", Describe(ref)));
+  return internal::FailArgument(
+      absl::StrCat("the reply has no ", Describe(ref),
+                   result->columns().empty() ? ", whose result is empty or was discarded" : ""));
 }
 
 absl::Status WrongForm(const v1::Column& column, const absl::Status& status, ResultRef ref,
@@ -42,7 +50,7 @@ absl::Status WrongForm(const v1::Column& column, const absl::Status& status, Res
 
 absl::StatusOr<std::string_view> FindBytes(const internal::Reply& reply, const absl::Status& status,
                                            ResultRef ref, ElementType type) {
-  HEARTH_CLIENT_LET(column, FindColumn(reply.message.get(), status, ref));
+  HEARTH_CLIENT_LET(column, FindColumn(reply, status, ref));
   const std::optional<internal::Elements> elements = reply.ElementsOf(*column);
   if (!elements) return WrongForm(*column, status, ref, "values");
   if (elements->type == type) return elements->bytes;
@@ -60,6 +68,8 @@ Results& Results::operator=(Results&& other) noexcept = default;
 Results::~Results() = default;
 
 uint32_t Results::size() const { return reply_->message.get().results_size(); }
+
+bool Results::ended_early() const { return reply_->ended_early; }
 
 template <Element T>
 absl::StatusOr<absl::Span<const T>> Results::View(ResultRef ref) const& {
@@ -83,31 +93,31 @@ absl::StatusOr<T> Results::One(ResultRef ref) const {
 }
 
 absl::StatusOr<std::vector<std::string>> Results::Text(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column, FindColumn(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref));
   if (!column->has_text_list()) return WrongForm(*column, status_, ref, "text");
   const auto& values = column->text_list().values();
   return std::vector<std::string>(values.begin(), values.end());
 }
 
 absl::StatusOr<ResidentColumn> Results::Resident(ResultRef ref) const {
-  HEARTH_CLIENT_LET(column, FindColumn(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(column, FindColumn(*reply_, status_, ref));
   if (!column->has_vector()) return WrongForm(*column, status_, ref, "a vector");
   return ResidentColumn{column->vector().vector().handle(), column->vector().length()};
 }
 
 absl::StatusOr<NameInfo> Results::Name(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
   if (result->has_name()) return internal::DecodeName(result->name());
   return internal::FailType(absl::StrCat("instruction ", ref.instruction, " opened no name"));
 }
 
 absl::StatusOr<uint64_t> Results::Claim(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
   return result->claim();
 }
 
 absl::StatusOr<bool> Results::Drained(ResultRef ref) const {
-  HEARTH_CLIENT_LET(result, FindResult(reply_->message.get(), status_, ref));
+  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
   return result->drained();
 }
 

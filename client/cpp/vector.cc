@@ -68,6 +68,32 @@ absl::StatusOr<std::vector<T>> Vector<T>::Read(uint64_t offset, uint64_t length,
       absl::StrCat("the adopted vector is of ", std::string(ElementTypeName(actual))));
 }
 
+template <Element T>
+auto Vector<T>::Reduce(Fold fold, const CallOptions& call) const -> absl::StatusOr<Total> {
+  Program program;
+  const ResultRef total = program.VectorReduce(*this, fold);
+  return client().Run(program, call).template One<Total>(total);
+}
+
+template <Element T>
+auto Vector<T>::Scanned(Fold fold, const ScanOptions& options, const CallOptions& call) const
+    -> absl::StatusOr<Vector<Total>> {
+  Program program;
+  const ResultRef totals = program.VectorScan(*this, fold, options, Delivery::kResident);
+  HEARTH_CLIENT_LET(column, client().Run(program, call).Resident(totals));
+  return Vector<Total>::Adopt(client(), column);
+}
+
+template <Element T>
+absl::StatusOr<Vector<T>> Vector<T>::Sorted(SortOrder order, const CallOptions& call) const
+  requires OrderedKey<T>
+{
+  Program program;
+  const ResultRef sorted = program.VectorSort(*this, order, Delivery::kResident);
+  HEARTH_CLIENT_LET(column, client().Run(program, call).Resident(sorted));
+  return Adopt(client(), column);
+}
+
 template class Vector<uint8_t>;
 template class Vector<uint32_t>;
 template class Vector<uint64_t>;

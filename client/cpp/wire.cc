@@ -17,10 +17,16 @@ std::string_view ElementTypeName(ElementType type) {
 }
 
 std::string_view StructureKindName(StructureKind kind) {
-  static constexpr std::array kNames = {"unknown",   "queue", "array", "bdd",   "vector",
-                                        "selection", "graph", "grid",  "buffer"};
+  static constexpr std::array kNames = {"unknown",   "queue", "array", "bdd",    "vector",
+                                        "selection", "graph", "grid",  "buffer", "table"};
   const auto number = static_cast<size_t>(kind);
   return kNames[number < kNames.size() ? number : 0];
+}
+
+std::string_view TableKindName(TableKind kind) {
+  static constexpr std::array kNames = {"", "map", "ids", "multimap"};
+  const auto number = static_cast<size_t>(kind);
+  return number < kNames.size() ? kNames[number] : "";
 }
 
 namespace internal {
@@ -66,6 +72,15 @@ absl::Status CheckName(std::string_view name) {
       absl::StrCat("the name \"", absl::CHexEscape(std::string(name)), "\" is not UTF-8"));
 }
 
+bool LeftNoEffect(const v1::Program& program, const v1::Results& reply) {
+  if (!reply.results().empty()) return false;
+  // The first instruction may have failed in a later round than its first.
+  return !reply.failure().has_instruction() ||
+         std::ranges::none_of(program.instructions(), [](const v1::Instruction& instruction) {
+           return instruction.has_repeat() && instruction.repeat().first() == 0;
+         });
+}
+
 NameInfo DecodeName(const v1::NameInfo& info) {
   return {.name = info.name(),
           .kind = static_cast<StructureKind>(info.kind()),
@@ -75,7 +90,9 @@ NameInfo DecodeName(const v1::NameInfo& info) {
           .length = info.length(),
           .greatest_first = info.greatest_first(),
           .payload_bytes = info.payload_bytes(),
-          .width = info.width()};
+          .width = info.width(),
+          .table_kind = static_cast<TableKind>(info.table_kind()),
+          .value_type = static_cast<ElementType>(info.value_type())};
 }
 
 }  // namespace internal

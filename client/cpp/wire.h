@@ -31,6 +31,9 @@ void SetPacked(const Elements& elements, v1::PackedColumn& packed);
 // protobuf encodes a string that is not UTF-8, and then refuses to decode the message.
 absl::Status CheckName(std::string_view name);
 
+// Of a program that failed.
+bool LeftNoEffect(const v1::Program& program, const v1::Results& reply);
+
 NameInfo DecodeName(const v1::NameInfo& info);
 
 }  // namespace hearth::internal

@@ -10,5 +10,6 @@
 #include <hearth/knapsack.h>
 #include <hearth/queue.h>
 #include <hearth/selection.h>
+#include <hearth/table.h>
 #include <hearth/vector.h>
 // IWYU pragma: end_exports

@@ -5,6 +5,7 @@
 #include <hearth/circuit.h>
 #include <hearth/name.h>
 #include <hearth/operand.h>
+#include <hearth/vector_operations.h>
 
 #include <cstdint>
 #include <memory>
@@ -47,6 +48,9 @@ struct DeleteOptions {
   // The wait also ends when nothing is queued or claimed.
   bool until_drained = false;
 };
+
+// Which value a map keeps, of several for one key. The numbers are those of hearth.v1.Keep.
+enum class Keep : int32_t { kLast = 1, kFirst, kLeast };
 
 // Which of a function's cubes to fetch.
 struct CubeRange {
@@ -155,6 +159,51 @@ class Program {
     ResultRef roots;
     ResultRef order;
   };
+  struct PairRefs {
+    ResultRef keys;
+    ResultRef values;
+  };
+  struct ExpansionRefs {
+    ResultRef values;
+    ResultRef copies;  // Which copy of its value each is, as uint32_t.
+  };
+  struct SplitRefs {
+    ResultRef values;
+    ResultRef offsets;
+  };
+  struct SolutionRefs {
+    ResultRef x;
+    ResultRef singular;
+  };
+  struct IdRefs {
+    ResultRef won;
+    ResultRef ids;
+  };
+  struct MatchRefs {
+    ResultRef values;
+    ResultRef counts;
+  };
+  struct LoopRefs {
+    ResultRef rounds;
+    ResultRef unfinished;  // A flag: the condition still held when the bound ended the loop.
+  };
+
+  // A column that one round of a loop hands to the next. It is an operand, and is never returned.
+  class Variable : public ResultRef {
+    friend class Program;
+    explicit Variable(ResultRef result) : ResultRef(result) {}
+  };
+  // Where a loop's body begins.
+  class Loop {
+    friend class Program;
+    explicit Loop(uint32_t first) : first_(first) {}
+    uint32_t first_;
+  };
+  // After each round the variable takes the values of `next`, which are of its type.
+  struct Carry {
+    Variable variable;
+    ResultRef next;
+  };
 
   Program();
   Program(Program&& other) noexcept;
@@ -168,6 +217,9 @@ class Program {
   // uses. Once begun it is not cancelled, and a crash keeps all of its changes or none. It still
   // stops at its first failure, and undoes nothing.
   void SetAtomic(bool atomic = true);
+  // Of the results so far that would be returned, discards all but those with a column in
+  // `answers`.
+  void ReturnOnly(absl::Span<const ResultRef> answers);
 
   // `member` has no row unless the name is of a version or a function.
   StructureRefs Open(std::string_view name, Delivery delivery = Delivery::kReturn);
@@ -179,9 +231,93 @@ class Program {
   void Drop(std::string_view name);
   void Release(const Operand& structures);
 
+  // A condition is a column of one value, and holds unless that is zero.
+  // Ends the program, with no failure, unless the condition holds. Gives a flag: whether it held.
+  ResultRef Guard(const Operand& condition, Delivery delivery = Delivery::kReturn);
+  // A loop is its variables, BeginLoop, its body, and Repeat. The body runs once, and again while
+  // the condition holds. Its results are those of its last round.
+  Variable NewVariable(const Operand& initial);
+  [[nodiscard]] Loop BeginLoop() const;
+  LoopRefs Repeat(Loop loop, const Operand& condition, uint64_t most_rounds,
+                  absl::Span<const Carry> carries = {}, Delivery delivery = Delivery::kReturn);
+
   ResultRef VectorCreate(ElementType type, uint64_t length, Delivery delivery = Delivery::kReturn);
   void VectorWrite(const StructureRef& vector, uint64_t offset, const Operand& values);
   ResultRef VectorRead(const VectorSlice& slice, Delivery delivery = Delivery::kReturn);
+
+  // These change nothing, and give new columns. A length or an offset is a column of one number.
+  ResultRef VectorLength(const Operand& values, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorPart(const Operand& values, const Operand& offset,
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef VectorPart(const Operand& values, const Operand& offset, const Operand& length,
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef VectorFill(ElementType type, const Operand& length, const Operand& value,
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef VectorIota(ElementType type, const Operand& length, const Operand& start = 0,
+                       const Operand& step = 1, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorRandom(ElementType type, const Operand& length, const RandomOptions& options,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef VectorCast(ElementType type, const Operand& values,
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef VectorCompute(Formula formula, const Operand& a, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorCompute(Formula formula, const Operand& a, const Operand& b,
+                          Delivery delivery = Delivery::kReturn);
+  ResultRef VectorChoose(const Operand& flags, const Operand& if_true, const Operand& if_false,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef VectorGather(const Operand& source, const Operand& indices,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef VectorScatter(const Operand& base, const Operand& indices, const Operand& values,
+                          Delivery delivery = Delivery::kReturn);
+  ResultRef VectorReduce(const Operand& values, Fold fold = Fold::kSum,
+                         const Segments& segments = {}, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorScan(const Operand& values, Fold fold = Fold::kSum,
+                       const ScanOptions& options = {}, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorSummedArea(const Operand& values, uint64_t row_length,
+                             Delivery delivery = Delivery::kReturn);
+  ResultRef VectorCompact(const Operand& values, const Operand& flags,
+                          Delivery delivery = Delivery::kReturn);
+  ExpansionRefs VectorExpand(const Operand& values, const Operand& counts,
+                             Delivery delivery = Delivery::kReturn);
+  SplitRefs VectorSplit(const Operand& values, const Operand& ways, uint32_t way_count = 2,
+                        Delivery delivery = Delivery::kReturn);
+  ResultRef VectorSort(const Operand& keys, SortOrder order = SortOrder::kAscending,
+                       Delivery delivery = Delivery::kReturn);
+  PairRefs VectorSort(const Operand& keys, const Operand& values,
+                      SortOrder order = SortOrder::kAscending,
+                      Delivery delivery = Delivery::kReturn);
+  ResultRef VectorMerge(const Operand& a_keys, const Operand& b_keys,
+                        SortOrder order = SortOrder::kAscending,
+                        Delivery delivery = Delivery::kReturn);
+  PairRefs VectorMerge(const Operand& a_keys, const Operand& b_keys, const Operand& a_values,
+                       const Operand& b_values, SortOrder order = SortOrder::kAscending,
+                       Delivery delivery = Delivery::kReturn);
+  ResultRef VectorSearch(const Operand& sorted, const Operand& keys,
+                         const SearchOptions& options = {}, Delivery delivery = Delivery::kReturn);
+  ResultRef VectorSpmv(const Operand& offsets, const Operand& columns, const Operand& values,
+                       const Operand& x, Delivery delivery = Delivery::kReturn);
+  SolutionRefs VectorTridiagonal(const Operand& lower, const Operand& diagonal,
+                                 const Operand& upper, const Operand& right, uint64_t size,
+                                 Delivery delivery = Delivery::kReturn);
+
+  ResultRef TableCreate(TableKind kind = TableKind::kMap, ElementType key_type = ElementType::kU64,
+                        ElementType value_type = ElementType::kU64, uint64_t capacity = 0,
+                        Delivery delivery = Delivery::kReturn);
+  // Gives a flag for each row that won. `keep` is for a map.
+  ResultRef TableInsert(const StructureRef& table, const Operand& keys, const Operand& values,
+                        Keep keep = Keep::kLast, Delivery delivery = Delivery::kReturn);
+  // TableInsert, for a table of ids.
+  IdRefs TableAssignIds(const StructureRef& table, const Operand& keys,
+                        Delivery delivery = Delivery::kReturn);
+  LookupRefs TableFind(const StructureRef& table, const Operand& keys,
+                       Delivery delivery = Delivery::kReturn);
+  // TableFind, for a multimap.
+  MatchRefs TableFindAll(const StructureRef& table, const Operand& keys,
+                         Delivery delivery = Delivery::kReturn);
+  ResultRef TableErase(const StructureRef& table, const Operand& keys,
+                       Delivery delivery = Delivery::kReturn);
+  // Gives the number of each.
+  PairRefs TableSize(const StructureRef& table, Delivery delivery = Delivery::kReturn);
+  PairRefs TableEntries(const StructureRef& table, Delivery delivery = Delivery::kReturn);
 
   ResultRef QueueCreate(ElementType key_type = ElementType::kU64,
                         Delivery delivery = Delivery::kReturn);

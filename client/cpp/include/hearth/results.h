@@ -37,6 +37,9 @@ class [[nodiscard]] Results {
   const absl::Status& status() const { return status_; }
   // How many instructions are known to have taken effect.
   uint32_t size() const;
+  // A Guard kept the instructions from size() on from running. That is no failure, but asking for
+  // one of their results is.
+  bool ended_early() const;
 
   // A column of type T, valid for as long as this object. On the daemon's host, a long one lies
   // where the daemon wrote it.

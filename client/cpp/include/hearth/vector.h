@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace hearth {
@@ -12,6 +13,9 @@ namespace hearth {
 template <Element T>
 class Vector : public Structure {
  public:
+  // What its elements are folded in.
+  using Total = std::conditional_t<sizeof(T) == 1, uint64_t, T>;
+
   // A vector of zeros.
   static absl::StatusOr<Vector> Create(const Client& client, uint64_t length,
                                        const CallOptions& call = {});
@@ -36,6 +40,14 @@ class Vector : public Structure {
   absl::StatusOr<std::vector<T>> Read(const CallOptions& call = {}) const {
     return Read(0, size_, call);
   }
+
+  // These leave the vector as it is. A Program has many more operations, and can chain them.
+  absl::StatusOr<Total> Reduce(Fold fold = Fold::kSum, const CallOptions& call = {}) const;
+  absl::StatusOr<Vector<Total>> Scanned(Fold fold = Fold::kSum, const ScanOptions& options = {},
+                                        const CallOptions& call = {}) const;
+  absl::StatusOr<Vector> Sorted(SortOrder order = SortOrder::kAscending,
+                                const CallOptions& call = {}) const
+    requires OrderedKey<T>;
 
  private:
   Vector(Structure structure, uint64_t size) : Structure(std::move(structure)), size_(size) {}
