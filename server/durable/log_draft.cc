@@ -103,6 +103,21 @@ void LogDraft::AddLapses(const std::shared_ptr<Structure>& queue,
   }
 }
 
+void LogDraft::AddTableCall(const std::shared_ptr<Structure>& table, const Call& call,
+                            Waiter& waiter) {
+  records::Effect effect = NewEffect(table);
+  std::string keys = Download(*call.operands[0].value, waiter);
+  if (call.opcode == kernels::Opcode::kTableErase) {
+    effect.mutable_table_erase()->set_keys(std::move(keys));
+  } else {
+    records::TableInsert& insert = *effect.mutable_table_insert();
+    insert.set_keys(std::move(keys));
+    if (call.operands.size() > 1) insert.set_values(Download(*call.operands[1].value, waiter));
+    insert.set_keep(static_cast<records::TableInsert::Keep>(call.immediates[0]));
+  }
+  record_.Add(std::move(effect));
+}
+
 void LogDraft::AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t offset,
                               const Value& values, Waiter& waiter) {
   records::Effect effect = NewEffect(vector);

@@ -29,6 +29,8 @@ class LogDraft final : public Draft {
                     Waiter& waiter) override;
   void AddLapses(const std::shared_ptr<Structure>& queue,
                  std::span<const uint64_t> claims) override;
+  void AddTableCall(const std::shared_ptr<Structure>& table, const Call& call,
+                    Waiter& waiter) override;
   void AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t offset,
                       const Value& values, Waiter& waiter) override;
   absl::Status AddSettings(const std::shared_ptr<Structure>& manager, const SettingsChange& what,

@@ -34,6 +34,9 @@ class Draft {
   // Claims whose entries have gone back by themselves.
   virtual void AddLapses(const std::shared_ptr<Structure>& queue,
                          std::span<const uint64_t> claims) = 0;
+  // An insert or an erase of at least one row.
+  virtual void AddTableCall(const std::shared_ptr<Structure>& table, const Call& call,
+                            Waiter& waiter) = 0;
   virtual void AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t offset,
                               const Value& values, Waiter& waiter) = 0;
   // It fails if the device has no memory to report the settings in.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <deque>
 
+#include "server/engine/run_log.h"
+
 namespace hearth::server {
 namespace {
 
@@ -17,12 +19,6 @@ constexpr auto kLongestNap = std::chrono::milliseconds(25);
 absl::Status ClaimLost(uint64_t id) {
   return Error(v1::REASON_CLAIM_LOST, "claim lost: ", id,
                " has timed out or ended, or is of another lease or queue");
-}
-
-bool Succeeded(const Call& call) { return call.outcome.error == kernels::Error::kNone; }
-
-std::span<const Call> Completed(const Run& run) {
-  return {run.calls.begin(), std::ranges::find_if_not(run.calls, Succeeded)};
 }
 
 // The claim that the run begins by ending, if any.

@@ -3,6 +3,7 @@
 
 #include "server/engine/journal.h"
 #include "server/engine/queue.h"
+#include "server/engine/run_log.h"
 
 namespace hearth::server {
 namespace {
@@ -21,16 +22,6 @@ bool HasChanged(const Call& call) {
     default:
       return call.opcode == Opcode::kHeapDiscard;
   }
-}
-
-// The refusal is of the call itself, and those before it go ahead.
-void CutShort(Run& run, size_t call, absl::Status why) {
-  if (call == 0) {
-    run.refusal = std::move(why);
-    return;
-  }
-  run.refused_rest = {run.calls[call].instruction, std::move(why)};
-  run.calls.resize(call);
 }
 
 }  // namespace
@@ -85,14 +76,8 @@ void Queue::LogChanges(const Run& run, std::span<const Call> completed, Waiter& 
     if (!HasChanged(call)) continue;
     if (!unlogged_lapses_.empty()) draft.AddLapses(self, std::exchange(unlogged_lapses_, {}));
     draft.AddQueueCall(self, call, waiter);
-    if (!call.result_is_logged) continue;
-    Execution::Outputs columns;
-    for (const CallOutput& output : call.outputs) {
-      if (!output.internal && !call.result_is_discarded) columns.push_back(output.value);
-    }
     const bool claims = call.opcode == Opcode::kHeapDeleteMin && call.claim != nullptr;
-    draft.AddResult(call.instruction, call.result_is_packed, columns, claims ? call.claim->id : 0,
-                    waiter);
+    LogResult(draft, call, claims ? call.claim->id : 0, waiter);
   }
   // Whoever holds the lock commits before giving it up.
   if (!run.locked) draft.Commit();

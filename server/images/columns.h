@@ -33,6 +33,16 @@ void Append(std::string& column, T element) {
   column.append(reinterpret_cast<const char*>(&element), sizeof element);
 }
 
+// Of a column that has a row for each entry, or one for all.
+inline void AppendRows(std::string& to, std::string_view column, uint64_t width, uint64_t first,
+                       uint64_t count) {
+  if (column.size() != width) {
+    to += column.substr(first * width, count * width);
+    return;
+  }
+  for (uint64_t row = 0; row < count; ++row) to += column;
+}
+
 template <typename T>
 std::string Pack(std::span<const T> elements) {
   return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};

@@ -17,6 +17,8 @@ absl::StatusOr<Image::Filler> CaptureByKind(const ExportSource& source, records:
       return images::CaptureQueue(source, create);
     case v1::STRUCTURE_KIND_VECTOR:
       return images::CaptureVector(source, create);
+    case v1::STRUCTURE_KIND_TABLE:
+      return images::CaptureTable(source, create);
     case v1::STRUCTURE_KIND_SELECTION:
       return images::CaptureSelection(source, create);
     case v1::STRUCTURE_KIND_GRAPH:

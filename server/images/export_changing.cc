@@ -1,8 +1,10 @@
-// The images of queues and vectors, which are written from a copy, since they go on changing.
+// The images of queues, vectors and tables, which go on changing, and so are written from a copy.
 #include <algorithm>
 #include <vector>
 
+#include "kernels/table/layout.h"
 #include "server/engine/queue.h"
+#include "server/engine/table.h"
 #include "server/engine/vector.h"
 #include "server/images/columns.h"
 #include "server/images/exporters.h"
@@ -50,6 +52,22 @@ absl::Status WriteElements(const ExportSource& source, const Value& elements, Ef
   });
 }
 
+absl::Status WriteTable(const ExportSource& source, const Value& keys, const Value& values,
+                        EffectSink sink) {
+  const Workshop workshop(source);
+  const uint64_t key_bytes = ElementBytes(keys.type);
+  const uint64_t value_bytes = ElementBytes(values.type);
+  return ForEachChunk(
+      workshop, keys.length, key_bytes + value_bytes, [&](uint64_t first, uint64_t count) {
+        records::Effect effect = EffectOn(source);
+        records::TableInsert& insert = *effect.mutable_table_insert();
+        insert.set_keys(workshop.Read(keys, first * key_bytes, count * key_bytes));
+        insert.set_values(workshop.Read(values, first * value_bytes, count * value_bytes));
+        insert.set_keep(records::TableInsert::KEEP_LAST);
+        return sink(std::move(effect));
+      });
+}
+
 }  // namespace
 
 absl::StatusOr<Image::Filler> CaptureQueue(const ExportSource& source, records::Create& create) {
@@ -89,6 +107,31 @@ absl::StatusOr<Image::Filler> CaptureVector(const ExportSource& source, records:
       [elements = std::move(elements)](const ExportSource& later, EffectSink sink) {
         return WriteElements(later, elements, sink);
       });
+}
+
+absl::StatusOr<Image::Filler> CaptureTable(const ExportSource& source, records::Create& create) {
+  using kernels::table::Header;
+  const auto& table = static_cast<const Table&>(*source.structure);
+  const Workshop workshop(source);
+  const auto access = std::make_shared<Access>(source.structure);
+  HEARTH_ASSIGN_OR_RETURN(const std::string scalars,
+                          workshop.ReadRegion(access, kernels::kHeaderRegion, 0, sizeof(Header)));
+  const Header header = Unpack<Header>(scalars).front();
+  records::Create::Table& form = *create.mutable_table();
+  form.set_kind(static_cast<records::Create::Table::Kind>(table.table_kind()));
+  form.set_key_type(StoredType(table.element_type()));
+  form.set_value_type(StoredType(table.value_type()));
+  form.set_capacity(header.capacity);
+  form.set_keys(header.keys);
+  form.set_next_id(header.next_id);
+
+  HEARTH_ASSIGN_OR_RETURN(std::vector<Value> entries,
+                          workshop.Call(access, {.opcode = kernels::Opcode::kTableList,
+                                                 .outputs = {{table.element_type(), kMostElements},
+                                                             {table.value_type(), kMostElements}}}));
+  return Image::Filler([entries = std::move(entries)](const ExportSource& later, EffectSink sink) {
+    return WriteTable(later, entries[0], entries[1], sink);
+  });
 }
 
 }  // namespace hearth::server::images

@@ -16,6 +16,7 @@ inline records::Effect EffectOn(const ExportSource& source) {
 // Each fills in its part of `create`, and returns what writes the rest. The structure is locked.
 absl::StatusOr<Image::Filler> CaptureQueue(const ExportSource& source, records::Create& create);
 absl::StatusOr<Image::Filler> CaptureVector(const ExportSource& source, records::Create& create);
+absl::StatusOr<Image::Filler> CaptureTable(const ExportSource& source, records::Create& create);
 absl::StatusOr<Image::Filler> CaptureSelection(const ExportSource& source, records::Create& create);
 absl::StatusOr<Image::Filler> CaptureGraph(const ExportSource& source, records::Create& create);
 absl::StatusOr<Image::Filler> CaptureGrid(const ExportSource& source, records::Create& create);

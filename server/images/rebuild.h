@@ -54,6 +54,7 @@ using NewRebuild = absl::StatusOr<std::unique_ptr<Rebuild>>;
 // The site outlives what these make.
 NewRebuild RebuildQueue(const Site& site, const records::Create::Queue& create);
 NewRebuild RebuildVector(const Site& site, const records::Create::Vector& create);
+NewRebuild RebuildTable(const Site& site, const records::Create::Table& create);
 NewRebuild RebuildSelection(const Site& site, const records::Create::Selection& create);
 NewRebuild RebuildGraph(const Site& site, const records::Create::Graph& create);
 NewRebuild RebuildGrid(const Site& site, const records::Create::Grid& create);

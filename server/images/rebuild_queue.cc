@@ -20,8 +20,7 @@ class QueueRebuild final : public Rebuild {
         access_(std::make_shared<Access>(std::move(structure))),
         queue_(static_cast<const Queue&>(*access_->structure())),
         key_bytes_(ElementBytes(queue_.element_type())),
-        payload_bytes_(queue_.payload_bytes() != 0 ? queue_.payload_bytes() : key_bytes_),
-        chunk_rows_(site.workshop.RowsPerChunk(entry_bytes())) {}
+        payload_bytes_(queue_.payload_bytes() != 0 ? queue_.payload_bytes() : key_bytes_) {}
 
   std::shared_ptr<Structure> structure() const override { return access_->structure(); }
   uint64_t gathered_bytes() const override {
@@ -97,13 +96,8 @@ class QueueRebuild final : public Rebuild {
 
   uint64_t entry_bytes() const { return key_bytes_ + payload_bytes_; }
 
-  // The queue may have filled the memory by small inserts, which travel inside their jobs. So
-  // towards the end of the memory these do too. A step has less than two chunks.
-  uint64_t ChunkRows() const {
-    constexpr uint64_t kAmpleBytes = 64 << 20;
-    if (site_.workshop.services().device.memory().available() >= kAmpleBytes) return chunk_rows_;
-    return std::min(chunk_rows_, kInlineBytes / 2 / entry_bytes());
-  }
+  // A step has less than two chunks.
+  uint64_t ChunkRows() const { return site_.workshop.RowsToGather(entry_bytes()); }
 
   absl::Status FlushIfFull() {
     const bool full = gathered_rows_ >= ChunkRows() || steps_.size() >= Workshop::kCallsAtOnce;
@@ -117,16 +111,6 @@ class QueueRebuild final : public Rebuild {
       HEARTH_RETURN_IF_ERROR(Pay(claim->charge, 2 * sizeof(Claimed)));
     }
     return claim;
-  }
-
-  // Of a column that has a row for each entry, or one for all.
-  static void AppendRows(std::string& to, std::string_view column, uint64_t width, uint64_t first,
-                         uint64_t count) {
-    if (column.size() != width) {
-      to += column.substr(first * width, count * width);
-      return;
-    }
-    for (uint64_t row = 0; row < count; ++row) to += column;
   }
 
   absl::Status Insert(const records::QueueInsert& insert) {
@@ -216,7 +200,6 @@ class QueueRebuild final : public Rebuild {
   const Queue& queue_;
   uint64_t key_bytes_;
   uint64_t payload_bytes_;
-  uint64_t chunk_rows_;
   std::vector<Step> steps_;
   // That the steps insert and delete.
   uint64_t gathered_rows_ = 0;

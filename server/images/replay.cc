@@ -28,6 +28,8 @@ images::NewRebuild RebuildByKind(const images::Site& site, const records::Create
       return RebuildQueue(site, create.queue());
     case records::Create::kVector:
       return RebuildVector(site, create.vector());
+    case records::Create::kTable:
+      return RebuildTable(site, create.table());
     case records::Create::kArray:
       return RebuildArray(site);
     case records::Create::kManager:
@@ -174,7 +176,7 @@ class Replay::State {
     Charge charge(space->site.host_memory);
     HEARTH_RETURN_IF_ERROR(images::Pay(charge, kReplayBytesPerStructure));
     HEARTH_ASSIGN_OR_RETURN(auto rebuild, RebuildByKind(space->site, create));
-    const bool changes_in_place = create.has_queue() || create.has_vector();
+    const bool changes_in_place = create.has_queue() || create.has_vector() || create.has_table();
     structures_.emplace(id, Made{*space, std::move(charge), std::move(rebuild),
                                  changes_in_place ? create.includes_through() : 0});
     ++space->structures;

@@ -11,6 +11,13 @@ uint64_t Workshop::RowsPerChunk(uint64_t row_bytes) const {
   return std::max<uint64_t>(chunk_bytes / row_bytes, 1);
 }
 
+uint64_t Workshop::RowsToGather(uint64_t row_bytes) const {
+  constexpr uint64_t kAmpleBytes = 64 << 20;
+  const uint64_t rows = RowsPerChunk(row_bytes);
+  if (services_.device.memory().available() >= kAmpleBytes) return rows;
+  return std::min(rows, kInlineBytes / 2 / row_bytes);
+}
+
 absl::Status Workshop::Do(absl::FunctionRef<absl::Status(Execution&)> work) const {
   HEARTH_RETURN_IF_ERROR(CheckNotStopped());
   Lease lease(services_.limits, services_.tenant);

@@ -44,6 +44,9 @@ class Workshop {
   }
   // How many rows of this size go into one effect. Tiny tuning makes them few.
   uint64_t RowsPerChunk(uint64_t row_bytes) const;
+  // The same for a replay to insert at once. A structure may have filled the memory by small
+  // inserts, which travel inside their jobs, so towards the end of the memory twice these do too.
+  uint64_t RowsToGather(uint64_t row_bytes) const;
 
   absl::Status Do(absl::FunctionRef<absl::Status(Execution&)> work) const;
   // Runs one call, whose outputs may be on the host or on the device.

@@ -1,0 +1,25 @@
+// What the host tells the machine about a table.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/machine/job.h"
+
+namespace hearth::kernels::table {
+
+// The numbers of these two are the protocol's.
+enum class Kind : uint8_t { kMap = 1, kIds, kMultimap };
+enum class Keep : uint8_t { kLast = 1, kFirst, kLeast };
+
+// Of the keys in a table, the values in a multimap, and the rows in a batch.
+inline constexpr Index kMostRows = Index{1} << 30;
+
+// Parameters::shape. All of it seeds the hash.
+struct Form {
+  Kind kind;
+  Type key_type;
+  Type value_type;
+  uint8_t random[5];
+};
+
+}  // namespace hearth::kernels::table
