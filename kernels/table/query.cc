@@ -38,7 +38,8 @@ HEARTH_FN Step SizeStep(Team team, Frame frame) {
   team.Once([&] {
     const auto& header = frame.header<Header>();
     frame.SetValue<uint64_t>(0, header.keys);
-    frame.SetValue<uint64_t>(1, FormOf(frame).kind == Kind::kMultimap ? header.values : header.keys);
+    frame.SetValue<uint64_t>(1,
+                             FormOf(frame).kind == Kind::kMultimap ? header.values : header.keys);
   });
   return Step::kDone;
 }

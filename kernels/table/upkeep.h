@@ -1,6 +1,6 @@
 // Growing and shrinking a table, which changes nothing visible. Each of these is a part of an
-// instruction, with the same arguments at each call. A cancel waits for it, so that a table is never
-// left with both its sides.
+// instruction, with the same arguments at each call. A cancel waits for it, so that a table is
+// never left with both its sides.
 #pragma once
 
 #include "kernels/table/layout.h"

@@ -178,7 +178,8 @@ absl::Status Execution::Flush() {
     MachineStructure& structure = run_target_->machine_structure();
     run_.locked = HasLocked(structure);
     const bool may_log =
-        services_.journal != nullptr && (structure.kind() == v1::STRUCTURE_KIND_QUEUE || structure.kind() == v1::STRUCTURE_KIND_TABLE);
+        services_.journal != nullptr && (structure.kind() == v1::STRUCTURE_KIND_QUEUE ||
+                                         structure.kind() == v1::STRUCTURE_KIND_TABLE);
     run_.draft = may_log ? &draft() : nullptr;
     began = structure.Execute(run_, stopper_);
     See(structure.last_record());

@@ -1,4 +1,5 @@
-// A hash table: a structure of the machine, whose changes are logged by the thread that leads a job.
+// A hash table: a structure of the machine, whose changes are logged by the thread that leads a
+// job.
 #pragma once
 
 #include <cstdint>

@@ -125,10 +125,11 @@ absl::StatusOr<Image::Filler> CaptureTable(const ExportSource& source, records::
   form.set_keys(header.keys);
   form.set_next_id(header.next_id);
 
-  HEARTH_ASSIGN_OR_RETURN(std::vector<Value> entries,
-                          workshop.Call(access, {.opcode = kernels::Opcode::kTableList,
-                                                 .outputs = {{table.element_type(), kMostElements},
-                                                             {table.value_type(), kMostElements}}}));
+  HEARTH_ASSIGN_OR_RETURN(
+      std::vector<Value> entries,
+      workshop.Call(access, {.opcode = kernels::Opcode::kTableList,
+                             .outputs = {{table.element_type(), kMostElements},
+                                         {table.value_type(), kMostElements}}}));
   return Image::Filler([entries = std::move(entries)](const ExportSource& later, EffectSink sink) {
     return WriteTable(later, entries[0], entries[1], sink);
   });

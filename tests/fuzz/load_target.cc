@@ -29,6 +29,11 @@ constexpr std::array kSeedEffects{
        effects { structure: 1 queue_acknowledge { claim: 1 } }
        effects { structure: 1 queue_return { claim: 2 } }
        effects { structure: 1 queue_discard { after: "\4\0\0\0" } })",
+    R"(effects { structure: 1 create { table { kind: KIND_IDS key_type: ELEMENT_TYPE_U32
+                                                value_type: ELEMENT_TYPE_U64 } } }
+       effects { structure: 1 bind { name: "a" } } effects {}
+       effects { structure: 1 table_insert { keys: "\3\0\0\0\0\0\0\0\3\0\0\0" } }
+       effects { structure: 1 table_erase { keys: "\3\0\0\0" } })",
     R"(effects { structure: 1 create { array {} } } effects { structure: 2 create { manager {} } }
        effects { structure: 1 bind { name: "a" } } effects { structure: 1 bind { name: "b" } }
        effects {} effects { structure: 1 drop { name: "a" } } effects { structure: 2 forget {} })"};
@@ -44,6 +49,8 @@ const char* ProbeOf(v1::StructureKind kind) {
       return "bdd_sift { manager @0 }; bdd_model_count { manager @0 functions @0.1 }";
     case v1::STRUCTURE_KIND_SELECTION:
       return "selection_quantiles { selection @0 fractions d[0.5] }";
+    case v1::STRUCTURE_KIND_TABLE:
+      return "table_entries { table @0 }; table_erase { table @0 keys @1 }";
     case v1::STRUCTURE_KIND_GRAPH:
       return "graph_summary { graph @0 source u[0] }";
     case v1::STRUCTURE_KIND_GRID:

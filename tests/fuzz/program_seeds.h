@@ -85,6 +85,19 @@ inline constexpr std::array kSeedPrograms{
     "bdd_group { manager @0 variables u[0,1] groups u[1,1] };"
     "bdd_sift { manager @0 converge: true }; bdd_order { manager @0 }",
 
+    "table_create { value_type: ELEMENT_TYPE_F32 capacity: 2 }; bind { name: 'a' structure @0 };"
+    "table_insert { table @0 keys u[4,0,4,9] values d[1,2,0.5,3] keep: KEEP_LEAST };"
+    "table_find { table @0 keys u[4,5] }; table_erase { table @0 keys u[9,9] };"
+    "table_entries { table @0 }; table_insert { table @0 keys @5 values d[7]* }",
+
+    "table_create { kind: TABLE_KIND_IDS key_type: ELEMENT_TYPE_I32 };"
+    "bind { name: 'a' structure @0 }; table_insert { table @0 keys s[-1,3,-1] };"
+    "table_erase { table @0 keys s[3] }; table_size { table @0 }",
+
+    "table_create { kind: TABLE_KIND_MULTIMAP }; bind { name: 'a' structure @0 };"
+    "table_insert { table @0 keys u[1,2,1] values u[4,5,6] }; table_find { table @0 keys u[1,3] };"
+    "table_insert { table @0 keys u[2]* values @3 }; table_erase { table @0 keys u[1] }",
+
     "selection_create { keys u[4,1,3,1,5,9,2] }; bind { name: 'a' structure @0 };"
     "selection_improve { selection @0 ranks u[3] }; selection_intervals { selection @0 cells "
     "u[0,6] };"

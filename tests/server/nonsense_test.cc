@@ -37,6 +37,7 @@ class Babbler {
         "discard selection_create { keys u[4,1,3,1,5,9,2] };"
         "discard graph_create { vertices: 6 tails u[0,1,2,4] heads u[1,2,0,5] weights u[1,2,3,0] };"
         "discard grid_create { width: 3 height: 2 terrain u[1,1,1,1,0,2] };"
+        "discard table_create {}; discard bind { name: 'table' structure @3 overwrite: true };"
         "discard bind { name: 'selection' structure @0 overwrite: true };"
         "discard bind { name: 'graph' structure @1 overwrite: true };"
         "discard bind { name: 'grid' structure @2 overwrite: true }");

@@ -36,6 +36,10 @@ constexpr const char* kReadersInstructions[] = {
     "array_range { array &a versions @0.1 }",
     "array_find { array &a versions @0.1 values u[5] }",
     "array_diff { array &a before @0.1 after @0.1 }",
+    "table_create { capacity: 1 }",
+    "table_find { table &t keys u[1] }",
+    "table_size { table &t }",
+    "table_entries { table &t }",
     "selection_create { keys u[1] }",
     "selection_select { selection &s ranks u[0] }",
     "selection_quantiles { selection &s fractions d[0.5] }",
@@ -82,6 +86,8 @@ constexpr const char* kWritersInstructions[] = {
     "array_update { array &a versions @0.1 indices u[1] values u[9] }",
     "array_remove { array &a versions @0.1 indices u[1] }",
     "array_write { array &a version @0.1 indices u[1] values u[9] }",
+    "table_insert { table &t keys u[1] values u[9] }",
+    "table_erase { table &t keys u[1] }",
     "selection_improve { selection &s ranks u[0] }",
     "bdd_variables { manager &f variables u[0] }",
     "bdd_apply { manager &f op: BDD_OPERATOR_AND f @1.1 g @1.1 }",
@@ -117,6 +123,9 @@ class RightsTest : public ::testing::Test {
     writer_.Do(
         "bdd_create { variable_count: 2 }; bdd_variables { manager @0 variables u[1] };"
         "bind { name: 'f' structure @0 member @1 }");
+    writer_.Do(
+        "table_create {}; table_insert { table @0 keys u[1] values u[5] };"
+        "bind { name: 't' structure @0 }");
     writer_.Do("selection_create { keys u[3,1,2] }; bind { name: 's' structure @0 }");
     writer_.Do(
         "graph_create { vertices: 2 tails u[0] heads u[1] weights u[3] };"
@@ -140,7 +149,7 @@ class RightsTest : public ::testing::Test {
                "vector_read { slice { vector &v } }; array_range { array &a versions @0.1 };"
                "bdd_export { manager &f functions @1.1 }; bdd_names { manager &f };"
                "bdd_collect { manager &f }; selection_select { selection &s ranks u[0,1,2] };"
-               "graph_distances { graph &g source u[0] };"
+               "graph_distances { graph &g source u[0] }; table_entries { table &t };"
                "grid_routes { grid &d starts u[0] goals u[1] }")));
   }
 
