@@ -8,23 +8,25 @@
 
 namespace hearth::kernels::table {
 
-// Fills a slot if it is empty. Returns the key that it had.
-HEARTH_FN inline uint64_t TryToFill(Slot& slot, uint64_t stored, uint64_t value) {
+// If `wanted`, fills a slot that is empty. `seen` is then zeros, and stays so only if it does.
+//
+// A GPU has several of these in flight only if each has registers of its own to return into. So the
+// test is inside the instruction, and the caller uses both halves of `seen`.
+HEARTH_FN inline void TryToFill(bool wanted, Slot& slot, Slot entry, Slot& seen) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   if constexpr (kSwapsWholeSlots) {
-    uint64_t old;
     asm volatile(
-        "{ .reg .b128 empty, full, old; .reg .b64 value; mov.b128 empty, {%3, %3};"
-        "  mov.b128 full, {%1, %2}; atom.relaxed.gpu.global.cas.b128 old, [%4], empty, full;"
-        "  mov.b128 {%0, value}, old; }"
-        : "=l"(old)
-        : "l"(stored), "l"(value), "l"(uint64_t{0}), "l"(&slot)
+        "{ .reg .b128 seen, entry; .reg .pred wanted; setp.ne.u32 wanted, %5, 0;"
+        "  mov.b128 seen, {%0, %1}; mov.b128 entry, {%2, %3};"
+        "  @wanted atom.relaxed.gpu.global.cas.b128 seen, [%4], seen, entry;"
+        "  mov.b128 {%0, %1}, seen; }"
+        : "+l"(seen.key), "+l"(seen.value)
+        : "l"(entry.key), "l"(entry.value), "l"(&slot), "r"(uint32_t{wanted})
         : "memory");
-    return old;
+    return;
   }
 #endif
-  static_cast<void>(value);
-  return CompareAndSwap(slot.key, 0, stored);
+  if (wanted) seen.key = CompareAndSwap(slot.key, 0, entry.key);
 }
 
 // Follows a TryToFill that found the slot empty. It is apart so that several can be in flight.
@@ -117,22 +119,20 @@ HEARTH_FN void Place(const Slots& slots, Placings burst, bool looks_first, Entry
     PrefetchForCpu(slots[places[k]]);
   });
   for (bool more = true; AnyInWarp(more);) {
-    uint64_t seen[Placings::kItems];
+    Slot seen[Placings::kItems];
+    bool empty[Placings::kItems];
     burst.Each([&](uint32_t k) {
-      seen[k] = 0;
-      if (busy[k] && looks_first) seen[k] = AtomicLoad(slots[places[k]].key);
+      seen[k] = {0, 0};
+      if (busy[k] && looks_first) seen[k].key = AtomicLoad(slots[places[k]].key);
     });
-    burst.Each([&](uint32_t k) {
-      if (busy[k] && seen[k] == 0) {
-        seen[k] = TryToFill(slots[places[k]], entries[k].key, entries[k].value);
-      }
-    });
+    burst.Each([&](uint32_t k) { empty[k] = busy[k] && seen[k].key == 0; });
+    burst.Each([&](uint32_t k) { TryToFill(empty[k], slots[places[k]], entries[k], seen[k]); });
     more = false;
     burst.Each([&](uint32_t k) {
       if (!busy[k]) return;
-      filled[k] = seen[k] == 0;
+      filled[k] = (seen[k].key | seen[k].value) == 0;
       if (filled[k]) FinishFilling(slots[places[k]], entries[k].value);
-      busy[k] = !filled[k] && seen[k] != entries[k].key;
+      busy[k] = !filled[k] && seen[k].key != entries[k].key;
       more |= busy[k];
       if (busy[k]) places[k] = slots.After(places[k]);
     });

@@ -21,7 +21,7 @@ absl::StatusOr<v1::ElementType> TypeInTable(const char* what, v1::ElementType ty
 
 // Room in the log is reserved for the operands of a change, so their lengths must be known.
 absl::StatusOr<OperandSpec> OperandOfChange(Execution& execution, OperandSpec operand) {
-  if (execution.services().journal != nullptr && operand.column->has_result()) {
+  if (execution.services().journal != nullptr) {
     HEARTH_ASSIGN_OR_RETURN(operand.value, execution.ReadNow(operand));
   }
   return operand;
