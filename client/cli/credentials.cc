@@ -5,16 +5,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "client/cpp/environment.h"
 #include "client/formats/text_file.h"
 #include "client/status_macros.h"
 
 namespace hearth::cli {
 namespace {
-
-constexpr char kTokenVariable[] = "HEARTH_TOKEN";
-constexpr char kCaVariable[] = "HEARTH_TLS_CA";
-constexpr char kCertificateVariable[] = "HEARTH_TLS_CERT";
-constexpr char kKeyVariable[] = "HEARTH_TLS_KEY";
 
 // No message shows any of the file's text.
 absl::StatusOr<std::string> ReadToken(const std::string& path) {
@@ -26,8 +22,7 @@ absl::StatusOr<std::string> ReadToken(const std::string& path) {
 }
 
 std::string FlagOrVariable(const std::optional<std::string>& flag, const char* variable) {
-  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
-  return flag.value_or(value == nullptr ? "" : value);
+  return flag.value_or(internal::FromEnvironment(variable));
 }
 
 }  // namespace
@@ -39,15 +34,15 @@ absl::StatusOr<ClientOptions> ReadCredentials(const CredentialFlags& flags) {
     options.token = token;
   }
   if (flags.tls || flags.ca_file || flags.certificate_file || flags.key_file) {
-    options.tls = {.ca_file = FlagOrVariable(flags.ca_file, kCaVariable),
-                   .certificate_file = FlagOrVariable(flags.certificate_file, kCertificateVariable),
-                   .key_file = FlagOrVariable(flags.key_file, kKeyVariable)};
+    options.tls = {.ca_file = FlagOrVariable(flags.ca_file, internal::kCaVariable),
+                   .certificate_file = FlagOrVariable(flags.certificate_file, internal::kCertificateVariable),
+                   .key_file = FlagOrVariable(flags.key_file, internal::kKeyVariable)};
   }
   return options;
 }
 
 void ForgetCredentialsInEnvironment() {
-  for (const char* variable : {kTokenVariable, kCaVariable, kCertificateVariable, kKeyVariable}) {
+  for (const char* variable : internal::kCredentialVariables) {
     unsetenv(variable);  // NOLINT(concurrency-mt-unsafe)
   }
 }

@@ -21,10 +21,10 @@ namespace {
 constexpr size_t kBlockBytes = size_t{1} << 20;
 constexpr mode_t kPermissions = 0777;
 
-mode_t NewFileMode() {
+mode_t NewFileMode(OutputFile::Audience audience) {
   const mode_t mask = umask(0);
   umask(mask);
-  return 0666 & ~mask;
+  return static_cast<mode_t>(audience) & ~mask;
 }
 
 // Replacing such a file, as /dev/stdout can be, would lose all else that is written to the stream.
@@ -48,7 +48,7 @@ void SyncFolder(const std::filesystem::path& path) {
 
 }  // namespace
 
-absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
+absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path, Audience audience) {
   if (path.empty() || path == "-") {
     return absl::InvalidArgumentError(
         absl::StrCat("\"", path, "\" is no name for a file to write"));
@@ -61,7 +61,7 @@ absl::StatusOr<OutputFile> OutputFile::Prepare(const std::string& path) {
   if (exists) file.stream_ = StreamInto(existing);
   if (file.stream_ >= 0 || (exists && !S_ISREG(existing.st_mode))) return file;
 
-  file.mode_ = exists ? existing.st_mode & kPermissions : NewFileMode();
+  file.mode_ = exists ? existing.st_mode & kPermissions : NewFileMode(audience);
   std::error_code error;
   const std::filesystem::path absolute = std::filesystem::absolute(path, error);
   if (!error) file.target_ = std::filesystem::weakly_canonical(absolute, error);

@@ -1,6 +1,8 @@
 // A file that a command writes whole, or leaves as it was.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -18,8 +20,11 @@ class OutputFile {
   using Append = absl::FunctionRef<absl::Status(std::string_view piece)>;
   using Producer = absl::FunctionRef<absl::Status(Append append)>;
 
+  // Who may read and write a file that is new, as far as the umask allows.
+  enum class Audience : mode_t { kAnyone = 0666, kOwner = 0600 };
+
   // Refuses a path that plainly cannot be written, so that no work is done in vain. Makes no file.
-  static absl::StatusOr<OutputFile> Prepare(const std::string& path);
+  static absl::StatusOr<OutputFile> Prepare(const std::string& path, Audience audience = Audience::kAnyone);
   static OutputFile StandardOutput();
 
   bool is_standard_output() const;

@@ -1,12 +1,12 @@
 #include "client/cpp/connect_options.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "client/cpp/environment.h"
 #include "client/cpp/failure.h"
 
 namespace hearth::internal {
@@ -17,22 +17,17 @@ constexpr size_t kMaxSocketPath = 107;
 // Half of what gRPC allows all of a call's headers.
 constexpr size_t kMaxTokenBytes = 4096;
 
-std::string FromEnvironment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-  return value == nullptr ? "" : value;
-}
-
 void FillIn(ClientOptions& options) {
   if (options.address.empty()) options.address = FromEnvironment("HEARTH_SERVER");
   if (options.address.empty()) options.address = kDefaultAddress;
-  if (options.token.empty()) options.token = FromEnvironment("HEARTH_TOKEN");
+  if (options.token.empty()) options.token = FromEnvironment(kTokenVariable);
   // A token that was read from a file often brings its line's ending along.
   absl::StripAsciiWhitespace(&options.token);
   if (SocketPath(options.address)) {
     options.tls.reset();
   } else if (!options.tls) {
-    TlsOptions named{FromEnvironment("HEARTH_TLS_CA"), FromEnvironment("HEARTH_TLS_CERT"),
-                     FromEnvironment("HEARTH_TLS_KEY")};
+    TlsOptions named{FromEnvironment(kCaVariable), FromEnvironment(kCertificateVariable),
+                     FromEnvironment(kKeyVariable)};
     if (!named.ca_file.empty() || !named.certificate_file.empty() || !named.key_file.empty()) {
       options.tls = std::move(named);
     }

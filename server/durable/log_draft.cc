@@ -6,7 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "server/device/quota_waiver.h"
 #include "server/durable/unstoppable.h"
 #include "server/engine/claim_table.h"
 #include "server/engine/error.h"
@@ -129,8 +128,6 @@ void LogDraft::AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t
 absl::Status LogDraft::AddSettings(const std::shared_ptr<Structure>& manager,
                                    const SettingsChange& what, Waiter& waiter) {
   Unstoppable unstoppable(waiter);
-  std::optional<QuotaWaiver> waiver;
-  if (!waiter.shares_thread()) waiver.emplace();
   const uint64_t id = NewEffect(manager).structure();
   HEARTH_ASSIGN_OR_RETURN(
       records::Effect effect,
@@ -143,6 +140,9 @@ absl::Status LogDraft::AddSettings(const std::shared_ptr<Structure>& manager,
 void LogDraft::AddResult(uint32_t instruction, bool packed, std::span<const Value* const> columns,
                          uint64_t claim, Waiter& waiter) {
   if (author_.entry == nullptr) return;
+  // Only a loop goes back, and one receipt from it tells a retry all that it can be told.
+  const auto& earlier = receipts_.empty() ? author_.entry->receipts : receipts_;
+  if (!earlier.empty() && instruction <= earlier.back()->stored.instruction()) return;
   v1::Result result;
   result.set_claim(claim);
   for (const Value* column : columns) {

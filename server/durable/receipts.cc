@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "server/engine/error.h"
+#include "server/engine/loops.h"
+
 namespace hearth::server::durable {
 namespace {
 
@@ -72,10 +75,22 @@ std::optional<v1::Results> Receipts::Recall(const std::string& space,
   const auto end = receipts.lower_bound(
       {program.sequence(), static_cast<uint32_t>(program.instructions_size())});
   if (first == end) return std::nullopt;
+  const std::vector<Loop> loops = OutermostLoops(program);
   v1::Results results;
   for (auto entry = first; entry != end; ++entry) {
     const records::Receipt& stored = entry->second->stored;
-    while (std::cmp_less(results.results_size(), stored.instruction())) results.add_results();
+    const auto loop = std::ranges::lower_bound(loops, stored.instruction(), {}, &Loop::last);
+    const bool in_loop = loop != loops.end() && loop->first <= stored.instruction();
+    const uint32_t place = in_loop ? loop->first : stored.instruction();
+    while (std::cmp_less(results.results_size(), place)) results.add_results();
+    if (in_loop) {
+      *results.mutable_failure() = ToFailure(
+          Error(v1::REASON_OUTCOME_UNKNOWN,
+                "the daemon has restarted, and has kept some or all of the changes of the loop "
+                "that begins here, and of what follows it"),
+          place);
+      break;
+    }
     results.add_results()->ParseFromString(stored.result());
   }
   return results;

@@ -44,7 +44,8 @@ class Receipts {
   // Those are kept for the length of their lease from here on, and for ten minutes at least.
   void StartClock();
   void ForgetExpired();
-  // An instruction that was not logged, and comes before one that was, has an empty result.
+  // An instruction that was not logged, and comes before one that was, has an empty result. The
+  // results stop, with a failure, at a loop in which one was logged.
   std::optional<v1::Results> Recall(const std::string& space, const v1::Program& program) const;
 
  private:

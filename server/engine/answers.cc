@@ -85,7 +85,9 @@ v1::InfoResponse Engine::Info() const {
   for (std::string& name : InstructionNames()) info.add_instructions(std::move(name));
   info.mutable_limits()->insert({{"message_bytes", limits().message_bytes},
                                  {"instructions", limits().instructions},
-                                 {"name_bytes", limits().name_bytes},
+                                 {"loop_rounds", limits().loop_rounds},
+{"loop_depth", limits().loop_depth},
+{"name_bytes", limits().name_bytes},
                                  {"bdd_variables", limits().bdd_variables},
                                  {"bdd_name_bytes", limits().bdd_name_bytes},
                                  {"bdd_build_items", limits().bdd_build_items},
@@ -101,7 +103,8 @@ v1::InfoResponse Engine::Info() const {
                                  {"claims", limits().claims},
                                  {"calls", limits().calls},
                                  {"stream_programs", limits().stream_programs},
-                                 {"waiting_deletes", limits().waiting_deletes}});
+                                 {"waiting_deletes", limits().waiting_deletes},
+{"archive_idle_millis", limits().archive_idle_millis}});
   info.set_memory_bytes(device_.memory().limit());
   info.set_memory_used_bytes(device_.memory().used());
   const Journal* journal = journal_;

@@ -105,7 +105,7 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
             .claim = spec.claim,
             .result_is_logged = author_.entry != nullptr,
             .result_is_packed = steps_.back().packed(),
-            .result_is_discarded = delivery() == v1::DELIVERY_DISCARD};
+            .result_is_discarded = LogsNoColumns()};
   for (const OperandSpec& operand : spec.operands) {
     HEARTH_ASSIGN_OR_RETURN(const Value* value, Read(operand, spec.in_place));
     const bool repeats = operand.column != nullptr && operand.column->repeat();
@@ -133,11 +133,7 @@ absl::Status Execution::Emit(const std::shared_ptr<Access>& target, const CallSp
     lengthy |= value->length > kInlineBytes;
     if (!output.handles) continue;
     target->NoteHandlesIssued();
-    if (delivery() == v1::DELIVERY_DISCARD) {
-      discarded_members_.push_back({call.instruction, target, value});
-    } else {
-      lease_.Pin(target);
-    }
+    if (!call.outputs.back().internal) NoteMembers(target);
   }
   run_target_ = target;
   run_.image_bytes = image_bytes;

@@ -125,7 +125,7 @@ void Execution::EndInstruction() {
   if (std::exchange(logs_result_, false)) {
     const Step& step = steps_.back();
     draft_->AddResult(steps_.size() - 1, step.packed(),
-                      step.delivery == v1::DELIVERY_DISCARD ? Outputs() : results(), 0, stopper_);
+                      LogsNoColumns() ? Outputs() : results(), 0, stopper_);
   }
   for (const std::shared_ptr<Structure>& structure : found_) See(structure->last_record());
   found_.clear();

@@ -30,6 +30,7 @@ uint64_t FirstCapacity(const ColumnOutput& output, bool resident) {
 absl::Status Execution::FlushAndFree() {
   HEARTH_RETURN_IF_ERROR(Flush());
   for (; operands_spent_ < steps_.back().first_operand; ++operands_spent_) operands_.pop_front();
+  FreeColumnsSpentBefore(steps_.size() - 1);
   return absl::OkStatus();
 }
 

@@ -136,7 +136,9 @@ std::shared_ptr<const Reply> Engine::Recall(const v1::Program& program, const Or
   std::optional<v1::Results> results =
       journal == nullptr ? std::nullopt : journal->Recall(origin.tenant.name(), program);
   if (!results) return Refuse(lost);
-  if (results->results_size() < program.instructions_size()) {
+  if (results->has_failure()) {
+    metrics_.RecordError(results->failure().reason());
+  } else if (results->results_size() < program.instructions_size()) {
     *results->mutable_failure() = ToFailure(
         Error(v1::REASON_LEASE_LOST,
               "lease lost: the daemon has restarted, and has kept the changes before this one"),

@@ -3,6 +3,8 @@
 
 #include <google/protobuf/arena.h>
 
+#include <utility>
+
 #include "server/engine/instructions.h"
 #include "server/engine/job.h"
 #include "server/engine/journal.h"
@@ -33,18 +35,11 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   author_ = {&program, lease_.duration_millis(), entry};
   has_lease_ = program.lease() != 0;
   atomic_ = program.atomic();
-  if (atomic_) {
+  failure_ = FindLoops(program, services_.limits, loops_);
+  if (atomic_ && !failure_) {
     if (const absl::Status locked = LockEverything(program); !locked.ok()) Fail(0, locked);
   }
-  steps_.reserve(program.instructions_size());
-  for (const v1::Instruction& instruction : program.instructions()) {
-    if (failure_) break;
-    const absl::Status status = Begin(instruction);
-    // An earlier instruction that is still to run may fail first.
-    if (!status.ok() && Flush().ok()) Fail(steps_.size() - 1, status);
-    EndInstruction();
-    ForgetSpentOperands();
-  }
+  RunInstructions(program);
   Flush().IgnoreError();
   if (atomic_ || draft_ != nullptr) Commit();
   ReleaseDiscarded();
@@ -52,18 +47,13 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   std::array<char, 2048> first_block;
   google::protobuf::Arena arena(first_block.data(), first_block.size());
   auto& results = *google::protobuf::Arena::CreateMessage<v1::Results>(&arena);
-  const size_t completed = failure_ ? failure_->instruction() : steps_.size();
-  WorkDone work{.programs = 1, .instructions = completed};
-  for (size_t i = 0; i < steps_.size(); ++i) {
-    Step& step = steps_[i];
-    if (i < completed) {
-      services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos);
-      work.rows += step.rows;
-      work.nanos += step.nanos;
-      Deliver(step, *results.add_results());
-    }
-    if (step.handles_paid != 0) lease_.RefundHandles(step.handles_paid);
-  }
+  // A program that is refused has no steps, whichever instruction is at fault.
+  const std::span<Step> completed = std::span(steps_).first(
+      std::min<size_t>(failure_ ? failure_->instruction() : SIZE_MAX, steps_.size()));
+  for (Step& step : completed) Deliver(step, *results.add_results());
+  RefundHandles(steps_);
+  WorkDone work = Record(completed);
+  work.programs = 1;
   services_.tenant.Count(work);
   if (failure_) {
     services_.metrics.RecordError(failure_->reason());
@@ -72,6 +62,26 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   std::string bytes = results.SerializeAsString();
   Charge charge = std::move(reply_room_).Keep(bytes.size());
   return {std::move(bytes), std::move(charge)};
+}
+
+void Execution::RunInstructions(const v1::Program& program) {
+  steps_.reserve(program.instructions_size());
+  while (!failure_ && std::cmp_less(steps_.size(), program.instructions_size()) &&
+         EnterLoops().ok()) {
+    const absl::Status status = Begin(program.instructions(steps_.size()));
+    // An earlier instruction that is still to run may fail first.
+    if (!status.ok() && Flush().ok()) Fail(steps_.size() - 1, status);
+    EndInstruction();
+    const Turn turn = std::exchange(turn_, Turn::kGoOn);
+    if (failure_ || turn == Turn::kEndProgram) return;
+    if (turn == Turn::kGoRound) {
+      GoRound();
+    } else {
+      if (turn == Turn::kLeaveLoop) open_loops_.pop_back();
+      FreeSpentColumns();
+    }
+    ForgetSpentOperands();
+  }
 }
 
 absl::Status Execution::Perform(absl::FunctionRef<absl::Status()> work) {
@@ -83,7 +93,7 @@ absl::Status Execution::Perform(absl::FunctionRef<absl::Status()> work) {
   steps_.clear();
   failure_.reset();
   discarded_handles_.clear();
-  discarded_members_.clear();
+  made_members_ = {};
   unfilled_bytes_ = 0;
   return status;
 }
@@ -102,6 +112,7 @@ absl::Status Execution::Begin(const v1::Instruction& instruction) {
                                         .kind = static_cast<uint16_t>(kind.value_or(0)),
                                         .first_column = columns_.size(),
                                         .first_operand = operands_spent_ + operands_.size()});
+  found_by_name_ = nullptr;
   if (!kind) return Error(v1::REASON_INVALID_ARGUMENT, "the instruction has no operation");
   // A run is shown as its first instruction, since that is where it starts on the device.
   stopper_.NoteInstruction(run_.calls.empty() ? steps_.size() - 1 : run_.calls.front().instruction);
@@ -138,7 +149,7 @@ void Execution::Retract() {
 }
 
 void Execution::Fail(uint32_t instruction, const absl::Status& status) {
-  if (!failure_) failure_ = ToFailure(status, instruction);
+  if (!failure_) failure_ = ToFailure(WithRounds(status), instruction);
 }
 
 absl::StatusOr<Block> Execution::NewHeader(v1::StructureKind kind) {
@@ -186,11 +197,18 @@ void Execution::AddHandleResult(std::shared_ptr<Access> access) {
   NewColumn(Value::OfNumber(handle));
 }
 
-void Execution::AddMemberResult(std::shared_ptr<Access> access, uint64_t handle) {
-  const Value& column = NewColumn(Value::OfNumber(handle));
-  if (delivery() != v1::DELIVERY_DISCARD) return;
-  discarded_members_.push_back(
-      {static_cast<uint32_t>(steps_.size() - 1), std::move(access), &column});
+void Execution::AddMemberResult(const std::shared_ptr<Access>& access, uint64_t handle) {
+  NewColumn(Value::OfNumber(handle));
+  NoteMembers(access);
+}
+
+void Execution::NoteMembers(const std::shared_ptr<Access>& target) {
+  const bool discarded = delivery() == v1::DELIVERY_DISCARD;
+  // One that was found by a handle is held by that, and must go if that has been released since.
+  if (!discarded && target.get() == found_by_name_) lease_.Pin(target);
+  if (!discarded && open_loops_.empty()) return;
+  steps_.back().makes_members = true;
+  made_members_.Add(steps_.size() - 1, target, columns_.back(), columns_.size() - 1, discarded);
 }
 
 void Execution::SetNameInfo(v1::NameInfo info) {
@@ -224,33 +242,26 @@ void Execution::Deliver(Step& step, v1::Result& result) {
   }
 }
 
-// The program may have released some of these itself, so stale ones are let pass.
-void Execution::ReleaseDiscarded() {
-  Run run;
-  const Access* target = nullptr;
-  // A program that has been stopped must not wait for a structure that is busy, nor must an atomic
-  // one, which nothing could stop.
-  const auto release = [&] {
-    MachineStructure& structure = target->machine_structure();
-    if (atomic_ || !structure.Execute(run, stopper_)) {
-      for (const Call& call : run.calls) {
-        structure.ReleaseLater(call.owner, *call.operands[0].value);
-      }
-    }
-    run = {};
-  };
-  for (const DiscardedMembers& members : discarded_members_) {
-    if (failure_ && members.instruction >= failure_->instruction()) break;
-    const uint64_t bytes = ReleaseImageBytes(members.handles);
-    if (!run.calls.empty() &&
-        (members.access.get() != target || run.image_bytes + bytes > kImageRoom)) {
-      release();
-    }
-    target = members.access.get();
-    run.image_bytes += bytes;
-    run.calls.push_back(ReleaseCall(target->owner(), members.handles));
+WorkDone Execution::Record(std::span<const Step> steps) const {
+  WorkDone work{.instructions = steps.size()};
+  for (const Step& step : steps) {
+    services_.metrics.RecordInstruction(step.kind, step.rows, step.nanos);
+    work.rows += step.rows;
+    work.nanos += step.nanos;
   }
-  if (!run.calls.empty()) release();
+  return work;
+}
+
+void Execution::RefundHandles(std::span<const Step> steps) {
+  for (const Step& step : steps) {
+    if (step.handles_paid != 0) lease_.RefundHandles(step.handles_paid);
+  }
+}
+
+void Execution::ReleaseDiscarded() {
+  // An atomic program must not wait for a structure that is busy, since nothing may stop it.
+  made_members_.ReleaseDiscarded(failure_ ? failure_->instruction() : steps_.size(),
+                                 atomic_ ? nullptr : &stopper_);
   for (const uint64_t handle : discarded_handles_) {
     lease_.Release({&handle, 1}, /*discarded=*/true).IgnoreError();
   }

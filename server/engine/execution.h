@@ -20,7 +20,10 @@
 #include "absl/functional/function_ref.h"
 #include "hearth/v1/program.pb.h"
 #include "server/engine/catalog.h"
+#include "server/engine/last_uses.h"
 #include "server/engine/lease.h"
+#include "server/engine/loops.h"
+#include "server/engine/made_members.h"
 #include "server/engine/result_room.h"
 #include "server/engine/rights.h"
 #include "server/engine/run.h"
@@ -210,12 +213,18 @@ class Execution {
   // For one that has no effect. Its column may go to a shared buffer.
   absl::Status ReserveAndAddResult(Value column);
   void AddHandleResult(std::shared_ptr<Access> access);
-  void AddMemberResult(std::shared_ptr<Access> access, uint64_t handle);
+  void AddMemberResult(const std::shared_ptr<Access>& access, uint64_t handle);
   void SetNameInfo(v1::NameInfo info);
   // These are returned whatever the delivery.
   void SetClaim(uint64_t claim) { steps_.back().claim = claim; }
   void SetDrained(bool drained) { steps_.back().drained = drained; }
   void CountRows(uint64_t rows) { steps_.back().rows = rows; }
+
+  // For Guard and Repeat. Holds runs all that comes before.
+  absl::StatusOr<bool> Holds(const v1::Column& condition);
+  void EndProgram() { turn_ = Turn::kEndProgram; }
+  // Returns the number of rounds, unless there is to be another.
+  absl::StatusOr<std::optional<uint64_t>> EndRound(const v1::Repeat& repeat, bool holds);
 
  private:
   // What is kept of each instruction until the reply is written.
@@ -226,6 +235,7 @@ class Execution {
     // Handles paid for and not yet made.
     uint8_t handles_paid = 0;
     bool drained = false;
+    bool makes_members = false;
     uint64_t claim = 0;
     uint64_t first_column;
     uint64_t first_operand;
@@ -237,23 +247,64 @@ class Execution {
     // Whether its result is packed when it comes back by value.
     bool packed() const { return delivery != v1::DELIVERY_UNSPECIFIED || room != nullptr; }
   };
-  struct DiscardedMembers {
-    uint32_t instruction;
-    std::shared_ptr<Access> access;
-    const Value* handles;
+  // What follows the current instruction.
+  enum class Turn : uint8_t { kGoOn, kGoRound, kLeaveLoop, kEndProgram };
+  // A loop that the program is in.
+  struct OpenLoop {
+    size_t index;
+    uint64_t round = 1;
+    // What the program held when the loop began.
+    size_t members;
+    uint64_t reply_bytes;
+    uint64_t host_bytes;
+    uint64_t unfilled_bytes;
+    // Of host memory, in the columns that it has carried.
+    uint64_t carried_bytes = 0;
+  };
+  struct SpentColumns {
+    // Empty until discarded columns amount to something. Till then `bytes` is of them all.
+    std::vector<LastUse> uses;
+    // Those from `freed` to `weighed` wait for the run, and take `bytes`.
+    size_t freed = 0;
+    size_t weighed = 0;
+    uint64_t bytes = 0;
   };
 
   // execution.cc
+  void RunInstructions(const v1::Program& program);
   absl::Status Begin(const v1::Instruction& instruction);
   absl::StatusOr<Block> NewHeader(v1::StructureKind kind);
   void ForgetSpentOperands();
   void Fail(uint32_t instruction, const absl::Status& status);
   Value& NewColumn(Value column);
   void Deliver(Step& step, v1::Result& result);
+  // The newest column holds handles to members of the target.
+  void NoteMembers(const std::shared_ptr<Access>& target);
+  // Adds completed steps to the metrics.
+  WorkDone Record(std::span<const Step> steps) const;
+  void RefundHandles(std::span<const Step> steps);
   void ReleaseDiscarded();
+
+  // rounds.cc
+  absl::Status EnterLoops();
+  absl::Status Carry(const v1::Repeat& repeat);
+  void GoRound();
+  absl::Status WithRounds(absl::Status status) const;
+
+  // spent_columns.cc
+  // After each instruction. It sends the run on its way if that frees much.
+  void FreeSpentColumns();
+  // Those before the instruction have run.
+  void FreeColumnsSpentBefore(size_t instruction);
+  // Null if there is no such column, or it must stay.
+  Value* SpentColumn(const LastUse& use);
+  void RewindLastUses(uint32_t instruction);
+  void RefundDiscarded(uint64_t bytes);
 
   // locks.cc
   absl::Status LockEverything(const v1::Program& program);
+  // For a program that has locked everything.
+  bool MayChangeShared(const v1::Program& program) const;
   // Until the next Commit.
   absl::Status KeepLocked(const std::string& name);
   absl::Status KeepLocked(std::vector<std::shared_ptr<Structure>> structures);
@@ -267,6 +318,8 @@ class Execution {
   // changes.cc
   absl::Status ChangeNames(std::span<const NameChange> changes);
   Draft& draft();
+  // The log has no columns for a result that is discarded, or that a later round may replace.
+  bool LogsNoColumns() const { return delivery() == v1::DELIVERY_DISCARD || !open_loops_.empty(); }
   void EndInstruction();
   // Logs and publishes the changes that it has gathered, and gives up its locks.
   void Commit();
@@ -337,7 +390,16 @@ class Execution {
   uint64_t operands_spent_ = 0;
 
   std::vector<uint64_t> discarded_handles_;
-  std::vector<DiscardedMembers> discarded_members_;
+  MadeMembers made_members_;
+  // What the current instruction has last found by a name.
+  const Access* found_by_name_ = nullptr;
+
+  std::vector<Loop> loops_;
+  // The first that has yet to begin.
+  size_t next_loop_ = 0;
+  std::vector<OpenLoop> open_loops_;
+  Turn turn_ = Turn::kGoOn;
+  SpentColumns spent_;
 };
 
 }  // namespace hearth::server

@@ -1,5 +1,6 @@
 #include "server/engine/instructions.h"
 
+#include <string_view>
 #include <utility>
 
 namespace hearth::server {
@@ -40,6 +41,8 @@ std::optional<size_t> InstructionKind(v1::Instruction::OperationCase operation) 
 }
 
 bool IsQuery(size_t kind) { return kRows[kind].effect == Effect::kQuery; }
+
+bool MakesStructure(size_t kind) { return std::string_view(kRows[kind].name).ends_with("_create"); }
 
 std::optional<size_t> InstructionKind(const v1::Program& program, uint32_t instruction) {
   if (std::cmp_greater_equal(instruction, program.instructions_size())) return std::nullopt;

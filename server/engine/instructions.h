@@ -133,6 +133,8 @@ std::vector<std::string> InstructionNames();
 // The instruction's place among those names. Absent if it has no operation.
 std::optional<size_t> InstructionKind(v1::Instruction::OperationCase operation);
 bool IsQuery(size_t kind);
+// Such an instruction's name ends in `_create`.
+bool MakesStructure(size_t kind);
 // Absent too if there is no such instruction.
 std::optional<size_t> InstructionKind(const v1::Program& program, uint32_t instruction);
 // The field's name, or nothing.

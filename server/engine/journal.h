@@ -39,10 +39,11 @@ class Draft {
                             Waiter& waiter) = 0;
   virtual void AddVectorWrite(const std::shared_ptr<Structure>& vector, uint64_t offset,
                               const Value& values, Waiter& waiter) = 0;
-  // It fails if the device has no memory to report the settings in.
+  // It needs no device memory, and does not stop for the waiter.
   virtual absl::Status AddSettings(const std::shared_ptr<Structure>& manager,
                                    const SettingsChange& what, Waiter& waiter) = 0;
-  // What a retry is to be told of an instruction whose effect has been added.
+  // What a retry is to be told of an instruction whose effect has been added. It does nothing
+  // for a loop's instruction if the program has had a result for that or a later one.
   virtual void AddResult(uint32_t instruction, bool packed, std::span<const Value* const> columns,
                          uint64_t claim, Waiter& waiter) = 0;
 
@@ -68,6 +69,7 @@ class Journal {
   virtual void AwaitDurable(uint64_t record, Waiter& waiter) = 0;
 
   // The results of a program's first instructions, if an earlier start of the daemon logged any.
+  // They end in a failure at the first loop that has changed something.
   virtual std::optional<v1::Results> Recall(const std::string& space,
                                             const v1::Program& program) const = 0;
 

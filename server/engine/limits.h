@@ -9,6 +9,9 @@ struct Limits {
   // Of a program's encoding, and of the columns in its reply: 256 MiB and room for their framing.
   uint64_t message_bytes = (uint64_t{256} << 20) + (uint64_t{1} << 20);
   uint64_t instructions = 1 << 20;
+  // Of one loop, and loops within one another.
+  uint64_t loop_rounds = uint64_t{1} << 32;
+  uint64_t loop_depth = 8;
   uint64_t name_bytes = 255;
   uint64_t bdd_variables = 65535;
   // Of a variable's name. Pins of flattened netlists have long ones.
@@ -41,6 +44,8 @@ struct Limits {
   uint64_t stream_programs = 16;
   // Each takes a thread too. They are fewer than the calls, so that an insert can always come.
   uint64_t waiting_deletes = 2048;
+  // For which a Save or a Load waits for its client to take or send one message.
+  uint64_t archive_idle_millis = 300'000;
 };
 
 }  // namespace hearth::server

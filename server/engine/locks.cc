@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/engine/execution.h"
+#include "server/engine/instructions.h"
 #include "server/engine/references.h"
 
 namespace hearth::server {
@@ -28,8 +29,20 @@ absl::Status Execution::LockEverything(const v1::Program& program) {
   }
   HEARTH_RETURN_IF_ERROR(KeepLocked(std::move(structures)));
   if (stopper_.Poll()) return stopper_.Why();
-  stopper_.NoteUnstoppable();
+  // Otherwise no one could see it half done, and it must not hold others up for as long as it likes.
+  if (MayChangeShared(program)) stopper_.NoteUnstoppable();
   return absl::OkStatus();
+}
+
+bool Execution::MayChangeShared(const v1::Program& program) const {
+  if (rights_ != Rights::kWrite) return false;
+  const bool has_shared =
+      std::ranges::any_of(structure_locks_, [](const auto& lock) { return lock.first->shared(); });
+  return std::ranges::any_of(program.instructions(), [&](const v1::Instruction& instruction) {
+    if (instruction.has_bind() || instruction.has_drop()) return true;
+    const std::optional<size_t> kind = InstructionKind(instruction.operation_case());
+    return has_shared && kind && !IsQuery(*kind) && !MakesStructure(*kind);
+  });
 }
 
 absl::Status Execution::KeepLocked(const std::string& name) {

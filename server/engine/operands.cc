@@ -52,7 +52,9 @@ absl::StatusOr<std::shared_ptr<Access>> Execution::Resolve(const v1::StructureRe
   if (ref.has_handle()) return lease_.Find(ref.handle());
   if (ref.has_name()) {
     HEARTH_ASSIGN_OR_RETURN(const Catalog::Binding binding, FindName(ref.name()));
-    return lease_.AccessTo(binding.access->structure());
+    std::shared_ptr<Access> access = lease_.AccessTo(binding.access->structure());
+    if (access->structure()->has_members()) found_by_name_ = access.get();
+    return access;
   }
   if (!ref.has_result()) return Error(v1::REASON_INVALID_ARGUMENT, "no structure is given");
   HEARTH_ASSIGN_OR_RETURN(const Value* value, Result(ref.result()));

@@ -49,4 +49,25 @@ References ReferencesOf(const v1::Program& program) {
   return found;
 }
 
+void ForEachResultRef(const google::protobuf::Message& message,
+                      absl::FunctionRef<void(const v1::ResultRef&)> visit) {
+  if (const auto* ref = google::protobuf::DynamicCastToGenerated<v1::ResultRef>(&message)) {
+    visit(*ref);
+    return;
+  }
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    if (field->type() != FieldDescriptor::TYPE_MESSAGE) continue;
+    if (!field->is_repeated()) {
+      ForEachResultRef(reflection.GetMessage(message, field), visit);
+      continue;
+    }
+    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      ForEachResultRef(reflection.GetRepeatedMessage(message, field, i), visit);
+    }
+  }
+}
+
 }  // namespace hearth::server

@@ -1,10 +1,11 @@
-// The structures and names that a program mentions.
+// The structures, names and results that a program mentions.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "hearth/v1/program.pb.h"
 
 namespace hearth::server {
@@ -16,5 +17,9 @@ struct References {
 };
 
 References ReferencesOf(const v1::Program& program);
+
+// At any depth in the message.
+void ForEachResultRef(const google::protobuf::Message& message,
+                      absl::FunctionRef<void(const v1::ResultRef&)> visit);
 
 }  // namespace hearth::server

@@ -43,6 +43,8 @@ class ReplyRoom {
     return absl::OkStatus();
   }
 
+  uint64_t reserved() const { return reserved_; }
+
   void Return(uint64_t count, uint64_t bytes_each) {
     reserved_ -= count * bytes_each;
     if (charge_.amount() > reserved_ + 2 * kSpareBytes)

@@ -1,6 +1,7 @@
 // A manager's settings, and the diagram under its named functions.
 #include <algorithm>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "kernels/bdd/order.h"
@@ -40,15 +41,18 @@ class SettingsReader {
   }
 
   absl::Status AddOrder(records::ManagerSettings& settings) const {
-    HEARTH_ASSIGN_OR_RETURN(const std::vector<Value> order,
-                            workshop_.Call(access_, {.opcode = kernels::Opcode::kBddOrder,
-                                                     .outputs = {{kU32, variable_count()}}}));
-    *settings.mutable_order() = StoredOrder(Unpack<uint32_t>(workshop_.Read(order.front())));
+    HEARTH_ASSIGN_OR_RETURN(const std::vector<OrderEntry> entries, Entries());
+    std::vector<uint32_t> order(entries.size());
+    for (uint32_t level = 0; level < order.size(); ++level) {
+      order[level] = entries[level].variable ^ level;
+    }
+    *settings.mutable_order() = StoredOrder(order);
     return absl::OkStatus();
   }
 
   absl::Status AddAutoSift(records::ManagerSettings& settings) const {
     using kernels::bdd::Header;
+    static_assert(sizeof(Header) <= kInlineBytes);
     HEARTH_ASSIGN_OR_RETURN(
         const std::string header,
         workshop_.ReadRegion(access_, kernels::kHeaderRegion, 0, sizeof(Header)));
@@ -58,18 +62,31 @@ class SettingsReader {
 
   // The group of each variable.
   absl::StatusOr<std::vector<uint32_t>> Groups() const {
-    using kernels::bdd::OrderEntry;
-    HEARTH_ASSIGN_OR_RETURN(const std::string entries,
-                            workshop_.ReadRegion(access_, kernels::bdd::kOrderRegion, 0,
-                                                 variable_count() * sizeof(OrderEntry)));
-    std::vector<uint32_t> groups;
-    for (const OrderEntry& entry : Unpack<OrderEntry>(entries)) groups.push_back(entry.group);
+    HEARTH_ASSIGN_OR_RETURN(const std::vector<OrderEntry> entries, Entries());
+    std::vector<uint32_t> groups(entries.size());
+    std::ranges::transform(entries, groups.begin(), &OrderEntry::group);
     return groups;
   }
 
   std::string NameOf(uint32_t variable) const { return manager_.names().Get(variable); }
 
  private:
+  using OrderEntry = kernels::bdd::OrderEntry;
+
+  // In pieces that travel inside a job, so that a change is logged even if memory is full.
+  absl::StatusOr<std::vector<OrderEntry>> Entries() const {
+    const uint64_t bytes = variable_count() * sizeof(OrderEntry);
+    std::string entries;
+    while (entries.size() < bytes) {
+      HEARTH_ASSIGN_OR_RETURN(
+          const std::string piece,
+          workshop_.ReadRegion(access_, kernels::bdd::kOrderRegion, entries.size(),
+                               std::min<uint64_t>(kInlineBytes, bytes - entries.size())));
+      entries += piece;
+    }
+    return Unpack<OrderEntry>(entries);
+  }
+
   const ExportSource& source_;
   Workshop workshop_;
   std::shared_ptr<Access> access_;

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "server/archive/archive.h"
+#include "server/log.h"
 #include "server/rpc/call_state.h"
 #include "server/rpc/request.h"
 
@@ -77,7 +78,17 @@ class ArchiveCall final : private Caller {
     } catch (const std::system_error&) {
       return Error(v1::REASON_OVERLOADED, "no thread can be started to carry the file");
     }
+    const uint64_t idle_millis = engine_.limits().archive_idle_millis;
+    const Clock::time_point idle_at = Clock::now() + std::chrono::milliseconds(idle_millis);
     for (int stops = 0; outcome.wait_for(kPollPeriod) != std::future_status::ready;) {
+      if (Clock::now() >= idle_at) {
+        // Nothing else ends a blocked read or write, so only the log can say why.
+        Log(Severity::kWarning, "idle_transfer",
+            {{"namespace", call_.tenant().name()}, {"archive_idle_millis", idle_millis}});
+        context_.TryCancel();
+        outcome.wait();
+        return CallEndedError();
+      }
       if (stopper.Poll() && ++stops == kPollsOfGrace) context_.TryCancel();
     }
     return outcome.get();
