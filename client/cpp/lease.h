@@ -9,7 +9,7 @@
 
 #include "absl/time/time.h"
 #include "client/cpp/block_pool.h"
-#include "client/cpp/brief_mutex.h"
+#include "proto/same_host/brief_mutex.h"
 #include "client/cpp/same_host_channel.h"
 #include "hearth/v1/service.pb.h"
 
@@ -52,7 +52,7 @@ class Lease {
   const absl::Duration duration_;
   std::atomic<int64_t> renewed_at_nanos_;
 
-  BriefMutex mutex_;
+  same_host::BriefMutex mutex_;
   uint64_t last_sequence_ = 0;
   uint64_t last_settled_ = 0;        // The highest.
   std::vector<uint64_t> unsettled_;  // Ascending.

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/team/futex.h"
-#include "server/brief_lock.h"
+#include "proto/same_host/brief_mutex.h"
 #include "server/status_macros.h"
 
 namespace hearth::server {
@@ -134,7 +134,7 @@ void MachineLink::Unpin(std::byte* on_host) {
 }
 
 void MachineLink::Post(kernels::Message message) {
-  const std::unique_lock lock = BriefLock(ring_mutex_);
+  const std::unique_lock lock = same_host::BriefLock(ring_mutex_);
   kernels::Quad& pair = mailbox_->ring[messages_ % kernels::kRingSize / 2];
   uint64_t& word = messages_ % 2 == 0 ? pair.low : pair.high;
   message.serial = ++messages_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/brief_lock.h"
+#include "proto/same_host/brief_mutex.h"
 
 namespace hearth::server {
 
@@ -16,7 +16,7 @@ TicketPool::TicketPool(uint32_t count) : seats_(count) {
 }
 
 std::optional<TicketPool::Ticket> TicketPool::Take(Holder& holder, Waiter& waiter, bool stoppable) {
-  std::unique_lock lock = BriefLock(mutex_);
+  std::unique_lock lock = same_host::BriefLock(mutex_);
   if (claimants_.empty() && MayTake(holder)) {
     return std::make_optional<Ticket>(*this, holder, Lend(holder));
   }
@@ -32,7 +32,7 @@ std::optional<TicketPool::Ticket> TicketPool::Take(Holder& holder, Waiter& waite
 }
 
 void TicketPool::Give(Holder& holder, uint32_t number) {
-  const std::unique_lock lock = BriefLock(mutex_);
+  const std::unique_lock lock = same_host::BriefLock(mutex_);
   free_.push_back(number);
   if (--holder.held_ == 0) seats_[holder.seat_].taken = false;
   ServeClaimants();

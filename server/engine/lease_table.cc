@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "server/brief_lock.h"
+#include "proto/same_host/brief_mutex.h"
 #include "server/engine/error.h"
 #include "server/engine/random.h"
 #include "server/status_macros.h"
@@ -65,7 +65,7 @@ absl::StatusOr<LeaseTable::Entry*> LeaseTable::Find(Tenant& tenant, uint64_t id)
 
 absl::StatusOr<std::shared_ptr<Lease>> LeaseTable::Use(Tenant& tenant, uint64_t id) {
   const Clock::time_point now = Clock::now();
-  const std::unique_lock lock = BriefLock(mutex_);
+  const std::unique_lock lock = same_host::BriefLock(mutex_);
   HEARTH_ASSIGN_OR_RETURN(Entry * entry, Find(tenant, id));
   entry->expiry = now + entry->duration;
   return entry->lease;
@@ -77,7 +77,7 @@ bool LeaseTable::Has(Tenant& tenant, uint64_t id) {
 }
 
 void LeaseTable::Renew(uint64_t id) {
-  const std::unique_lock lock = BriefLock(mutex_);
+  const std::unique_lock lock = same_host::BriefLock(mutex_);
   const auto found = entries_.find(id);
   if (found != entries_.end()) found->second.expiry = Clock::now() + found->second.duration;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "server/brief_lock.h"
+#include "proto/same_host/brief_mutex.h"
 #include "server/engine/job.h"
 #include "server/engine/random.h"
 
@@ -54,7 +54,7 @@ MemoryUse MachineStructure::UseOf(v1::StructureKind kind) {
 
 bool MachineStructure::Execute(Run& run, Waiter& waiter) {
   Place place{.run = &run, .arrived = Clock::now()};
-  std::unique_lock lock = BriefLock(mutex_);
+  std::unique_lock lock = same_host::BriefLock(mutex_);
   if (run.locked) {
     const bool began = Work(lock, {&run}, waiter);
     continues_under_lock_ |= began;
@@ -91,7 +91,7 @@ bool MachineStructure::AwaitTurn(std::unique_lock<std::mutex>& lock, Place& plac
     while (!place.woken && Clock::now() - place.arrived < kSpin) std::this_thread::yield();
   }
   if (place.woken && place.taken) return true;
-  LockBriefly(lock);
+  same_host::LockBriefly(lock);
   if (Await(
           lock, place.changed, waiter, [&] { return place.woken.load(); },
           [&](bool stop) { return stop && !place.taken; })) {
@@ -149,7 +149,7 @@ bool MachineStructure::Work(std::unique_lock<std::mutex>& lock, Runs runs, Waite
     AfterJob(runs, waiter);
   }
 
-  LockBriefly(lock);
+  same_host::LockBriefly(lock);
   for (size_t i = 0; i < released; ++i) {
     if (abandoned[i].owner_ended) owners_.erase(abandoned[i].owner);
   }

@@ -113,6 +113,23 @@ inline constexpr std::array kSeedPrograms{
     "grid_routes { grid @0 starts u[3,0] goals u[2,5] }; grid_explored { grid @0 start u[3] goal "
     "u[2] }",
 
+    "discard queue_create {}; discard queue_insert { queue @0 keys u[3,1,2] };"
+    "bind { name: 'a' structure @0 }; discard queue_peek { queue @0 count: 1 };"
+    "queue_delete_min { queue @0 count: 1 }; queue_insert { queue &a keys @3 };"
+    "repeat { first: 4 condition @5 most_rounds: 2"
+    " carries { from { instruction: 4 column: 1 } to { instruction: 3 } } };"
+    "resident queue_size { queue @0 }; guard { condition @7 };"
+    "repeat { first: 3 condition d[1] most_rounds: 3 }; guard { condition @9.1 }",
+
+    "atomic: true; bdd_create { variable_count: 3 };"
+    "discard bdd_variables { manager @0 variables u[0] };"
+    "discard bdd_variables { manager @0 variables u[1] };"
+    "bdd_apply { manager @0 op: BDD_OPERATOR_XOR f @1 g @2 };"
+    "discard bdd_implies { manager @0 f @3 g @3 }; repeat { first: 3 condition @4 most_rounds: 4"
+    " carries { from { instruction: 3 } to { instruction: 2 } }"
+    " carries { from { instruction: 2 } to { instruction: 1 } } };"
+    "bind { name: 'a' structure @0 member @1 }",
+
     "knapsack_solve { profits u[5,4,3,9] weights u[4,3,2,8] capacity: 9 }",
 };
 

@@ -32,6 +32,17 @@ TEST_F(SavedFileTest, EveryKindOfStructureComesBackInAnotherNamespace) {
   EXPECT_EQ(FilesInFolder(), 1);
 }
 
+TEST_F(SavedFileTest, ANewFileIsItsOwnersAloneAndAnOldOneKeepsItsPermissions) {
+  using std::filesystem::perms;
+  const absl::Cleanup restore = [before = umask(0)] { umask(before); };
+  Must(Queue<>::OpenOrCreate(client, "jobs"));
+  Output("save " + file);
+  EXPECT_EQ(std::filesystem::status(file).permissions(), perms{0600});
+  std::filesystem::permissions(file, perms{0640});
+  Output("save " + file);
+  EXPECT_EQ(std::filesystem::status(file).permissions(), perms{0640});
+}
+
 TEST_F(SavedFileTest, NamesShareWhatTheySharedAndNothingWithTheOriginal) {
   MakeEveryStructure(client);
   ASSERT_EQ(Hearth("load - --namespace copy", Output("save -")).status, 0);
