@@ -62,7 +62,7 @@ TEST_F(FlowTest, ALoopEndsAtItsConditionOrItsBoundWithTheLastRoundsResults) {
   EXPECT_EQ(peer.Run(kDrain, 2), "u[3,4] u[0,0]; u[5] u[0]; u[2] u[1]; u[1]");
   EXPECT_EQ(peer.Run(kDrain, 9), "u[9] u[0]; u[0] u[0]; u[3] u[0]; u[0]");
   EXPECT_EQ(peer.Run(kDrain, 9), "u[] u[]; u[0] u[0]; u[1] u[0]; u[0]");
-  EXPECT_EQ(daemon.Metric("hearth_instructions_total{instruction=\"queue_delete_min\""), 6);
+  EXPECT_EQ(daemon.Metric("hearth_instructions_total{opcode=\"queue_delete_min\""), 6);
   EXPECT_EQ(ActivityIn(peer).instructions(), 3 + 6 * 3 + 3);
 }
 
