@@ -15,7 +15,8 @@ namespace {
 constexpr uint64_t kSmallFileBytes = 256;
 
 absl::StatusOr<OutputFile> PrepareSavedFile(const std::string& path) {
-  HEARTH_CLIENT_LET(file, path == "-" ? OutputFile::StandardOutput() : OutputFile::Prepare(path, OutputFile::Audience::kOwner));
+  HEARTH_CLIENT_LET(file, path == "-" ? OutputFile::StandardOutput()
+                                      : OutputFile::Prepare(path, OutputFile::Audience::kOwner));
   if (file.is_standard_output() && isatty(STDOUT_FILENO) != 0) {
     return absl::InvalidArgumentError(
         "a saved file is not text, and standard output is a terminal");

@@ -34,9 +34,10 @@ absl::StatusOr<ClientOptions> ReadCredentials(const CredentialFlags& flags) {
     options.token = token;
   }
   if (flags.tls || flags.ca_file || flags.certificate_file || flags.key_file) {
-    options.tls = {.ca_file = FlagOrVariable(flags.ca_file, internal::kCaVariable),
-                   .certificate_file = FlagOrVariable(flags.certificate_file, internal::kCertificateVariable),
-                   .key_file = FlagOrVariable(flags.key_file, internal::kKeyVariable)};
+    options.tls = {
+        .ca_file = FlagOrVariable(flags.ca_file, internal::kCaVariable),
+        .certificate_file = FlagOrVariable(flags.certificate_file, internal::kCertificateVariable),
+        .key_file = FlagOrVariable(flags.key_file, internal::kKeyVariable)};
   }
   return options;
 }

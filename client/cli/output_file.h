@@ -24,7 +24,8 @@ class OutputFile {
   enum class Audience : mode_t { kAnyone = 0666, kOwner = 0600 };
 
   // Refuses a path that plainly cannot be written, so that no work is done in vain. Makes no file.
-  static absl::StatusOr<OutputFile> Prepare(const std::string& path, Audience audience = Audience::kAnyone);
+  static absl::StatusOr<OutputFile> Prepare(const std::string& path,
+                                            Audience audience = Audience::kAnyone);
   static OutputFile StandardOutput();
 
   bool is_standard_output() const;

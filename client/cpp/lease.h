@@ -9,9 +9,9 @@
 
 #include "absl/time/time.h"
 #include "client/cpp/block_pool.h"
-#include "proto/same_host/brief_mutex.h"
 #include "client/cpp/same_host_channel.h"
 #include "hearth/v1/service.pb.h"
+#include "proto/same_host/brief_mutex.h"
 
 namespace hearth::internal {
 

@@ -86,8 +86,8 @@ v1::InfoResponse Engine::Info() const {
   info.mutable_limits()->insert({{"message_bytes", limits().message_bytes},
                                  {"instructions", limits().instructions},
                                  {"loop_rounds", limits().loop_rounds},
-{"loop_depth", limits().loop_depth},
-{"name_bytes", limits().name_bytes},
+                                 {"loop_depth", limits().loop_depth},
+                                 {"name_bytes", limits().name_bytes},
                                  {"bdd_variables", limits().bdd_variables},
                                  {"bdd_name_bytes", limits().bdd_name_bytes},
                                  {"bdd_build_items", limits().bdd_build_items},
@@ -104,7 +104,7 @@ v1::InfoResponse Engine::Info() const {
                                  {"calls", limits().calls},
                                  {"stream_programs", limits().stream_programs},
                                  {"waiting_deletes", limits().waiting_deletes},
-{"archive_idle_millis", limits().archive_idle_millis}});
+                                 {"archive_idle_millis", limits().archive_idle_millis}});
   info.set_memory_bytes(device_.memory().limit());
   info.set_memory_used_bytes(device_.memory().used());
   const Journal* journal = journal_;

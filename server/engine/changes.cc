@@ -124,8 +124,8 @@ Draft& Execution::draft() {
 void Execution::EndInstruction() {
   if (std::exchange(logs_result_, false)) {
     const Step& step = steps_.back();
-    draft_->AddResult(steps_.size() - 1, step.packed(),
-                      LogsNoColumns() ? Outputs() : results(), 0, stopper_);
+    draft_->AddResult(steps_.size() - 1, step.packed(), LogsNoColumns() ? Outputs() : results(), 0,
+                      stopper_);
   }
   for (const std::shared_ptr<Structure>& structure : found_) See(structure->last_record());
   found_.clear();

@@ -29,7 +29,8 @@ absl::Status Execution::LockEverything(const v1::Program& program) {
   }
   HEARTH_RETURN_IF_ERROR(KeepLocked(std::move(structures)));
   if (stopper_.Poll()) return stopper_.Why();
-  // Otherwise no one could see it half done, and it must not hold others up for as long as it likes.
+  // Otherwise no one could see it half done, and it must not hold others up for as long as it
+  // likes.
   if (MayChangeShared(program)) stopper_.NoteUnstoppable();
   return absl::OkStatus();
 }

@@ -120,11 +120,11 @@ std::optional<v1::Failure> FindLoops(const v1::Program& program, const Limits& l
     }
     unrolled += nest.unrolled - (nest.loop.last - nest.loop.first + 1);
     if (program.atomic() && unrolled > limits.instructions) {
-      return ToFailure(Error(v1::REASON_LIMIT_EXCEEDED, "an atomic program runs at most ",
-                             limits.instructions,
-                             " instructions, counting every round that its loops may take (limit "
-                             "instructions)"),
-                       nest.loop.last);
+      return ToFailure(
+          Error(v1::REASON_LIMIT_EXCEEDED, "an atomic program runs at most ", limits.instructions,
+                " instructions, counting every round that its loops may take (limit "
+                "instructions)"),
+          nest.loop.last);
     }
   }
   std::ranges::sort(loops, [](const Loop& a, const Loop& b) {

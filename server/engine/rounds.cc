@@ -112,8 +112,9 @@ void Execution::GoRound() {
 
 absl::Status Execution::WithRounds(absl::Status status) const {
   for (auto loop = open_loops_.rbegin(); loop != open_loops_.rend(); ++loop) {
-    status = InContext(status, absl::StrCat("in round ", loop->round, " of the loop from instruction ",
-                                            loops_[loop->index].first, " to ", loops_[loop->index].last));
+    status = InContext(status,
+                       absl::StrCat("in round ", loop->round, " of the loop from instruction ",
+                                    loops_[loop->index].first, " to ", loops_[loop->index].last));
   }
   return status;
 }

@@ -20,8 +20,9 @@ class FlowTest : public ::testing::Test {
   void MakeCountdown(const std::string& name, int count) {
     std::string keys;
     for (int key = 1; key <= count; ++key) absl::StrAppend(&keys, key == 1 ? "" : ",", key);
-    peer.Do("queue_create {}; queue_insert { queue @0 keys u[$1] }; bind { name: '$0' structure @0 }",
-            name, keys);
+    peer.Do(
+        "queue_create {}; queue_insert { queue @0 keys u[$1] }; bind { name: '$0' structure @0 }",
+        name, keys);
   }
   uint64_t SizeOf(const std::string& name) { return peer.One("queue_size { queue &$0 }", name); }
 
@@ -77,12 +78,13 @@ TEST_F(FlowTest, AGuardInALoopEndsTheProgram) {
 TEST_F(FlowTest, CarriesHappenAtOnceAndAfterTheLastRoundToo) {
   for (const auto& [rounds, expected] :
        {std::pair{1, "u[3]; u[1,2]"}, {2, "u[1,2]; u[3]"}, {7, "u[3]; u[1,2]"}}) {
-    EXPECT_THAT(peer.Run("discard vector_part { values u[1,2] }; discard vector_part { values u[3] };"
-                         "guard { condition u[1] };"
-                         "repeat { first: 2 condition u[1] most_rounds: $0 $1 $2 };"
-                         "vector_part { values @0 }; vector_part { values @1 }",
-                         rounds, CarryText(0, 1), CarryText(1, 0)),
-                EndsWith(expected));
+    EXPECT_THAT(
+        peer.Run("discard vector_part { values u[1,2] }; discard vector_part { values u[3] };"
+                 "guard { condition u[1] };"
+                 "repeat { first: 2 condition u[1] most_rounds: $0 $1 $2 };"
+                 "vector_part { values @0 }; vector_part { values @1 }",
+                 rounds, CarryText(0, 1), CarryText(1, 0)),
+        EndsWith(expected));
   }
 }
 
@@ -202,13 +204,14 @@ class CrampedFlowTest : public FlowTest {
 
 TEST_F(CrampedFlowTest, RoundsTakeNoMoreMemoryHandlesOrRoomThanTheFirst) {
   MakeCountdown("q", 1000);
-  EXPECT_THAT(peer.Run("discard queue_peek { queue &q count: 1 }; queue_peek { queue &q count: 999 };"
-                       "resident queue_peek { queue &q count: 999 };"
-                       "discard queue_peek { queue &q count: 999 };"
-                       "repeat { first: 1 condition u[1] most_rounds: 1000 $0 };"
-                       "vector_length { values @0 }",
-                       CarryText(3, 0)),
-              EndsWith("; v[999] v[999]; -; u[1000] u[1]; u[999]"));
+  EXPECT_THAT(
+      peer.Run("discard queue_peek { queue &q count: 1 }; queue_peek { queue &q count: 999 };"
+               "resident queue_peek { queue &q count: 999 };"
+               "discard queue_peek { queue &q count: 999 };"
+               "repeat { first: 1 condition u[1] most_rounds: 1000 $0 };"
+               "vector_length { values @0 }",
+               CarryText(3, 0)),
+      EndsWith("; v[999] v[999]; -; u[1000] u[1]; u[999]"));
 }
 
 TEST_F(CrampedFlowTest, ADiscardedColumnIsFreedAfterItsLastUse) {

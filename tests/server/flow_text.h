@@ -9,8 +9,9 @@ namespace hearth::server_test {
 
 // To the first column of instruction `to`.
 inline std::string CarryText(int from, int to, int from_column = 0) {
-  return absl::Substitute(" carries { from { instruction: $0 column: $2 } to { instruction: $1 } } ",
-                          from, to, from_column);
+  return absl::Substitute(
+      " carries { from { instruction: $0 column: $2 } to { instruction: $1 } } ", from, to,
+      from_column);
 }
 
 }  // namespace hearth::server_test

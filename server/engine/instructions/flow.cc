@@ -9,7 +9,9 @@
 namespace hearth::server {
 namespace {
 
-Value FlagOf(bool flag) { return {.type = kU8, .length = 1, .owned = std::string(1, flag ? 1 : 0)}; }
+Value FlagOf(bool flag) {
+  return {.type = kU8, .length = 1, .owned = std::string(1, flag ? 1 : 0)};
+}
 
 absl::Status AddSteeringResult(Execution& execution, Value one) {
   if (execution.delivery() == v1::DELIVERY_RESIDENT) {
