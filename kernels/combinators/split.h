@@ -6,8 +6,11 @@
 #pragma once
 
 #include <array>
+#include <cstring>
+#include <numeric>
 
 #include "kernels/combinators/block.h"
+#include "kernels/combinators/warp.h"
 
 #ifdef __CUDACC__
 #include <cub/util_ptx.cuh>
@@ -22,10 +25,27 @@ inline constexpr uint32_t kMostWays = 1 << kWayBits;
 // multiple of this.
 inline constexpr uint32_t kSplitTile = 16 * kCudaBlockThreads;
 
-namespace split_internal {
+// What a scatter does besides moving elements as they are.
+template <typename Codec>
+struct Cargo {
+  // If asked, elements pass through its Encode as they arrive, and its Decode as they leave.
+  Codec codec;
+  bool encodes = false;
+  bool decodes = false;
+  // The elements are one tile and there are no others, so each way starts where the last ends.
+  bool is_whole = false;
+  // If not 0, each element takes a value of 4 or 8 bytes with it.
+  uint32_t bytes = 0;
+  const std::byte* from = nullptr;
+  std::byte* to = nullptr;
+};
 
-inline constexpr uint32_t kLanes = 32;
-inline constexpr uint32_t kWarps = kCudaBlockThreads / kLanes;
+struct NoCodec {
+  HEARTH_FN static uint64_t Encode(uint64_t element) { return element; }
+  HEARTH_FN static uint64_t Decode(uint64_t element) { return element; }
+};
+
+namespace split_internal {
 
 // The arena. A Splitters lasts through both collectives, which leave its tree alone.
 template <typename T>
@@ -36,6 +56,7 @@ struct Arena {
     uint32_t lane_counts[kMostWays][kLanes];
     // A tile, in order of way. It comes first because BlockScan runs while it is free.
     T staged[kSplitTile];
+    uint64_t staged_values[kSplitTile];
   };
   uint8_t staged_ways[kSplitTile];
   // How many of each way a warp has, and then where they are staged.
@@ -51,8 +72,14 @@ static_assert(sizeof(Arena<uint64_t>) <= kArenaBytes);
 template <typename T, uint32_t kItems>
 HEARTH_FN void LoadStriped(Span<const T> in, uint32_t first, T (&values)[kItems]) {
   const auto last = static_cast<uint32_t>(in.size() - 1);
-  HEARTH_UNROLL
-  for (uint32_t k = 0; k < kItems; ++k) values[k] = in[Min(first + k * kLanes, last)];
+  if ((first | (kLanes - 1)) + (kItems - 1) * kLanes <= last) {
+    const T* own = &in[first];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) values[k] = own[k * kLanes];
+  } else {
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) values[k] = in[Min(first + k * kLanes, last)];
+  }
 }
 
 // Counts a warp's 32 ways, and returns what this lane's counter would hold if they went in turn.
@@ -69,7 +96,7 @@ HEARTH_FN inline uint32_t CountInTurn(uint16_t* counts, uint32_t way) {
 
 // Turns the warps' counts into places. Thread w moves `cursor`, that of way w, past the tile.
 template <typename T>
-HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, Index& cursor) {
+HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, bool is_whole, Index& cursor) {
   const uint32_t way = team.thread();
   uint32_t count = 0;
   if (way < kMostWays) {
@@ -78,7 +105,7 @@ HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, Index& cursor) {
   }
   uint32_t place = BlockScan(team, count, 0U, Plus{}).before;
   if (way < kMostWays) {
-    arena.shifts[way] = cursor - place;
+    arena.shifts[way] = is_whole ? 0 : cursor - place;
     cursor += count;
     HEARTH_UNROLL
     for (uint32_t warp = 0; warp < kWarps; ++warp) {
@@ -86,6 +113,20 @@ HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, Index& cursor) {
       arena.warp_places[warp][way] = static_cast<uint16_t>(place);
       place += own;
     }
+  }
+}
+
+// Calls f(place) for each of a tile's `count` places.
+template <typename F>
+HEARTH_FN void ForEachPlace(uint32_t count, F f) {
+  if (count == kSplitTile) {
+#pragma unroll 8
+    for (uint32_t k = 0; k < kSplitTile / Team::kBlockThreads; ++k) {
+      f(threadIdx.x + k * Team::kBlockThreads);
+    }
+  } else {
+#pragma unroll 2
+    for (uint32_t place = threadIdx.x; place < count; place += Team::kBlockThreads) f(place);
   }
 }
 #endif
@@ -96,6 +137,8 @@ HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, Index& cursor) {
 template <typename T>
 class Splitters {
  public:
+  static constexpr bool kIsQuick = false;
+
   // All the block's threads make one. least(way), for 0 < way < ways, never falls.
   template <typename Least>
   HEARTH_FN Splitters(Team team, uint32_t ways, Least least)
@@ -128,17 +171,15 @@ class Splitters {
 // One block calls store(way, count) for each way, with the number of elements to which way_of gives
 // it. `in` has from 1 to 2^31, and is also written to `copy` unless that is empty. A barrier of the
 // block follows.
-template <typename T, typename WayOf, typename Store>
+template <uint32_t kItems = 8, typename T, typename WayOf, typename Store>
 HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
                          Span<T> copy, uint32_t ways, WayOf way_of, Store store) {
 #ifdef __CUDACC__
-  using split_internal::kLanes;
-  constexpr uint32_t kItems = 8;
   auto& counts = team.arena<split_internal::Arena<T>>()->lane_counts;
   const auto n = static_cast<uint32_t>(in.size());
   const uint32_t lane = team.thread() % kLanes;
   const uint32_t warp = team.thread() / kLanes;
-  for (uint32_t way = warp; way < ways; way += split_internal::kWarps) counts[way][lane] = 0;
+  for (uint32_t way = warp; way < ways; way += kWarps) counts[way][lane] = 0;
   team.SyncBlock();
   for (uint32_t first = warp * kLanes * kItems; first < n; first += Team::kBlockThreads * kItems) {
     T values[kItems];
@@ -169,63 +210,134 @@ HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identi
 }
 
 // One block writes each way's elements to `out`, in their order, from place start(way) on. `in` has
-// from 1 to 2^31, and does not overlap `out`. A barrier of the block follows.
-template <typename T, typename WayOf, typename Start>
+// from 1 to 2^31, and does not overlap `out`. WayOf::kIsQuick says whether finding a way again
+// costs less than keeping it. A barrier of the block follows.
+template <typename T, typename WayOf, typename Start, typename Codec = NoCodec>
 HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
-                           Span<T> out, uint32_t ways, WayOf way_of, Start start) {
+                           Span<T> out, uint32_t ways, WayOf way_of, Start start,
+                           const Cargo<Codec> cargo = {}) {
 #ifdef __CUDACC__
-  using split_internal::kLanes;
+  using split_internal::ForEachPlace;
+  using split_internal::LoadStriped;
   constexpr uint32_t kItems = kSplitTile / Team::kBlockThreads;
   auto& arena = *team.arena<split_internal::Arena<T>>();
   const auto n = static_cast<uint32_t>(in.size());
-  const uint32_t lane = team.thread() % kLanes;
-  const uint32_t warp = team.thread() / kLanes;
   // A warp has consecutive elements of the tile. This is the thread's first.
-  const uint32_t own = warp * kLanes * kItems + lane;
-  uint16_t* places = arena.warp_places[warp];
+  const uint32_t own = Warp() * kLanes * kItems + Lane();
+  uint16_t* places = arena.warp_places[Warp()];
   static_assert(sizeof(arena.warp_places[0]) == kLanes * sizeof(Quad));
 
-  T values[kItems];
-  split_internal::LoadStriped(in, own, values);
+  T elements[kItems];
+  LoadStriped(in, own, elements);
   Index cursor = team.thread() < ways ? start(team.thread()) : 0;
   for (uint32_t tile = 0; tile < n; tile += kSplitTile) {
+    const uint32_t count = Min(kSplitTile, n - tile);
+    PrefetchTogether(in.data() + tile + count, Min(kSplitTile, n - tile - count),
+                     Team::kBlockThreads);
+    PrefetchTogether(cargo.from + Index{tile} * cargo.bytes, count * cargo.bytes,
+                     Team::kBlockThreads);
+    if (cargo.encodes) {
+      HEARTH_UNROLL
+      for (T& element : elements) element = cargo.codec.Encode(element);
+    }
     // Each is a way, and above it the element's turn among the warp's of that way. Elements that
     // are not there take the last way, so they are staged after all that are.
     uint32_t tickets[kItems];
     HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) {
-      tickets[k] = way_of(values[k]) | (tile + own + k * kLanes < n ? 0 : kMostWays - 1);
+    for (uint32_t k = 0; k < kItems; ++k) tickets[k] = way_of(elements[k]);
+    if (count != kSplitTile) {
+      HEARTH_UNROLL
+      for (uint32_t k = 0; k < kItems; ++k) {
+        if (own + k * kLanes >= count) tickets[k] = kMostWays - 1;
+      }
     }
-    reinterpret_cast<Quad*>(places)[lane] = Quad{0, 0};
+    reinterpret_cast<Quad*>(places)[Lane()] = Quad{0, 0};
     __syncwarp();
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) {
-      tickets[k] |= split_internal::CountInTurn(places, tickets[k]) << kWayBits;
+    const bool has_elements = own - Lane() < count;
+    if (has_elements) {
+      HEARTH_UNROLL
+      for (uint32_t& ticket : tickets) {
+        ticket |= split_internal::CountInTurn(places, ticket) << kWayBits;
+      }
     }
     team.SyncBlock();  // Also ends the reading of the last tile's stage.
-    split_internal::PlaceWays(team, arena, cursor);
+    split_internal::PlaceWays(team, arena, cargo.is_whole, cursor);
     team.SyncBlock();
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) {
-      const uint32_t way = tickets[k] % kMostWays;
-      const uint32_t place = places[way] + (tickets[k] >> kWayBits);
-      arena.staged[place] = values[k];
-      arena.staged_ways[place] = static_cast<uint8_t>(way);
+    if (has_elements) {
+      HEARTH_UNROLL
+      for (uint32_t k = 0; k < kItems; ++k) {
+        const uint32_t way = tickets[k] % kMostWays;
+        tickets[k] = places[way] + (tickets[k] >> kWayBits);  // From here on, its place.
+        arena.staged[tickets[k]] = elements[k];
+        if (!WayOf::kIsQuick) arena.staged_ways[tickets[k]] = static_cast<uint8_t>(way);
+      }
     }
-    // The next tile arrives while this one leaves.
-    if (tile + kSplitTile < n) split_internal::LoadStriped(in, tile + kSplitTile + own, values);
-    team.SyncBlock();
-    const uint32_t count = Min(kSplitTile, n - tile);
-#pragma unroll 4
-    for (uint32_t place = team.thread(); place < count; place += Team::kBlockThreads) {
-      out[arena.shifts[arena.staged_ways[place]] + place] = arena.staged[place];
+
+    const auto write_elements = [&](bool keeps_ways) {
+      team.SyncBlock();
+      const auto write = [&](auto finish) {
+        ForEachPlace(count, [&](uint32_t place) {
+          const T element = arena.staged[place];
+          const uint32_t way = WayOf::kIsQuick ? way_of(element) : arena.staged_ways[place];
+          if (keeps_ways) arena.staged_ways[place] = static_cast<uint8_t>(way);
+          out[arena.shifts[way] + place] = finish(element);
+        });
+      };
+      if (cargo.decodes) {
+        write([&](T element) -> T { return cargo.codec.Decode(element); });
+      } else {
+        write([](T element) { return element; });
+      }
+    };
+    // What comes next arrives while this leaves.
+    const auto load_next = [&] {
+      if (tile + kSplitTile < n) LoadStriped(in, tile + kSplitTile + own, elements);
+    };
+    const auto write_pairs = [&]<typename Value>(Value) {
+      Value values[kItems];
+      LoadStriped(Span(reinterpret_cast<const Value*>(cargo.from), n), tile + own, values);
+      write_elements(true);
+      team.SyncBlock();
+      Value* staged = reinterpret_cast<Value*>(arena.staged_values);
+      HEARTH_UNROLL
+      for (uint32_t k = 0; k < kItems; ++k) {
+        if (has_elements) staged[tickets[k]] = values[k];
+      }
+      load_next();
+      team.SyncBlock();
+      const Span<Value> to(reinterpret_cast<Value*>(cargo.to), out.size());
+      ForEachPlace(count, [&](uint32_t place) {
+        to[arena.shifts[arena.staged_ways[place]] + place] = staged[place];
+      });
+    };
+    if (cargo.bytes == 0) {
+      load_next();
+      write_elements(false);
+    } else if (cargo.bytes == sizeof(uint32_t)) {
+      write_pairs(uint32_t{});
+    } else {
+      write_pairs(uint64_t{});
     }
   }
   team.SyncBlock();
 #else
-  std::array<Index, kMostWays> cursors{};
-  for (uint32_t way = 0; way < ways; ++way) cursors[way] = start(way);
-  for (Index i = 0; i < in.size(); ++i) out[cursors[way_of(in[i])]++] = in[i];
+  const auto arriving = [&](Index i) -> T {
+    return cargo.encodes ? cargo.codec.Encode(in[i]) : in[i];
+  };
+  std::array<Index, kMostWays + 1> cursors{};
+  if (cargo.is_whole) {
+    for (Index i = 0; i < in.size(); ++i) ++cursors[way_of(arriving(i)) + 1];
+    std::partial_sum(cursors.begin(), cursors.end(), cursors.begin());
+  } else {
+    for (uint32_t way = 0; way < ways; ++way) cursors[way] = start(way);
+  }
+  for (Index i = 0; i < in.size(); ++i) {
+    const T element = arriving(i);
+    const Index place = cursors[way_of(element)]++;
+    out[place] = cargo.decodes ? cargo.codec.Decode(element) : element;
+    if (cargo.bytes == 4) std::memcpy(cargo.to + place * 4, cargo.from + i * 4, 4);
+    if (cargo.bytes == 8) std::memcpy(cargo.to + place * 8, cargo.from + i * 8, 8);
+  }
 #endif
 }
 

@@ -1,7 +1,7 @@
 // Accesses to words that several threads use between two barriers. All are relaxed and of device
 // scope unless stated, since barriers do the ordering. Words are unsigned, of 32 or 64 bits.
 //
-//   AtomicAdd, AtomicMin, AtomicMax, CompareAndSwap    return the old value
+//   AtomicAdd, AtomicMin, AtomicMax, AtomicOr, CompareAndSwap    return the old value
 //   Claim(counter, two)        AtomicAdd of 1 or 2, with one atomic for the lanes of a warp that
 //                              are in step. The device does under a billion a second on one word
 //   Tally(counter)             the same for 1, with no wait for the old value

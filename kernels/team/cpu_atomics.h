@@ -48,6 +48,11 @@ T AtomicMax(T& word, std::type_identity_t<T> value) {
 }
 
 template <typename T>
+T AtomicOr(T& word, std::type_identity_t<T> value) {
+  return Atomic(word).fetch_or(value, kRelaxed);
+}
+
+template <typename T>
 T CompareAndSwap(T& word, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
   Atomic(word).compare_exchange_strong(expected, value, kRelaxed);
   return expected;

@@ -46,6 +46,11 @@ HEARTH_FN T AtomicMax(T& word, std::type_identity_t<T> value) {
 }
 
 template <typename T>
+HEARTH_FN T AtomicOr(T& word, std::type_identity_t<T> value) {
+  return atomicOr(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{value});
+}
+
+template <typename T>
 HEARTH_FN T CompareAndSwap(T& word, std::type_identity_t<T> expected,
                            std::type_identity_t<T> value) {
   return atomicCAS(reinterpret_cast<Intrinsic<T>*>(&word), Intrinsic<T>{expected},
