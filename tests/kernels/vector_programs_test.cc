@@ -314,12 +314,21 @@ TEST(VectorMemoryTest, WritingBackIntoAnOperandTakesNoThirdCopy) {
 TEST(VectorCancelTest, ALongRunStopsWithinAnInstructionAndKeepsNothing) {
   const TestDaemon daemon({.tiny = true});
   Peer peer(daemon);
-  // With these tiny steps it would take minutes.
-  EXPECT_THAT(peer.Try("timeout_micros: 100000; discard vector_random { length u[10000000] "
-                       "type: ELEMENT_TYPE_U64 }; resident vector_sort { keys @0 values @0 }"),
-              HasSubstr("DEADLINE_EXCEEDED"));
-  EXPECT_EQ(daemon.Metric(kMemory), 0);
-  EXPECT_EQ(peer.Run("vector_sort { keys u[2,1] }"), "u[1,2]");
+  const uint64_t keys =
+      peer.One("resident vector_random { length u[500000] type: ELEMENT_TYPE_U64 }");
+  const double held = daemon.Metric(kMemory);
+  // The timeouts rise until the sort fits, so that some fall inside it.
+  int stopped_inside = 0;
+  for (uint64_t micros = 50;; micros += micros / 2) {
+    const double jobs = daemon.Metric(kJobs);
+    const std::string verdict = peer.Try(
+        "timeout_micros: $0; resident vector_sort { keys { vector { vector #$1 } } }", micros, keys);
+    if (verdict == "OK") break;
+    ASSERT_THAT(verdict, HasSubstr("DEADLINE_EXCEEDED"));
+    ASSERT_EQ(daemon.Metric(kMemory), held);
+    if (daemon.Metric(kJobs) > jobs) ++stopped_inside;
+  }
+  EXPECT_GT(stopped_inside, 0);
 }
 
 TEST(VectorBufferTest, NoResultSharesAClientsMemory) {

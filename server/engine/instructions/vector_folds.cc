@@ -33,15 +33,8 @@ absl::StatusOr<v1::ElementType> AddWidened(Execution& execution, ColumnCall& cal
                                            const v1::Column& values) {
   HEARTH_RETURN_IF_ERROR(execution.UseWorkbench());
   HEARTH_RETURN_IF_ERROR(AddColumn(execution, call, {"values", values}));
-  CallOperand& operand = call.operands.front();
-  if (operand.value->type != kU8) return operand.value->type;
-  HEARTH_RETURN_IF_ERROR(execution.Emit({.opcode = Opcode::kVectorCast,
-                                         .operands = {operand},
-                                         .outputs = {{kU64, RowsOf(call)}},
-                                         .immediates = {kU64},
-                                         .internal = true}));
-  operand.value = execution.LastOutputs().front();
-  return kU64;
+  HEARTH_RETURN_IF_ERROR(WidenBytes(execution, call.operands.front()));
+  return call.operands.front().value->type;
 }
 
 // Gives a Reduce or a Scan its operands and the immediates that they share, and returns its type.

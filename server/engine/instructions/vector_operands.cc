@@ -114,6 +114,18 @@ absl::StatusOr<Length> AddLength(Execution& execution, ColumnCall& call, const v
   return Error(v1::REASON_OUT_OF_RANGE, "column length is ", length, ", which is more than 2^40");
 }
 
+absl::Status WidenBytes(Execution& execution, CallOperand& operand) {
+  if (operand.value->type != kU8) return absl::OkStatus();
+  HEARTH_RETURN_IF_ERROR(
+      execution.Emit({.opcode = kernels::Opcode::kVectorCast,
+                      .operands = {{operand.name, operand.value, kernels::Shape::kRows}},
+                      .outputs = {{kU64, LengthOf(*operand.value)}},
+                      .immediates = {kU64},
+                      .internal = true}));
+  operand.value = execution.LastOutputs().front();
+  return absl::OkStatus();
+}
+
 Length RowsOf(const ColumnCall& call) {
   // They must all be equal, so any that is known gives the rest.
   Length rows{1};

@@ -43,6 +43,9 @@ absl::StatusOr<v1::ElementType> AddAlike(Execution& execution, ColumnCall& call,
 // One number, the length of a column that is to be made.
 absl::StatusOr<Length> AddLength(Execution& execution, ColumnCall& call, const v1::Column& column);
 
+// Casts an operand to U64 if it is U8, by a call of its own.
+absl::Status WidenBytes(Execution& execution, CallOperand& operand);
+
 // The length of the call's batch.
 Length RowsOf(const ColumnCall& call);
 

@@ -88,7 +88,7 @@ absl::Status Issue(Execution& execution, const v1::VectorMerge& op) {
   }
   HEARTH_RETURN_IF_ERROR(execution.UseWorkbench());
   ColumnCall call{
-      .opcode = Opcode::kVectorMerge, .immediates = {op.descending()}, .needs_scratch = paired};
+      .opcode = Opcode::kVectorMerge, .immediates = {op.descending()}, .needs_scratch = true};
   const NamedColumn a_keys{"a_keys", op.a_keys(), Role::kWhole};
   const NamedColumn b_keys{"b_keys", op.b_keys(), Role::kWhole};
   HEARTH_RETURN_IF_ERROR(AddAlike(execution, call, {a_keys, b_keys}).status());
@@ -116,6 +116,7 @@ absl::Status Issue(Execution& execution, const v1::VectorSearch& op) {
   const NamedColumn sorted{"sorted", op.sorted(), Role::kWhole};
   const NamedColumn keys{"keys", op.keys()};
   HEARTH_RETURN_IF_ERROR(AddAlike(execution, call, {sorted, keys}).status());
+  for (CallOperand& operand : call.operands) HEARTH_RETURN_IF_ERROR(WidenBytes(execution, operand));
   std::swap(call.operands[0], call.operands[1]);
   call.outputs.push_back({kU64, RowsOf(call)});
   return execution.Emit(std::move(call));
