@@ -58,6 +58,7 @@ class Babbler {
       std::ranges::shuffle(variables_, random_);
       const FieldDescriptor& operation = *operations.field(Below(operations.field_count()));
       operation_ = operation.name();
+      tame_ = operation_.starts_with("vector") && OneIn(2);
       members_of_ = operation.name().starts_with("bdd") ? "manager" : "array";
       Set(instruction, operation);
     }
@@ -122,7 +123,25 @@ class Babbler {
     return beside || IsListOfVariables(field) ? width_ : rows_;
   }
 
+  // An operation on columns has many, and one wrong column is enough to refuse it.
+  void FillTamely(v1::Column& column, const std::string& field) {
+    static const std::set<std::string> kOneValue{"length", "offset", "value", "start", "step"};
+    static const std::set<std::string> kIndexed{"source", "base", "x"};
+    std::vector<uint64_t> values(kOneValue.contains(field) ? 1
+                                 : kIndexed.contains(field) ? 3
+                                                            : rows_);
+    for (uint64_t& value : values) value = Below(3);
+    if (field.ends_with("_keys")) std::ranges::sort(values);
+    if (field == "offsets") values = {0, Below(rows_ + 1), rows_};
+    if (operation_ == "vector_tridiagonal" || OneIn(4)) {
+      column.mutable_double_list()->mutable_values()->Add(values.begin(), values.end());
+    } else {
+      column.mutable_unsigned_list()->mutable_values()->Add(values.begin(), values.end());
+    }
+  }
+
   void Fill(v1::Column& column, const std::string& field) {
+    if (tame_) return FillTamely(column, field);
     static const std::set<std::string> kMemberFields{"versions",    "f",         "g",      "h",
                                                      "function",    "functions", "inputs", "member",
                                                      "substitutes", "version",   "before", "after"};
@@ -193,6 +212,7 @@ class Babbler {
   uint32_t index_ = 0;
   uint64_t rows_ = 0;
   uint64_t width_ = 0;
+  bool tame_ = false;
   std::array<uint64_t, 6> variables_{0, 1, 2, 3, 4, 5};
   std::string operation_;
   std::string members_of_;
