@@ -1,6 +1,5 @@
 #include "server/same_host/fiber_set.h"
 
-#include <optional>
 #include <utility>
 
 #include "server/same_host/fiber.h"
@@ -24,7 +23,7 @@ struct FiberSet::Runner {
 
   std::unique_ptr<Fiber> fiber;
   // Its work is the request if it has one.
-  std::optional<RingRequest> request;
+  std::unique_ptr<RingRequest> request;
   FiberTask* task = nullptr;
   // When it began, or was last woken.
   Clock::time_point since;
@@ -50,14 +49,10 @@ void FiberSet::Begin(Runner& runner, Clock::time_point now) {
   Resume(runner, now);
 }
 
-bool FiberSet::Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
-                     Clock::time_point now) {
+bool FiberSet::Start(std::unique_ptr<RingRequest>& request, Clock::time_point now) {
   Runner* const runner = SpareRunner();
-  if (runner == nullptr) return false;
-  if (!runner->request.emplace(client, slot, bytes, now).ReadIfQuick()) {
-    runner->request.reset();
-    return false;
-  }
+  if (runner == nullptr || !request->ReadIfQuick()) return false;
+  runner->request = std::move(request);
   Begin(*runner, now);
   return true;
 }

@@ -11,7 +11,7 @@
 namespace hearth::server {
 
 class Fiber;
-class RingClient;
+class RingRequest;
 
 class FiberTask {
  public:
@@ -31,10 +31,9 @@ class FiberSet {
   // Some have been woken, and have yet to be resumed.
   bool has_woken() const { return !woken_.empty(); }
 
-  // Runs the program in a slot that has been taken, until it waits. False, and it is left, if it is
-  // not quick or no fiber can be had.
-  bool Start(const std::shared_ptr<RingClient>& client, uint32_t slot, uint32_t bytes,
-             Clock::time_point now);
+  // Takes a request, and runs it until it waits. False, and it is left with what has been read of
+  // it, if it is not quick or no fiber can be had.
+  bool Start(std::unique_ptr<RingRequest>& request, Clock::time_point now);
   // The same for a task, which must last until it has ended.
   bool Start(FiberTask& task, Clock::time_point now);
   // Resumes those that are due to look again, and a few that have been woken. Returns whether any

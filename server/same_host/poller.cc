@@ -118,9 +118,8 @@ int Poller::Take(const std::shared_ptr<RingClient>& client, uint32_t slot, Clock
 
 void Poller::RunAlone(Posting posting) {
   const auto [client, slot, bytes, arrived] = std::move(posting);
-  if (!fibers_.Start(client, slot, bytes, arrived)) {
-    client->backlog().Add(std::make_unique<RingRequest>(client, slot, bytes, arrived));
-  }
+  auto request = std::make_unique<RingRequest>(client, slot, bytes, arrived);
+  if (!fibers_.Start(request, arrived)) client->backlog().Add(std::move(request));
 }
 
 void Poller::Review(Clock::time_point now) {
