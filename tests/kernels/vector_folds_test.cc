@@ -150,7 +150,7 @@ class VectorFoldTest : public VectorTest {
 
   void TryEverySize(Division division) {
     for (const Case shape : Cases()) {
-      const int fold = random_() % 2 == 0 ? v1::FOLD_SUM : 1 + random_() % FoldCount(shape.type);
+      const int fold = 1 + (random_() % 2 == 0 ? 0 : random_() % FoldCount(shape.type));
       ASSERT_TRUE(FoldsRightly(fold, division, shape, random_() % 4));
     }
   }
