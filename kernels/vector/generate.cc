@@ -10,9 +10,7 @@ namespace {
 HEARTH_FN Step SizeAsAsked(Team team, Frame frame, Index& length) {
   const Words asked(frame, 0);
   length = asked.Number(0);
-  if (IsSigned(asked.type()) && length >> 63 != 0) {
-    return Refuse(team, frame, Error::kOutOfRange, 0, 0);
-  }
+  if (length > kMostLength) return Refuse(team, frame, Error::kOutOfRange, 0, 0);
   return SizeOutput(team, frame, 0, length);
 }
 

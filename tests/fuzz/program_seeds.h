@@ -20,8 +20,10 @@ inline constexpr std::array kSeedPrograms{
     "resident vector_random { length @1 type: ELEMENT_TYPE_F32 seed: 1 stream: 2 first_block: 3 };"
     "vector_cast { values @0 type: ELEMENT_TYPE_F32 };"
     "vector_compute { formula: FORMULA_LESS a @2 b d[0.5]* };"
-    "vector_choose { flags @4 if_true @2 if_false @3 }; resident vector_compact { values @5 flags @4 };"
-    "vector_part { values @6 offset u[1] length u[3] }; vector_gather { source @0 indices u[69,0] };"
+    "vector_choose { flags @4 if_true @2 if_false @3 }; resident vector_compact { values @5 flags "
+    "@4 };"
+    "vector_part { values @6 offset u[1] length u[3] }; vector_gather { source @0 indices u[69,0] "
+    "};"
     "vector_fill { length u[5] value u[2] type: ELEMENT_TYPE_I32 };"
     "vector_scatter { base @9 indices U8[4,4] values @8 };"
     "into { buffer: 1 bytes: 512 } vector_compute { formula: FORMULA_DIVIDE a @10 b @9 }",
@@ -29,10 +31,12 @@ inline constexpr std::array kSeedPrograms{
     "vector_random { length u[120] type: ELEMENT_TYPE_U8 };"
     "vector_reduce { values @0 fold: FOLD_MAX segments { heads @0 } };"
     "vector_scan { values @0 segments { offsets u[0,0,50,120] } exclusive: true backward: true };"
-    "vector_reduce { values @2 segments { row_length: 8 } }; vector_scan { values d[1,2] fold: FOLD_PRODUCT };"
+    "vector_reduce { values @2 segments { row_length: 8 } }; vector_scan { values d[1,2] fold: "
+    "FOLD_PRODUCT };"
     "vector_summed_area { values @2 row_length: 12 };"
     "vector_spmv { offsets u[0,2,2,3] columns I32[1,0,1] values d[2,3,4] x @4 };"
-    "vector_tridiagonal { lower d[1]* diagonal d[4,4,0,0] upper d[1,0,0,0] right d[1,2,3,4] size: 2 }",
+    "vector_tridiagonal { lower d[1]* diagonal d[4,4,0,0] upper d[1,0,0,0] right d[1,2,3,4] size: "
+    "2 }",
 
     "vector_expand { values s[5,-1,3] counts u[40,0,9] }; vector_sort { keys @0.1 values @0 };"
     "vector_split { values @0 ways @0.1 way_count: 40 };"

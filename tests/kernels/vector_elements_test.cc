@@ -183,8 +183,9 @@ TEST_P(VectorTest, ScatterLetsTheLastRowWin) {
     const Elements values = DrawAny(random_, type, repeats ? 1 : rows);
     Elements expected = base;
     for (size_t i = 0; i < rows; ++i) expected.bits[indices.bits[i]] = values.bits[repeats ? 0 : i];
-    ASSERT_TRUE(Gives(StrCat("vector_scatter { base $0 indices $1 values $2", repeats ? "* }" : " }"),
-                      {&base, &indices, &values}, {&expected}));
+    ASSERT_TRUE(
+        Gives(StrCat("vector_scatter { base $0 indices $1 values $2", repeats ? "* }" : " }"),
+              {&base, &indices, &values}, {&expected}));
   }
   EXPECT_EQ(peer_.Run("vector_scatter { base u[] indices u[] values u[] }"), "u[]");
 }

@@ -101,7 +101,8 @@ std::vector<Elements> VectorTest::Run(const std::string& instruction, Operands o
                      ", not ", wanted.bits.size(), " of type ", wanted.type);
     }
     if (found.bits == wanted.bits) continue;
-    const auto [is, should] = std::mismatch(found.bits.begin(), found.bits.end(), wanted.bits.begin());
+    const auto [is, should] =
+        std::mismatch(found.bits.begin(), found.bits.end(), wanted.bits.begin());
     return failure("row ", is - found.bits.begin(), " of column ", which, " is 0x", absl::Hex(*is),
                    ", not 0x", absl::Hex(*should));
   }

@@ -88,7 +88,7 @@ Elements DrawFoldable(Random& random, v1::Fold fold, Type type, size_t size) {
     } else if (drawn % period != 0 || (!keeps_nans && std::isnan(NumberOf(type, bits)))) {
       bits = none;
     } else if (fold >= v1::FOLD_AND) {
-      bits = none ^ Bits{1} << (drawn >> 32) % Width(type);
+      bits = none ^ Bits { 1 } << (drawn >> 32) % Width(type);
     }
   }
   return values;
@@ -182,7 +182,8 @@ TEST_P(VectorFoldTest, InfinitiesAndNansSpreadOnlyWithinTheirSegments) {
   for (const Type type : {kF32, kF64}) {
     for (const Division division : kDivisions) {
       FoldTrial trial(random_, v1::FOLD_SUM, division, type, Ample() - 1);
-      for (const Bits bits : {BitsOf(type, kInfinity), BitsOf(type, -kInfinity), Specials(type)[3]}) {
+      for (const Bits bits :
+           {BitsOf(type, kInfinity), BitsOf(type, -kInfinity), Specials(type)[3]}) {
         trial.values.bits[random_() % trial.values.bits.size()] = bits;
       }
       const auto [totals, scan] = trial.Expected(false, false);
@@ -210,16 +211,16 @@ TEST_P(VectorFoldTest, BadOffsetsAreRefused) {
         "vector_scan { values $0 segments { offsets $1 } backward: true }",
         "vector_spmv { values $0 columns $0 x $0 offsets $1 }"}) {
     EXPECT_EQ(Refusal(instruction, {&values, &good}), "OK");
-    for (const auto& [row, offset] : std::vector<std::pair<size_t, Bits>>{
-             {0, 1},
-             {0, UINT64_MAX},
-             {middle, 1},
-             {middle, UINT64_MAX},
-             {middle, Bits{1} << 50},
-             {middle, (Bits{1} << 32) + 2 * middle},
-             {last, size - 1},
-             {last, size + 1},
-             {last, Bits{1} << 50}}) {
+    for (const auto& [row, offset] :
+         std::vector<std::pair<size_t, Bits>>{{0, 1},
+                                              {0, UINT64_MAX},
+                                              {middle, 1},
+                                              {middle, UINT64_MAX},
+                                              {middle, Bits{1} << 50},
+                                              {middle, (Bits{1} << 32) + 2 * middle},
+                                              {last, size - 1},
+                                              {last, size + 1},
+                                              {last, Bits{1} << 50}}) {
       Elements bad = good;
       bad.bits[row] = offset;
       EXPECT_THAT(Refusal(instruction, {&values, &bad}),
@@ -239,7 +240,8 @@ TEST_P(VectorFoldTest, BadOffsetsAreRefused) {
 
 TEST_P(VectorFoldTest, SummedArea) {
   std::vector<Case> cases = Cases();
-  for (int more = 0; more < 12; ++more) cases.push_back({kTypes[more % 7], GetParam() ? 2520U : 55440U});
+  for (int more = 0; more < 12; ++more)
+    cases.push_back({kTypes[more % 7], GetParam() ? 2520U : 55440U});
   for (const auto [type, size] : cases) {
     const Elements values = DrawFoldable(random_, v1::FOLD_SUM, type, size);
     const size_t row_length = DrawDivisor(random_, size);
@@ -348,7 +350,9 @@ class SumAudit {
       }
     }
   }
-  std::string TakeDigest() { return StrCat(absl::Hex(std::exchange(digest_, 0) >> 32, absl::kZeroPad8)); }
+  std::string TakeDigest() {
+    return StrCat(absl::Hex(std::exchange(digest_, 0) >> 32, absl::kZeroPad8));
+  }
 
  private:
   Type type_;
@@ -365,11 +369,12 @@ TEST_P(VectorFoldTest, FloatSumsAreCloseAndRepeatExactly) {
     size_t size;
     const char* digests;
   };
-  for (const auto& [type, size, digests] : {Pinned{kF32, 1000, "?"},
-                                            {kF64, 4096, "?"},
-                                            {kF32, 20'160, "?"},
-                                            {kF64, 70'560, "?"},
-                                            {kF32, 302'400, "?"}}) {
+  for (const auto& [type, size, digests] :
+       {Pinned{kF32, 1000, "f6d02d9b 0504a0cc 6cff8a32 3b746764"},
+        {kF64, 4096, "d0f7b10d b6da65e6 5066d2a2 a357256d"},
+        {kF32, 20'160, "898b2576 be296ca9 366ab6ed e581ffc4"},
+        {kF64, 70'560, "0e4c3e82 cc18f91a a078f9a9 48358709"},
+        {kF32, 302'400, "e083c6ed 3461aa31 327035be 3bd44dc7"}}) {
     SCOPED_TRACE(size);
     Random random(size);
     const Elements values = DrawFractions(random, type, size);
@@ -392,10 +397,12 @@ TEST_P(VectorFoldTest, FloatSumsAreCloseAndRepeatExactly) {
         }
       }
       const Operands operands{&values, &segments.operand};
-      reductions.Add(Run(StrCat("vector_reduce { values $0", segments.text, " }"), operands)[0], totals);
-      audit.Add(Run(StrCat("vector_scan { values $0 backward: ", backward ? 1 : 0, segments.text, " }"),
-                    operands)[0],
-                scan);
+      reductions.Add(Run(StrCat("vector_reduce { values $0", segments.text, " }"), operands)[0],
+                     totals);
+      audit.Add(
+          Run(StrCat("vector_scan { values $0 backward: ", backward ? 1 : 0, segments.text, " }"),
+              operands)[0],
+          scan);
     }
     std::string found = StrCat(reductions.TakeDigest(), " ", audit.TakeDigest());
 
@@ -406,7 +413,9 @@ TEST_P(VectorFoldTest, FloatSumsAreCloseAndRepeatExactly) {
       along = numbers[i] + (i % row_length == 0 ? 0 : along);
       areas[i] = along + (i < row_length ? 0 : areas[i - row_length]);
     }
-    audit.Add(Run(StrCat("vector_summed_area { values $0 row_length: ", row_length, " }"), {&values})[0], areas);
+    audit.Add(
+        Run(StrCat("vector_summed_area { values $0 row_length: ", row_length, " }"), {&values})[0],
+        areas);
     absl::StrAppend(&found, " ", audit.TakeDigest());
 
     const Elements x = DrawFractions(random, type, 777);
@@ -448,9 +457,9 @@ TEST_P(VectorFoldTest, TridiagonalSolvesEachSystemOrReportsIt) {
         right.bits[i] = BitsOf(type, term(diagonal, i) + (i % size == 0 ? 0 : term(lower, i - 1)) +
                                          (i % size == size - 1 ? 0 : term(upper, i + 1)));
       }
-      const std::vector<Elements> found =
-          Run(StrCat("vector_tridiagonal { lower $0 diagonal $1 upper $2 right $3 size: ", size, " }"),
-              {&lower, &diagonal, &upper, &right});
+      const std::vector<Elements> found = Run(
+          StrCat("vector_tridiagonal { lower $0 diagonal $1 upper $2 right $3 size: ", size, " }"),
+          {&lower, &diagonal, &upper, &right});
       ASSERT_EQ(found.at(1).bits, singular.bits) << size;
       ASSERT_EQ(found[0].bits.size(), rows);
       for (size_t i = 0; i < rows; ++i) {

@@ -147,10 +147,35 @@ Bits FoldOfNone(v1::Fold fold, Type type) {
 std::vector<Bits> Specials(Type type) {
   // As floats, these are the least denormal, -0, and NaNs with payloads.
   std::vector<Bits> specials{1, TopBit(type), TopBit(type) - 1, AllOnes(type)};
-  for (const long double number :
-       {0.0L, 1.0L, -1.0L, 2.0L, -0.75L, 2.5L, 7.0L, 8.0L, 31.0L, 32.0L, 63.0L, 64.0L, 255.5L,
-        256.0L, 0x1p24L + 1, 0x1p31L, -0x1p31L - 1, 0x1p32L, 0x1p53L + 1, 0x1p63L, -0x1p63L,
-        0x1p64L, 0x1p60L + 0x1p36L + 1, 3e38L, 1e39L, -1e300L, 1e-46L, kInfinite, -kInfinite}) {
+  for (const long double number : {0.0L,
+                                   1.0L,
+                                   -1.0L,
+                                   2.0L,
+                                   -0.75L,
+                                   2.5L,
+                                   7.0L,
+                                   8.0L,
+                                   31.0L,
+                                   32.0L,
+                                   63.0L,
+                                   64.0L,
+                                   255.5L,
+                                   256.0L,
+                                   0x1p24L + 1,
+                                   0x1p31L,
+                                   -0x1p31L - 1,
+                                   0x1p32L,
+                                   0x1p53L + 1,
+                                   0x1p63L,
+                                   -0x1p63L,
+                                   0x1p64L,
+                                   0x1p60L + 0x1p36L + 1,
+                                   3e38L,
+                                   1e39L,
+                                   -1e300L,
+                                   1e-46L,
+                                   kInfinite,
+                                   -kInfinite}) {
     specials.push_back(BitsOf(type, number));
   }
   if (IsFloat(type)) specials.push_back(QuietNan(type));

@@ -77,7 +77,8 @@ TEST_P(VectorTest, Expand) {
     const Elements values = DrawAny(random_, type, kind == 0 ? 1 : size);
     Elements counts = DrawWhole(random_, DrawIntegerType(random_, kind == 2 ? size : 0),
                                 kind == 1 ? 1 : size, 0, kind == 2 || kind == 3 ? 0 : 2);
-    if (kind == 2 && size != 0) counts.bits[random_() % size] = counts.bits[random_() % size] = size;
+    if (kind == 2 && size != 0)
+      counts.bits[random_() % size] = counts.bits[random_() % size] = size;
     Elements expected{type, {}};
     Elements copies{kU32, {}};
     for (size_t i = 0; i < size; ++i) {
@@ -95,7 +96,8 @@ TEST_P(VectorTest, Expand) {
             "OUT_OF_RANGE: row 1 of column counts is out of range");
   EXPECT_EQ(Refusal("vector_expand { values u[1,2] counts u[4294967296,1] }"),
             "OUT_OF_RANGE: row 0 of column counts is out of range");
-  EXPECT_EQ(peer_.Try("vector_expand { values u[1,2,3] counts u[4294967295]* }"), "OUT_OF_MEMORY@0");
+  EXPECT_EQ(peer_.Try("vector_expand { values u[1,2,3] counts u[4294967295]* }"),
+            "OUT_OF_MEMORY@0");
 }
 
 TEST_P(VectorTest, Split) {
@@ -170,9 +172,9 @@ TEST_P(VectorTest, MergePutsTheFirstSideFirst) {
     const Elements moved = InOrder(values, order);
     ASSERT_TRUE(
         Gives("vector_merge { a_keys $0 b_keys $1" + Direction(descending), {&a, &b}, {&merged}));
-    ASSERT_TRUE(Gives(
-        "vector_merge { a_keys $0 b_keys $1 a_values $2 b_values $3" + Direction(descending),
-        {&a, &b, &a_values, &b_values}, {&merged, &moved}));
+    ASSERT_TRUE(
+        Gives("vector_merge { a_keys $0 b_keys $1 a_values $2 b_values $3" + Direction(descending),
+              {&a, &b, &a_values, &b_values}, {&merged, &moved}));
   }
 }
 
@@ -184,8 +186,9 @@ TEST_P(VectorTest, MergeRefusesKeysThatAreOutOfOrder) {
     bad.bits[row] = 0;
     EXPECT_EQ(Refusal("vector_merge { a_keys $0 b_keys $1 }", {&bad, &good}),
               StrCat("INVALID_ARGUMENT: row ", row, " of column a_keys is out of order"));
-    EXPECT_EQ(Refusal("vector_merge { a_keys $0 b_keys $1 a_values $0 b_values $0 }", {&good, &bad}),
-              StrCat("INVALID_ARGUMENT: row ", row, " of column b_keys is out of order"));
+    EXPECT_EQ(
+        Refusal("vector_merge { a_keys $0 b_keys $1 a_values $0 b_values $0 }", {&good, &bad}),
+        StrCat("INVALID_ARGUMENT: row ", row, " of column b_keys is out of order"));
   }
   const Elements any = DrawAny(random_, kU32, Ample());
   EXPECT_THAT(Refusal("vector_merge { a_keys $0 b_keys $0 }", {&any}), HasSubstr("out of order"));
@@ -210,8 +213,9 @@ TEST_P(VectorTest, Search) {
     const uint64_t* end = begin + ranks.size();
     Elements expected{kU64, RanksOf(keys, descending)};
     for (Bits& bits : expected.bits) {
-      bits = (after_equal ? std::upper_bound(begin, end, bits) : std::lower_bound(begin, end, bits)) -
-             begin;
+      bits =
+          (after_equal ? std::upper_bound(begin, end, bits) : std::lower_bound(begin, end, bits)) -
+          begin;
     }
     ASSERT_TRUE(Gives(StrCat("vector_search { sorted $0 keys $1 after_equal: ", after_equal ? 1 : 0,
                              Direction(descending)),

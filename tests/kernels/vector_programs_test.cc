@@ -92,14 +92,14 @@ TEST(VectorOperandsTest, EachRefusalNamesItsCause) {
            {"vector_part { values u[1] length F32[1] }", type, "must be of integers"},
            {"vector_fill { length u[1] }", invalid, "column value: it is missing"},
            {"vector_fill { length u[1] value u[1,2] }", lengths, "value has 2 rows"},
-           {"vector_fill { length u[1] value U32[1] type: ELEMENT_TYPE_U64 }", type, "it is U32"},
+           {"vector_fill { length u[1] value U32[1] type: ELEMENT_TYPE_U64 }", type, "must be U64"},
            {"vector_fill { length u[1] value u[256] type: ELEMENT_TYPE_U8 }", range, "cannot hold"},
            {"vector_iota { length s[-1] }", range, "negative"},
            {"vector_iota { length d[1.5] }", range, "cannot hold"},
            {"vector_iota { length u[1,1] }", lengths, "must have one"},
            {"vector_iota { length u[1099511627777] }", range, "more than 2^40"},
            {"vector_iota { length u[1099511627776] }", "OUT_OF_MEMORY", "out of memory"},
-           {"vector_iota { length u[1] start U32[0] step I32[1] }", type, "column step: it is I32"},
+           {"vector_iota { length u[1] start U32[0] step I32[1] }", type, "must be U32"},
            {"vector_random { length u[1] }", invalid, "needs a type"},
            {"vector_cast { values u[1] }", invalid, "needs a type"},
            {"vector_cast { values u[1]* type: ELEMENT_TYPE_U8 }", invalid, "cannot repeat"},
@@ -159,17 +159,18 @@ TEST(VectorOperandsTest, EachRefusalNamesItsCause) {
 
 TEST_P(VectorTest, LengthsMayComeFromEarlierResults) {
   for (const size_t size : {size_t{3}, 3 * Ample()}) {
-    EXPECT_EQ(Answers(peer_.Run("discard vector_reduce { values u[$0,1] };"
-                                "discard vector_iota { length @0 };"
-                                "discard vector_compute { formula: FORMULA_LESS a @1 b u[$0]* };"
-                                "discard vector_compact { values @1 flags @2 };"
-                                "discard vector_expand { values @3 counts u[2]* };"
-                                "discard vector_merge { a_keys @4 b_keys @3 a_values @4 b_values @3 };"
-                                "discard vector_random { length @0 type: ELEMENT_TYPE_U8 };"
-                                "vector_length { values @5.1 }; vector_length { values @6 };"
-                                "vector_part { values @5 offset @0 length u[1] }",
-                                size)),
-              absl::Substitute("u[$0]; u[$1]; u[$2]", 3 * size, size + 1, (size + 1) / 3));
+    EXPECT_EQ(
+        Answers(peer_.Run("discard vector_reduce { values u[$0,1] };"
+                          "discard vector_iota { length @0 };"
+                          "discard vector_compute { formula: FORMULA_LESS a @1 b u[$0]* };"
+                          "discard vector_compact { values @1 flags @2 };"
+                          "discard vector_expand { values @3 counts u[2]* };"
+                          "discard vector_merge { a_keys @4 b_keys @3 a_values @4 b_values @3 };"
+                          "discard vector_random { length @0 type: ELEMENT_TYPE_U8 };"
+                          "vector_length { values @5.1 }; vector_length { values @6 };"
+                          "vector_part { values @5 offset @0 length u[1] }",
+                          size)),
+        absl::Substitute("u[$0]; u[$1]; u[$2]", 3 * size, size + 1, (size + 1) / 3));
   }
   for (const char* length : {"s[-1]", "u[1099511627777]", "u[18446744073709551615]"}) {
     for (const char* operation : {"iota", "random"}) {
@@ -183,10 +184,11 @@ TEST_P(VectorTest, LengthsMayComeFromEarlierResults) {
 
 TEST_P(VectorTest, AFailureEndsTheProgramThereAndKeepsNothingLater) {
   Peer peer(daemon_);
-  EXPECT_EQ(peer.Run("vector_iota { length u[2] }; resident vector_gather { source @0 indices u[2] };"
-                     "vector_length { values @1 }; resident vector_iota { length u[900] };"
-                     "vector_create { type: ELEMENT_TYPE_U8 length: 1 }"),
-            "u[0,1]; OUT_OF_RANGE@1");
+  EXPECT_EQ(
+      peer.Run("vector_iota { length u[2] }; resident vector_gather { source @0 indices u[2] };"
+               "vector_length { values @1 }; resident vector_iota { length u[900] };"
+               "vector_create { type: ELEMENT_TYPE_U8 length: 1 }"),
+      "u[0,1]; OUT_OF_RANGE@1");
   EXPECT_EQ(daemon_.Metric(kMemory), 0);
 }
 
@@ -213,20 +215,23 @@ TEST_P(VectorTest, ResultsAreOperandsOfTheStructures) {
 
 TEST_P(VectorTest, AResidentResultIsAVectorOfItsOwn) {
   Peer peer(daemon_);
-  const std::vector<uint64_t> made =
-      peer.Do("resident vector_iota { length u[20000] };"
-              "resident vector_part { values @0 offset u[1] };"
-              "resident vector_part { values @0 offset u[7] length u[2] };"
-              "resident vector_part { values u[4,5,6] offset u[1] };"
-              "resident vector_length { values @0 }; resident vector_reduce { values @2 };"
-              "resident vector_compact { values @2 flags u[0,0] };"
-              "resident vector_expand { values @2 counts u[0,2] }");
+  const std::vector<uint64_t> made = peer.Do(
+      "resident vector_iota { length u[20000] };"
+      "resident vector_part { values @0 offset u[1] };"
+      "resident vector_part { values @0 offset u[7] length u[2] };"
+      "resident vector_part { values u[4,5,6] offset u[1] };"
+      "resident vector_length { values @0 }; resident vector_reduce { values @2 };"
+      "resident vector_compact { values @2 flags u[0,0] };"
+      "resident vector_expand { values @2 counts u[0,2] }");
   ASSERT_EQ(made.size(), 9);
-  peer.Do("vector_write { vector #$0 offset: 7 values u[70] };"
-          "vector_write { vector #$1 offset: 7 values u[80] }", made[0], made[1]);
-  std::string reads = absl::Substitute("vector_read { slice { vector #$0 offset: 7 length: 2 } };"
-                                       "vector_read { slice { vector #$1 offset: 6 length: 2 } };",
-                                       made[0], made[1]);
+  peer.Do(
+      "vector_write { vector #$0 offset: 7 values u[70] };"
+      "vector_write { vector #$1 offset: 7 values u[80] }",
+      made[0], made[1]);
+  std::string reads = absl::Substitute(
+      "vector_read { slice { vector #$0 offset: 7 length: 2 } };"
+      "vector_read { slice { vector #$1 offset: 6 length: 2 } };",
+      made[0], made[1]);
   for (size_t i = 2; i < made.size(); ++i) {
     reads += StrCat("vector_read { slice { vector #", made[i], " } };");
   }
@@ -293,10 +298,12 @@ TEST(VectorMemoryTest, ACompactKeepsAndReturnsOnlyWhatItFills) {
       "discard vector_compute { formula: FORMULA_LESS a @0 b u[2]* };";
   std::string expected;
   for (int copy = 0; copy < 10; ++copy) {
-    program += "vector_compact { values @0 flags @1 }; resident vector_compact { values @0 flags @1 };";
+    program +=
+        "vector_compact { values @0 flags @1 }; resident vector_compact { values @0 flags @1 };";
     expected += "u[0,1]; v[2]; ";
   }
-  EXPECT_EQ(Answers(peer.Run(program + "vector_scan { values @0 }")), expected + "LIMIT_EXCEEDED@22");
+  EXPECT_EQ(Answers(peer.Run(program + "vector_scan { values @0 }")),
+            expected + "LIMIT_EXCEEDED@22");
   EXPECT_EQ(daemon.Metric(kMemory), 10 * 256);
 }
 
@@ -321,8 +328,9 @@ TEST(VectorCancelTest, ALongRunStopsWithinAnInstructionAndKeepsNothing) {
   int stopped_inside = 0;
   for (uint64_t micros = 50;; micros += micros / 2) {
     const double jobs = daemon.Metric(kJobs);
-    const std::string verdict = peer.Try(
-        "timeout_micros: $0; resident vector_sort { keys { vector { vector #$1 } } }", micros, keys);
+    const std::string verdict =
+        peer.Try("timeout_micros: $0; resident vector_sort { keys { vector { vector #$1 } } }",
+                 micros, keys);
     if (verdict == "OK") break;
     ASSERT_THAT(verdict, HasSubstr("DEADLINE_EXCEEDED"));
     ASSERT_EQ(daemon.Metric(kMemory), held);
@@ -364,7 +372,8 @@ void TryLongColumns(uint64_t length, uint64_t memory_bytes) {
   const auto keep = [&](const std::string& instruction) {
     return StrCat("{ vector { vector #", peer.One("resident " + instruction), " } }");
   };
-  const std::string up = keep(StrCat("vector_iota { type: ELEMENT_TYPE_U32 length u[", length, "] }"));
+  const std::string up =
+      keep(StrCat("vector_iota { type: ELEMENT_TYPE_U32 length u[", length, "] }"));
   const uint64_t last = length - 1;
   // The last value of the program's last instruction, and how many differ from those of `up`.
   const auto compare = [&](const std::string& program) {
@@ -380,8 +389,8 @@ void TryLongColumns(uint64_t length, uint64_t memory_bytes) {
   EXPECT_EQ(peer.Run("vector_reduce { values $0 }; vector_reduce { values $0 fold: FOLD_MAX };"
                      "vector_part { values $0 offset u[$1] length u[2] }",
                      up, length / 2),
-            absl::Substitute("u[$0]; u[$1]; u[$2,$3]", static_cast<uint32_t>(length * last / 2), last,
-                             length / 2, length / 2 + 1));
+            absl::Substitute("u[$0]; u[$1]; u[$2,$3]", static_cast<uint32_t>(length * last / 2),
+                             last, length / 2, length / 2 + 1));
   EXPECT_EQ(compare("discard vector_compute { formula: FORMULA_MIN a $0 b u[9]* }"),
             StrCat("u[9]; u[", length - 10, "]"));
   EXPECT_EQ(compare("discard vector_fill { length u[$1] value U32[1] };"

@@ -127,7 +127,7 @@ class Babbler {
   void FillTamely(v1::Column& column, const std::string& field) {
     static const std::set<std::string> kOneValue{"length", "offset", "value", "start", "step"};
     static const std::set<std::string> kIndexed{"source", "base", "x"};
-    std::vector<uint64_t> values(kOneValue.contains(field) ? 1
+    std::vector<uint64_t> values(kOneValue.contains(field)  ? 1
                                  : kIndexed.contains(field) ? 3
                                                             : rows_);
     for (uint64_t& value : values) value = Below(3);
