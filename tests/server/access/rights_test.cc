@@ -17,6 +17,7 @@ constexpr char kOpenMembers[] = "open { name: 'a' }; open { name: 'f' };";
 constexpr const char* kReadersInstructions[] = {
     "open { name: 'q' }",
     "release { handles @0 }",
+    "guard { condition u[1] }",
     "vector_create { type: ELEMENT_TYPE_U8 length: 1 }",
     "vector_read { slice { vector &v } }",
     "vector_length { values { vector { vector &v } } }",
@@ -197,6 +198,8 @@ TEST_F(RightsTest, NoInstructionOfAReadersChangesWhatIsNamed) {
     EXPECT_EQ(Contents(), before) << instruction;
   };
   for (const char* instruction : kReadersInstructions) expect(instruction, "OK");
+  tried.insert("repeat");
+  expect("queue_size { queue &q }; repeat { first: 2 condition @2 most_rounds: 2 }", "OK");
   for (const char* instruction : kWritersInstructions) expect(instruction, "PERMISSION_DENIED@2");
   EXPECT_THAT(writer_.Info().instructions(), ::testing::UnorderedElementsAreArray(tried));
 }
