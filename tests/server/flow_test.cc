@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "tests/server/activity.h"
 #include "tests/server/flow_text.h"
+#include "tests/server/same_host/ring_peer.h"
 
 namespace hearth::server_test {
 namespace {
@@ -193,6 +194,22 @@ TEST_F(FlowTest, AnAtomicProgramRunsNoMoreThanCouldBeWrittenOut) {
   EXPECT_EQ(peer.Run(kNested, 4294967296, 4294967296), "LIMIT_EXCEEDED@2");
   EXPECT_EQ(peer.Try(kNested, 511, 1025), "OK");
   EXPECT_EQ(SizeOf("q"), 2);
+}
+
+TEST(RingFlowTest, AnEndlessLoopHoldsUpNoQuickProgramAndEndsWithItsRing) {
+  const TestDaemon daemon(OnUnixSocket());
+  RingPeer looping(daemon);
+  RingPeer other(daemon);
+  other.grpc().Do("queue_create {}; bind { name: 'q' structure @0 }");
+  {
+    const RingCall call = looping.Start(
+        "queue_size { queue &q }; repeat { first: 0 condition u[1] most_rounds: 4294967296 }");
+    ASSERT_TRUE(Eventually([&] { return ActivityIn(other.grpc()).jobs_size() == 1; }));
+    EXPECT_EQ(other.Run("queue_insert { queue &q keys u[1] }; queue_size { queue &q }"),
+              "u[1]; u[1] u[0]");
+  }
+  looping.CloseRing();
+  EXPECT_TRUE(Eventually([&] { return ActivityIn(other.grpc()).jobs_size() == 0; }));
 }
 
 class CrampedFlowTest : public FlowTest {
