@@ -77,10 +77,10 @@ TEST(FlowProgramsTest, ConjugateGradientsSolveASystem) {
   const int next_r = step("SUBTRACT", r, alpha, ap);
   const int next_rr = dot(next_r, next_r);
   const int next_p = step("ADD", next_r, script.Compute("DIVIDE", next_rr, rr), p);
-  const int loop = script.Return("repeat { first: $0 condition @$1 most_rounds: 1000 $2 }", ap,
-                                 script.Compute("GREATER", next_rr, "d[1e-16]"),
-                                 CarryText(next_x, x) + CarryText(next_r, r) +
-                                     CarryText(next_p, p) + CarryText(next_rr, rr));
+  const int loop = script.Return(
+      "repeat { first: $0 condition @$1 most_rounds: 1000 $2 }", ap,
+      script.Compute("GREATER", next_rr, "d[1e-16]"),
+      CarryText(next_x, x) + CarryText(next_r, r) + CarryText(next_p, p) + CarryText(next_rr, rr));
   script.Return("vector_part { values @$0 }", x);
 
   const TestDaemon daemon;
@@ -217,7 +217,8 @@ class RandomLoops {
         AddLoop(depth + 1);
         continue;
       }
-      const Step step{.kind = Step::kSubtract, .a = columns_.back(), .b = OneOfFirst(columns_.size())};
+      const Step step{
+          .kind = Step::kSubtract, .a = columns_.back(), .b = OneOfFirst(columns_.size())};
       steps_.push_back(step);
       columns_.push_back(script_.Compute("SUBTRACT", step.a, step.b));
       if (random_() % 3 == 0) AddAnswer();

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "tests/server/peer.h"
 
@@ -114,8 +115,8 @@ class Babbler {
   uint64_t Length(const std::string& field) const {
     static const std::set<std::string> kBesideVariables{"substitutes",  "targets", "false_weights",
                                                         "true_weights", "groups",  "names"};
-    static const std::set<std::string> kOfOneRow{"function", "version", "up_to",
-                                                 "source",   "start",   "goal"};
+    static const std::set<std::string> kOfOneRow{"function", "version", "up_to",    "source",
+                                                 "start",    "goal",    "condition"};
     if (kOfOneRow.contains(field) || operation_ == "queue_discard") return 1;
     if (field == "assignments") return rows_ * width_;
     const bool beside =
@@ -167,6 +168,9 @@ class Babbler {
   void Fill(Message& message, const std::string& field) {
     if (auto* ref = dynamic_cast<v1::StructureRef*>(&message)) return Fill(*ref, field);
     if (auto* column = dynamic_cast<v1::Column*>(&message)) return Fill(*column, field);
+    if (auto* ref = dynamic_cast<v1::ResultRef*>(&message); ref != nullptr && field != "result") {
+      return Fill(*ref);
+    }
     const auto& type = *message.GetDescriptor();
     for (int i = 0; i < type.field_count(); ++i) {
       const FieldDescriptor& own = *type.field(i);
@@ -186,7 +190,10 @@ class Babbler {
     };
     switch (field.cpp_type()) {
       case FieldDescriptor::CPPTYPE_MESSAGE:
-        return Fill(*message.GetReflection()->MutableMessage(&message, &field), field.name());
+        return Fill(field.is_repeated()
+                        ? *message.GetReflection()->AddMessage(&message, &field)
+                        : *message.GetReflection()->MutableMessage(&message, &field),
+                    field.name());
       case FieldDescriptor::CPPTYPE_STRING:
         return add("'" + Name() + "'");
       case FieldDescriptor::CPPTYPE_ENUM:
@@ -194,6 +201,8 @@ class Babbler {
       case FieldDescriptor::CPPTYPE_BOOL:
         return add(Below(2));
       case FieldDescriptor::CPPTYPE_UINT32:
+        if (operation_ == "repeat" && field.name() == "first" && !OneIn(6))
+          return add(Below(index_ + 1));
         return add(static_cast<uint32_t>(Number()));
       case FieldDescriptor::CPPTYPE_INT64:
         return add(static_cast<int64_t>(Number()));
@@ -201,7 +210,8 @@ class Babbler {
         return add(OneIn(10) ? NAN : static_cast<double>(Number()) / 2);
       default:
         if (field.name() == "claim" && !OneIn(4)) return add(Pick(handles_["claim"]));
-        // No one else would end a long wait.
+        // No one else would end a long loop or wait.
+        if (field.name() == "most_rounds") return add(Below(5));
         return add(field.name() == "wait_micros" ? Below(2) * Below(300) : Number());
     }
   }
@@ -217,6 +227,18 @@ class Babbler {
   std::string operation_;
   std::string members_of_;
 };
+
+// At its failure, at a guard, or at its last instruction. A bad loop stops it from beginning.
+bool EndsWhereItShould(const v1::Program& program, const v1::Results& results) {
+  const int count = results.results_size();
+  if (results.has_failure()) {
+    return std::cmp_equal(count, results.failure().instruction()) ||
+           (count == 0 &&
+            std::ranges::any_of(program.instructions(), &v1::Instruction::has_repeat));
+  }
+  return count == program.instructions_size() ||
+         (count != 0 && program.instructions(count - 1).has_guard());
+}
 
 class NonsenseTest : public ::testing::TestWithParam<bool> {};
 
@@ -239,8 +261,7 @@ TEST_P(NonsenseTest, EveryProgramGetsAReplyAndHarmsNoBystander) {
       stream.Send(program);
       const v1::Results results = stream.Reply();
       const v1::Failure& failure = results.failure();
-      ASSERT_EQ(results.results_size(),
-                results.has_failure() ? failure.instruction() : program.instructions_size());
+      ASSERT_TRUE(EndsWhereItShould(program, results)) << program.ShortDebugString();
       ASSERT_TRUE(!results.has_failure() || (failure.reason() != 0 && !failure.message().empty()))
           << program.ShortDebugString();
       babbler.Learn(program, results);

@@ -62,10 +62,9 @@ TEST(LettingGoTest, AStructureThatIsReleasedWhileAProgramUsesItGoesWithTheProgra
 }
 
 TEST(LettingGoTest, ASaveOrLoadWhoseClientStallsIsCut) {
-  const TestDaemon daemon({.limits = {.archive_idle_millis = 300}});
+  const TestDaemon daemon({.limits = {.archive_idle_millis = 1000}});
   Peer peer(daemon);
   Call load(peer, "Load");
-  load.Send("");
   EXPECT_EQ(load.Receive().status().code(), absl::StatusCode::kCancelled);
 
   // More than a connection buffers.
