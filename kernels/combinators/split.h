@@ -77,8 +77,9 @@ HEARTH_FN void LoadStriped(Span<const T> in, uint32_t first, T (&values)[kItems]
     HEARTH_UNROLL
     for (uint32_t k = 0; k < kItems; ++k) values[k] = own[k * kLanes];
   } else {
+    const T* all = &in[0];
     HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) values[k] = in[Min(first + k * kLanes, last)];
+    for (uint32_t k = 0; k < kItems; ++k) values[k] = all[Min(first + k * kLanes, last)];
   }
 }
 
@@ -116,17 +117,30 @@ HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, bool is_whole, Index& curso
   }
 }
 
-// Calls f(place) for each of a tile's `count` places.
-template <typename F>
-HEARTH_FN void ForEachPlace(uint32_t count, F f) {
-  if (count == kSplitTile) {
-#pragma unroll 8
-    for (uint32_t k = 0; k < kSplitTile / Team::kBlockThreads; ++k) {
-      f(threadIdx.x + k * Team::kBlockThreads);
+// Writes the `count` staged elements of a tile. way_at(place, element) gives each one's way, and
+// finish(first place, elements) may change a few at a time.
+template <typename T, typename WayAt, typename Finish>
+HEARTH_FN void WriteStaged(const T* staged, const Index* shifts, uint32_t count, T* out,
+                           WayAt way_at, Finish finish) {
+  constexpr uint32_t kAtOnce = 8;
+  HEARTH_UNROLL_BY(1)
+  for (uint32_t first = threadIdx.x; first < count; first += kAtOnce * Team::kBlockThreads) {
+    T elements[kAtOnce];
+    Index moves[kAtOnce];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kAtOnce; ++k) elements[k] = staged[first + k * Team::kBlockThreads];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kAtOnce; ++k) {
+      moves[k] = shifts[way_at(first + k * Team::kBlockThreads, elements[k])];
     }
-  } else {
-#pragma unroll 2
-    for (uint32_t place = threadIdx.x; place < count; place += Team::kBlockThreads) f(place);
+    finish(first, elements);
+    T* own = &InDeviceMemory(out + first);
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kAtOnce; ++k) {
+      if (first + k * Team::kBlockThreads < count) {
+        (own + moves[k])[k * Team::kBlockThreads] = elements[k];
+      }
+    }
   }
 }
 #endif
@@ -217,7 +231,6 @@ HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_iden
                            Span<T> out, uint32_t ways, WayOf way_of, Start start,
                            const Cargo<Codec> cargo = {}) {
 #ifdef __CUDACC__
-  using split_internal::ForEachPlace;
   using split_internal::LoadStriped;
   constexpr uint32_t kItems = kSplitTile / Team::kBlockThreads;
   auto& arena = *team.arena<split_internal::Arena<T>>();
@@ -264,34 +277,40 @@ HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_iden
     split_internal::PlaceWays(team, arena, cargo.is_whole, cursor);
     team.SyncBlock();
     if (has_elements) {
+      uint32_t starts[kItems];
+      HEARTH_UNROLL
+      for (uint32_t k = 0; k < kItems; ++k) starts[k] = places[tickets[k] % kMostWays];
       HEARTH_UNROLL
       for (uint32_t k = 0; k < kItems; ++k) {
-        const uint32_t way = tickets[k] % kMostWays;
-        tickets[k] = places[way] + (tickets[k] >> kWayBits);  // From here on, its place.
+        const auto way = static_cast<uint8_t>(tickets[k]);
+        tickets[k] = starts[k] + (tickets[k] >> kWayBits);  // From here on, its place.
         arena.staged[tickets[k]] = elements[k];
-        if (!WayOf::kIsQuick) arena.staged_ways[tickets[k]] = static_cast<uint8_t>(way);
+        if (!WayOf::kIsQuick) arena.staged_ways[tickets[k]] = way;
       }
     }
 
-    const auto write_elements = [&](bool keeps_ways) {
-      team.SyncBlock();
-      const auto write = [&](auto finish) {
-        ForEachPlace(count, [&](uint32_t place) {
-          const T element = arena.staged[place];
-          const uint32_t way = WayOf::kIsQuick ? way_of(element) : arena.staged_ways[place];
-          if (keeps_ways) arena.staged_ways[place] = static_cast<uint8_t>(way);
-          out[arena.shifts[way] + place] = finish(element);
-        });
-      };
-      if (cargo.decodes) {
-        write([&](T element) -> T { return cargo.codec.Decode(element); });
-      } else {
-        write([](T element) { return element; });
-      }
-    };
     // What comes next arrives while this leaves.
     const auto load_next = [&] {
-      if (tile + kSplitTile < n) LoadStriped(in, tile + kSplitTile + own, elements);
+      LoadStriped(in, tile + kSplitTile < n ? tile + kSplitTile + own : Lane(), elements);
+    };
+    const auto staged_way = [&](uint32_t place, auto) { return arena.staged_ways[place]; };
+    const auto write_elements = [&](bool keeps_ways) {
+      team.SyncBlock();
+      split_internal::WriteStaged(
+          arena.staged, arena.shifts, count, out.data(),
+          [&](uint32_t place, T element) -> uint32_t {
+            return WayOf::kIsQuick ? way_of(element) : staged_way(place, element);
+          },
+          [&](uint32_t place, auto& some) {
+            HEARTH_UNROLL
+            for (const T element : some) {
+              if (keeps_ways) arena.staged_ways[place] = static_cast<uint8_t>(way_of(element));
+              place += Team::kBlockThreads;
+            }
+            if (!cargo.decodes) return;
+            HEARTH_UNROLL
+            for (T& element : some) element = cargo.codec.Decode(element);
+          });
     };
     const auto write_pairs = [&]<typename Value>(Value) {
       Value values[kItems];
@@ -305,10 +324,8 @@ HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_iden
       }
       load_next();
       team.SyncBlock();
-      const Span<Value> to(reinterpret_cast<Value*>(cargo.to), out.size());
-      ForEachPlace(count, [&](uint32_t place) {
-        to[arena.shifts[arena.staged_ways[place]] + place] = staged[place];
-      });
+      split_internal::WriteStaged(staged, arena.shifts, count, reinterpret_cast<Value*>(cargo.to),
+                                  staged_way, [](uint32_t, auto&) {});
     };
     if (cargo.bytes == 0) {
       load_next();

@@ -7,9 +7,9 @@
 // another's wait, and how far the others have got cannot change a result.
 //
 // A Stream has:
-//   kWidth                          elements in a chunk
+//   Word, kHasFlags                 what its chunks hold
 //   Sum, identity(), (a, b)         an associative operator, on whole words with 65 bits in use
-//   Chunk, Load<kPlain>(position)   an element past the end is one that adds nothing
+//   Load<kPlain>(position)          an element past the end is one that adds nothing
 //   IsPlain(end)                    whether chunks before `end` are whole and aligned
 //   Fold(chunk)
 //   Store<kPlain>(position, chunk, before)   all of a row's lanes call it. It may overwrite the
@@ -18,6 +18,7 @@
 
 #include <cstring>
 
+#include "kernels/combinators/packet.h"
 #include "kernels/combinators/warp.h"
 
 namespace hearth::kernels {
@@ -26,7 +27,19 @@ inline constexpr uint32_t kStripRows = 4;
 inline constexpr uint32_t kTileChunks = kStripRows * kCudaBlockThreads;
 inline constexpr uint32_t kGroupTiles = kLanes;
 // The start of the arena is the scan's, and the rest is the stream's.
-inline constexpr uint32_t kStreamScanBytes = 2048;
+inline constexpr uint32_t kStreamScanBytes = 80 * 1024;
+
+template <typename Word>
+struct Chunk {
+  static constexpr uint32_t kWidth = sizeof(Word) == 8 ? 2 : 4;
+  using Words = Packet<Word, kWidth>;
+
+  Words words;
+  uint32_t flags;  // A byte for each.
+};
+
+template <typename Stream>
+inline constexpr uint32_t kWidthOf = Chunk<typename Stream::Word>::kWidth;
 
 // The most elements for one call. A lone block takes less than a group.
 template <typename Stream>
@@ -34,7 +47,7 @@ HEARTH_FN Index StreamScanStep(Team team) {
   const Index groups = team.tuning().tiny        ? 1
                        : Team::kBlockThreads > 1 ? kMostTileSums / kGroupTiles / 2
                                                  : team.blocks();
-  return groups * kGroupTiles * kTileChunks * Stream::kWidth;
+  return groups * kGroupTiles * kTileChunks * kWidthOf<Stream>;
 }
 
 namespace stream_scan_internal {
@@ -61,6 +74,11 @@ struct Arena {
   // Rounds alternate between two of each, so that one barrier serves a round.
   Quad strip_sums[2][kWarps];
   Quad group_sums[2][kWarps];
+  // The tile that waits for its prefix, for which there are too few registers. Each thread has its
+  // own part.
+  Quad waiting_words[kTileChunks];
+  Quad waiting_sums[kTileChunks];
+  uint32_t waiting_flags[kTileChunks];
 };
 static_assert(sizeof(Arena) <= kStreamScanBytes);
 static_assert(kMaxBlocks / kGroupTiles + 2 <= kWarps);
@@ -70,10 +88,10 @@ static_assert(kMaxBlocks / kGroupTiles + 2 <= kWarps);
 // are always in flight, and the sums that it needs were published a round ago. One more tile, with
 // no elements, finds the total.
 template <typename Stream, typename Sum = Stream::Sum>
-HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, int tiles, Sum base,
+HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, Index end, int tiles, Sum base,
                          Quad& total) {
-  using Chunk = Stream::Chunk;
-  constexpr uint32_t kRow = kLanes * Stream::kWidth;
+  using Own = Chunk<typename Stream::Word>;
+  constexpr uint32_t kRow = kLanes * kWidthOf<Stream>;
   constexpr uint32_t kStrip = kStripRows * kRow;
   Arena& arena = *team.arena<Arena>();
   Quad* published = team.grid().tile_sums;
@@ -81,16 +99,18 @@ HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, int tiles
   const auto stride = static_cast<int>(team.blocks());
   const auto strip_of = [&](int tile) { return begin + (tile * kWarps + Warp()) * kStrip; };
 
-  Chunk arriving[kStripRows] = {};
-  Chunk leaving[kStripRows] = {};
-  Sum leaving_before[kStripRows] = {};
+  auto* waiting_words = reinterpret_cast<Own::Words*>(arena.waiting_words) + threadIdx.x;
+  auto* waiting_sums = reinterpret_cast<Sum*>(arena.waiting_sums) + threadIdx.x;
+  uint32_t* waiting_flags = arena.waiting_flags + threadIdx.x;
+
+  Own arriving[kStripRows] = {};
   int base_group = 0;  // `base` is the fold of all before this group.
   uint32_t side = 0;
   for (int tile = static_cast<int>(team.block()) - 2 * stride; tile <= tiles;
        tile += stride, side ^= 1) {
     const int next = tile + stride;
     const bool sums = next >= 0 && next < tiles;
-    Chunk chunks[kStripRows];
+    Own chunks[kStripRows];
     Sum before[kStripRows];
     HEARTH_UNROLL
     for (uint32_t row = 0; row < kStripRows; ++row) {
@@ -106,7 +126,7 @@ HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, int tiles
     }
     if (next + stride < tiles) {
       const Index strip = strip_of(next + stride);
-      const Index own = strip + Lane() * Stream::kWidth;
+      const Index own = strip + Lane() * kWidthOf<Stream>;
       if (stream.IsPlain(strip + kStrip)) {
         HEARTH_UNROLL
         for (uint32_t row = 0; row < kStripRows; ++row) {
@@ -165,35 +185,39 @@ HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, int tiles
       }
     }
     if (tile >= 0) {
-#pragma unroll 1
+      HEARTH_UNROLL_BY(1)
       for (int group = 0; group < groups; ++group) {
         base = stream(base, Unpack<Sum>(arena.group_sums[side][group]));
       }
       base_group += groups;
       const Sum prefix = stream(base, Unpack<Sum>(arena.group_sums[side][groups]));
       const Index strip = strip_of(tile);
-      const Index own = strip + Lane() * Stream::kWidth;
+      const Index own = strip + Lane() * kWidthOf<Stream>;
+      const auto store = [&]<bool kPlain>(uint32_t row) {
+        const uint32_t slot = row * Team::kBlockThreads;
+        stream.template Store<kPlain>(
+            own + row * kRow, Own{waiting_words[slot], Stream::kHasFlags ? waiting_flags[slot] : 0},
+            stream(prefix, waiting_sums[slot]));
+      };
       if (tile == tiles) {
         if (threadIdx.x == 0) total = Pack(prefix, 0);
       } else if (stream.IsPlain(strip + kStrip)) {
-        HEARTH_UNROLL
-        for (uint32_t row = 0; row < kStripRows; ++row) {
-          stream.template Store<true>(own + row * kRow, leaving[row],
-                                      stream(prefix, leaving_before[row]));
-        }
+        HEARTH_UNROLL_BY(2)
+        for (uint32_t row = 0; row < kStripRows; ++row) store.template operator()<true>(row);
       } else {
-        HEARTH_UNROLL
-        for (uint32_t row = 0; row < kStripRows; ++row) {
-          stream.template Store<false>(own + row * kRow, leaving[row],
-                                       stream(prefix, leaving_before[row]));
+        HEARTH_UNROLL_BY(1)
+        for (uint32_t row = 0; row < kStripRows && strip + row * kRow < end; ++row) {
+          store.template operator()<false>(row);
         }
       }
       __syncwarp();
     }
     HEARTH_UNROLL
     for (uint32_t row = 0; row < kStripRows; ++row) {
-      leaving[row] = chunks[row];
-      leaving_before[row] = before[row];
+      const uint32_t slot = row * Team::kBlockThreads;
+      waiting_words[slot] = chunks[row].words;
+      waiting_sums[slot] = before[row];
+      if (Stream::kHasFlags) waiting_flags[slot] = chunks[row].flags;
     }
   }
 }
@@ -205,10 +229,10 @@ Sum SumTile(const Stream& stream, Index first, Index end, std::array<Sum, kTileC
   std::array<Sum, kWarps> strips{};
   strips.fill(stream.identity());
   uint32_t chunk = 0;
-  for (; chunk < kTileChunks && first + Index{chunk} * Stream::kWidth < end; chunk += kLanes) {
+  for (; chunk < kTileChunks && first + Index{chunk} * kWidthOf<Stream> < end; chunk += kLanes) {
     std::array<Sum, kLanes> row{};
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
-      const Index position = first + Index{chunk + lane} * Stream::kWidth;
+      const Index position = first + Index{chunk + lane} * kWidthOf<Stream>;
       row[lane] = stream.Fold(stream.template Load<false>(position));
     }
     ScanLanes(row, stream);
@@ -248,12 +272,12 @@ HEARTH_FN void StreamScan(Team team, const Stream& stream, Index begin, Index en
                           typename Stream::Sum carry, Finish finish) {
   namespace internal = stream_scan_internal;
   using Sum = Stream::Sum;
-  constexpr Index kTile = Index{kTileChunks} * Stream::kWidth;
+  constexpr Index kTile = Index{kTileChunks} * kWidthOf<Stream>;
   const Index tiles = DivideUp(end - begin, kTile);
   internal::Arena& arena = *team.arena<internal::Arena>();
 #ifdef __CUDACC__
   Quad& total = team.is_grid() ? *team.partials<Quad>() : arena.total;
-  internal::ScanTiles(team, stream, begin, static_cast<int>(tiles), carry, total);
+  internal::ScanTiles(team, stream, begin, end, static_cast<int>(tiles), carry, total);
   team.Once([&] {
     if (team.is_grid()) ++team.grid().epoch;
     finish(internal::Unpack<Sum>(total));
@@ -270,8 +294,8 @@ HEARTH_FN void StreamScan(Team team, const Stream& stream, Index begin, Index en
     const Index first = begin + tile * kTile;
     if (tiles > team.blocks()) internal::SumTile(stream, first, end, before);
     const Sum prefix = internal::SumBefore(stream, tile_sums, tile, carry);
-    for (Index chunk = 0; chunk < kTileChunks && first + chunk * Stream::kWidth < end; ++chunk) {
-      const Index position = first + chunk * Stream::kWidth;
+    for (Index chunk = 0; chunk < kTileChunks && first + chunk * kWidthOf<Stream> < end; ++chunk) {
+      const Index position = first + chunk * kWidthOf<Stream>;
       stream.template Store<false>(position, stream.template Load<false>(position),
                                    stream(prefix, before[chunk]));
     }

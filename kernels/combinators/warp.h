@@ -105,7 +105,7 @@ HEARTH_FN void PrefetchTogether([[maybe_unused]] const T* first, [[maybe_unused]
                                 [[maybe_unused]] uint32_t threads) {
 #ifdef __CUDACC__
   constexpr uint32_t kEach = 64 / sizeof(T);
-#pragma unroll 1
+  HEARTH_UNROLL_BY(1)
   for (uint32_t i = threadIdx.x % threads * kEach; i < count; i += threads * kEach) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(first + i));
   }

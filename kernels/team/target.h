@@ -15,10 +15,14 @@
 #define HEARTH_OUTLINED_FN __device__ __noinline__
 // For a loop over a local array, which stays in registers only if every index is a constant.
 #define HEARTH_UNROLL _Pragma("unroll")
+// For one that nvcc would otherwise copy more often than is worth the code.
+#define HEARTH_UNROLL_BY(count) _Pragma(HEARTH_QUOTE(unroll count))
+#define HEARTH_QUOTE(text) #text
 #else
 #define HEARTH_FN
 #define HEARTH_OUTLINED_FN
 #define HEARTH_UNROLL
+#define HEARTH_UNROLL_BY(count)
 #endif
 // For an inner loop whose small structures must stay in registers, as nvcc would keep them unasked.
 #ifdef __CUDACC__

@@ -1,6 +1,7 @@
 // Columns that are made from a formula: progressions and random numbers.
 #include <limits>
 
+#include "kernels/combinators/packet.h"
 #include "kernels/vector/pass.h"
 
 namespace hearth::kernels::vector {

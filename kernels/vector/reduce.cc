@@ -2,13 +2,14 @@
 // Batches are folded from the left. A piece's size, and so the tree, depends only on the length.
 #include "kernels/vector/reduce.h"
 
+#include "kernels/combinators/packet.h"
 #include "kernels/combinators/warp.h"
 #include "kernels/vector/monoids.h"
 
 namespace hearth::kernels::vector {
 namespace {
 
-constexpr uint32_t kBatchPieces = 1024;
+constexpr uint32_t kBatchPieces = 256;
 constexpr uint32_t kMostBatches = kMostTileSums / kBatchPieces;
 // Each lane reads a Quad from each of a piece's rows.
 constexpr uint32_t kLeastRows = 2;
@@ -26,22 +27,24 @@ HEARTH_FN Word FoldPiece(Monoid monoid, Span<const Word> in, Index first, uint32
   return FoldLanes(
       [&](uint32_t lane) {
         Word sum = monoid.identity();
-        for (uint32_t row = 0; row < rows; row += kRowsInFlight) {
-          const Index own = first + Index{row} * kRow + Index{lane} * kWidth;
+        const Index own = first + Index{lane} * kWidth;
+        if (!plain) {
+          HEARTH_UNROLL_BY(4)
+          for (uint32_t k = 0; k < rows * kWidth; ++k) {
+            const Index i = own + k / kWidth * kRow + k % kWidth;
+            sum = monoid(sum, i < in.size() ? monoid.In(in[i]) : monoid.identity());
+          }
+          return sum;
+        }
+        const auto* rest = reinterpret_cast<const Values*>(&in[own]);
+        HEARTH_UNROLL_BY(1)
+        for (uint32_t row = 0; row < rows; row += kRowsInFlight, rest += kRowsInFlight * kLanes) {
           Values packets[kRowsInFlight];
           HEARTH_UNROLL
           for (uint32_t k = 0; k < kRowsInFlight; ++k) {
             HEARTH_UNROLL
             for (Word& word : packets[k].values) word = monoid.Out(monoid.identity());
-            if (plain && k < rows) packets[k] = reinterpret_cast<const Values&>(in[own + k * kRow]);
-          }
-          if (!plain) {
-            HEARTH_UNROLL
-            for (uint32_t k = 0; k < kRowsInFlight * kWidth; ++k) {
-              const Index i = own + k / kWidth * kRow + k % kWidth;
-              if (k / kWidth < rows && i < in.size())
-                packets[k / kWidth].values[k % kWidth] = in[i];
-            }
+            if (k < rows) packets[k] = rest[k * kLanes];
           }
           HEARTH_UNROLL
           for (const Values& packet : packets) {
@@ -78,11 +81,10 @@ HEARTH_OUTLINED_FN Step ReduceWith(Team team, Frame frame, Monoid monoid, Span<c
     const Word sum = FoldLanes(
         [&](uint32_t lane) {
           Word own = monoid.identity();
-          HEARTH_UNROLL
-          for (uint32_t i = 0; i < kBatchPieces; i += kLanes) {
-            const Index piece = batch * kBatchPieces + i + lane;
-            own = monoid(
-                own, piece < end - begin ? static_cast<Word>(sums[piece].low) : monoid.identity());
+          const auto last = static_cast<uint32_t>(Min(end - begin, (batch + 1) * kBatchPieces));
+          HEARTH_UNROLL_BY(8)
+          for (auto i = static_cast<uint32_t>(batch) * kBatchPieces + lane; i < last; i += kLanes) {
+            own = monoid(own, static_cast<Word>(sums[i].low));
           }
           return own;
         },
@@ -91,6 +93,7 @@ HEARTH_OUTLINED_FN Step ReduceWith(Team team, Frame frame, Monoid monoid, Span<c
   });
   team.Once([&] {
     Word total = begin == 0 ? monoid.identity() : static_cast<Word>(progress.carry);
+    HEARTH_UNROLL_BY(8)
     for (Index batch = 0; batch < batches; ++batch) total = monoid(total, batch_sums[batch]);
     progress.carry = total;
     progress.cursor = end;

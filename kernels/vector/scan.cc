@@ -6,9 +6,6 @@
 namespace hearth::kernels::vector {
 namespace {
 
-template <typename Word>
-inline constexpr uint32_t kChunkWidth = sizeof(Word) == 8 ? 2 : 4;
-
 // A chunk's flags, a byte each.
 template <uint32_t kWidth>
 HEARTH_FN uint32_t LoadFlags(const uint8_t* flags) {
@@ -17,6 +14,12 @@ HEARTH_FN uint32_t LoadFlags(const uint8_t* flags) {
 }
 
 HEARTH_FN bool IsFlagged(uint32_t flags, uint32_t k) { return (flags & 0xffU << 8 * k) != 0; }
+
+// How many elements of a chunk at `position` there are, of `size`.
+template <uint32_t kWidth>
+HEARTH_FN uint32_t Present(Index position, Index size) {
+  return position < size ? static_cast<uint32_t>(Min(size - position, kWidth)) : 0;
+}
 
 // The fold of the values since the last head, and whether there was one.
 template <typename Word>
@@ -30,12 +33,10 @@ class ScanStream {
  public:
   using Word = Monoid::Word;
   using Sum = std::conditional_t<kSegmented, Headed<Word>, Word>;
-  static constexpr uint32_t kWidth = kChunkWidth<Word>;
-  using Values = Packet<Word, kWidth>;
-  struct Chunk {
-    Values words;
-    uint32_t heads;
-  };
+  using Own = Chunk<Word>;
+  using Values = Own::Words;
+  static constexpr uint32_t kWidth = Own::kWidth;
+  static constexpr bool kHasFlags = kSegmented;
 
   HEARTH_FN ScanStream(Monoid monoid, const ScanWork& work)
       : monoid_(monoid),
@@ -60,45 +61,49 @@ class ScanStream {
   HEARTH_FN bool IsPlain(Index end) const { return aligned_ && end <= in_.size(); }
 
   template <bool kPlain>
-  HEARTH_FN Chunk Load(Index position) const {
-    Chunk chunk;
-    chunk.heads = 0;
+  HEARTH_FN Own Load(Index position) const {
+    Own chunk;
+    chunk.flags = 0;
     if constexpr (kPlain) {
       chunk.words = reinterpret_cast<const Values&>(in_[position]);
-      if (kSegmented) chunk.heads = LoadFlags<kWidth>(&heads_[position]);
+      if (kSegmented) chunk.flags = LoadFlags<kWidth>(&heads_[position]);
     } else {
+      const uint32_t present = Present<kWidth>(position, in_.size());
+      const Word* words = &in_[present == 0 ? 0 : RowOf(position)];
+      // Backward, a segment begins just below the head of the next.
+      const uint8_t* heads = kSegmented ? &heads_[0] + (words - &in_[0]) + (backward_ ? 1 : 0) : nullptr;
       HEARTH_UNROLL
       for (uint32_t k = 0; k < kWidth; ++k) {
-        const Index i = position + k;
-        chunk.words.values[k] = i < in_.size() ? in_[RowOf(i)] : monoid_.Out(monoid_.identity());
-        // Backward, a segment begins just below the head of the next.
-        if (kSegmented && i != 0 && i < in_.size()) {
-          chunk.heads |= uint32_t{heads_[backward_ ? in_.size() - i : i]} << 8 * k;
+        chunk.words.values[k] = k < present ? words[Away(k)] : monoid_.Out(monoid_.identity());
+        if (kSegmented && k < present && position + k != 0) {
+          chunk.flags |= uint32_t{heads[Away(k)]} << 8 * k;
         }
       }
     }
     return chunk;
   }
 
-  HEARTH_FN Sum Fold(const Chunk& chunk) const {
+  HEARTH_FN Sum Fold(const Own& chunk) const {
     Word sum = monoid_.identity();
     HEARTH_UNROLL
     for (uint32_t k = 0; k < kWidth; ++k) {
-      if (kSegmented && IsFlagged(chunk.heads, k)) sum = monoid_.identity();
+      if (kSegmented && IsFlagged(chunk.flags, k)) sum = monoid_.identity();
       sum = monoid_(sum, monoid_.In(chunk.words.values[k]));
     }
-    return Make(sum, chunk.heads != 0);
+    return Make(sum, chunk.flags != 0);
   }
 
   template <bool kPlain>
-  HEARTH_FN void Store(Index position, Chunk chunk, Sum before) const {
+  HEARTH_FN void Store(Index position, Own chunk, Sum before) const {
     Word sum = ValueOf(before);
     HEARTH_UNROLL
     for (uint32_t k = 0; k < kWidth; ++k) {
-      const Word earlier = kSegmented && IsFlagged(chunk.heads, k) ? monoid_.identity() : sum;
+      const Word earlier = kSegmented && IsFlagged(chunk.flags, k) ? monoid_.identity() : sum;
       sum = monoid_(earlier, monoid_.In(chunk.words.values[k]));
       chunk.words.values[k] = monoid_.Out(exclusive_ ? earlier : sum);
-      if (!kPlain && position + k < in_.size()) out_[RowOf(position + k)] = chunk.words.values[k];
+      if (!kPlain && k < Present<kWidth>(position, in_.size())) {
+(&out_[RowOf(position)])[Away(k)] = chunk.words.values[k];
+}
     }
     if constexpr (kPlain) reinterpret_cast<Values&>(out_[position]) = chunk.words;
   }
@@ -117,6 +122,7 @@ class ScanStream {
   // The upper half goes unread, and so need not pass between lanes.
   HEARTH_FN static bool IsHeaded(Headed<Word> sum) { return static_cast<uint32_t>(sum.head) != 0; }
   HEARTH_FN Index RowOf(Index i) const { return backward_ ? in_.size() - 1 - i : i; }
+  HEARTH_FN int Away(uint32_t k) const { return backward_ ? -static_cast<int>(k) : static_cast<int>(k); }
 
   Monoid monoid_;
   Span<const Word> in_;
@@ -145,16 +151,15 @@ HEARTH_OUTLINED_FN Step ScanWith(Team team, Frame frame, Monoid monoid, const Sc
 }
 
 // Its sums count what is kept within one step.
-template <typename Word>
+template <typename W>
 class CompactStream {
  public:
   using Sum = uint32_t;
-  static constexpr uint32_t kWidth = kChunkWidth<Word>;
-  using Values = Packet<Word, kWidth>;
-  struct Chunk {
-    Values words;
-    uint32_t flags;
-  };
+  using Word = W;
+  using Own = Chunk<Word>;
+  using Values = Own::Words;
+  static constexpr uint32_t kWidth = Own::kWidth;
+  static constexpr bool kHasFlags = true;
 
   HEARTH_FN CompactStream(Team team, Span<const Word> in, const uint8_t* flags, Span<Word> out)
       : team_(team),
@@ -168,28 +173,28 @@ class CompactStream {
   HEARTH_FN bool IsPlain(Index end) const { return aligned_ && end <= in_.size(); }
 
   template <bool kPlain>
-  HEARTH_FN Chunk Load(Index position) const {
+  HEARTH_FN Own Load(Index position) const {
     if constexpr (kPlain) {
       return {reinterpret_cast<const Values&>(in_[position]), LoadFlags<kWidth>(&flags_[position])};
     } else {
-      Chunk chunk = {};
+      Own chunk = {};
       HEARTH_UNROLL
       for (uint32_t k = 0; k < kWidth; ++k) {
-        if (position + k >= in_.size()) continue;
-        chunk.words.values[k] = in_[position + k];
-        chunk.flags |= uint32_t{flags_[position + k]} << 8 * k;
+        if (k >= Present<kWidth>(position, in_.size())) continue;
+        chunk.words.values[k] = (&in_[position])[k];
+        chunk.flags |= uint32_t{(&flags_[position])[k]} << 8 * k;
       }
       return chunk;
     }
   }
 
-  HEARTH_FN Sum Fold(const Chunk& chunk) const {
+  HEARTH_FN Sum Fold(const Own& chunk) const {
     constexpr uint32_t kLowBits = 0x7f7f7f7f;
     return BitCount((((chunk.flags & kLowBits) + kLowBits) | chunk.flags) & ~kLowBits);
   }
 
   template <bool kPlain>
-  HEARTH_FN void Store(Index /*position*/, const Chunk& chunk, Sum before) const {
+  HEARTH_FN void Store(Index /*position*/, const Own& chunk, Sum before) const {
 #ifdef __CUDACC__
     // A row's values are packed in the arena, so that they leave in whole sectors.
     Word* staged = team_.arena<Word>() + kStreamScanBytes / sizeof(Word) + Warp() * kLanes * kWidth;

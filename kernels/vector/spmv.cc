@@ -25,6 +25,7 @@ HEARTH_FN Word SumTogether(Sum sum, const Word* terms, uint32_t begin, uint32_t 
   return FoldLanes(
       [&](uint32_t lane) {
         Word own = 0;
+        HEARTH_UNROLL_BY(2)
         for (uint32_t i = begin + lane; i < end; i += kLanes) own = sum(own, terms[i]);
         return own;
       },
@@ -36,6 +37,7 @@ template <typename Sum, typename Word>
 HEARTH_FN Word SumRun(Sum sum, const Word* terms, uint32_t begin, uint32_t end) {
   const bool is_long = end - begin > kLanes;
   Word total = 0;
+  HEARTH_UNROLL_BY(4)
   for (uint32_t i = is_long ? end : begin; i < end; ++i) total = sum(total, terms[i]);
 #ifdef __CUDACC__
   for (uint32_t waiting = __ballot_sync(kWholeWarp, is_long); waiting != 0;
@@ -125,8 +127,9 @@ class Product {
       }
       Word factors[Entries::kItems];
       burst.Each([&](uint32_t k) { factors[k] = x_[columns[k]]; });
+      // With no test for an entry that is not there, into which the reads above would sink.
       burst.Each([&](uint32_t k) {
-        if (burst.Has(k)) products[burst[k]] = Sum::Times(values[k], factors[k]);
+        products[Team::kBlockThreads > 1 ? Lane() + k * kLanes : burst[k]] = Sum::Times(values[k], factors[k]);
       });
     };
 #ifdef __CUDACC__

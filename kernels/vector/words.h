@@ -36,17 +36,6 @@ HEARTH_FN WordOf<Real> ToWord(Real value) {
   return value == value ? std::bit_cast<WordOf<Real>>(value) : kQuietNan<WordOf<Real>>;
 }
 
-// Adjacent elements that one access moves.
-template <typename T, uint32_t kCount>
-struct alignas(kCount * sizeof(T)) Packet {
-  T values[kCount];
-};
-
-template <typename P>
-HEARTH_FN bool IsAlignedFor(const void* address) {
-  return reinterpret_cast<uintptr_t>(address) % alignof(P) == 0;
-}
-
 // As many reads in flight as it takes two operands to reach the speed of memory.
 using Rows = Burst<8>;
 
