@@ -1,6 +1,9 @@
 // Adjacent elements that one access moves.
 #pragma once
 
+#include <bit>
+#include <cstring>
+
 #include "kernels/team/target.h"
 
 namespace hearth::kernels {
@@ -13,6 +16,20 @@ struct alignas(kCount * sizeof(T)) Packet {
 template <typename P>
 HEARTH_FN bool IsAlignedFor(const void* address) {
   return reinterpret_cast<uintptr_t>(address) % alignof(P) == 0;
+}
+
+// Writes 16 bytes to device memory. Left to itself, nvcc may write them a word at a time.
+template <typename T, uint32_t kCount>
+HEARTH_FN void StorePacket(T* to, const Packet<T, kCount>& packet) {
+#ifdef __CUDACC__
+  const auto words = std::bit_cast<Packet<uint32_t, 4>>(packet);
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(to), "r"(words.values[0]), "r"(words.values[1]), "r"(words.values[2]),
+                 "r"(words.values[3]));
+#else
+  std::memcpy(to, &packet, sizeof packet);
+#endif
 }
 
 }  // namespace hearth::kernels

@@ -83,7 +83,7 @@ HEARTH_FN Step RandomStep(Team team, Frame frame) {
       if (type == Type::kF32) burst.Each([&](uint32_t k) { made[k] = Fractions<float>(made[k]); });
       if (type == Type::kF64) burst.Each([&](uint32_t k) { made[k] = Fractions<double>(made[k]); });
       burst.Each([&](uint32_t k) {
-        if (burst.Has(k)) blocks[begin + burst[k]] = made[k];
+        if (burst.Has(k)) StorePacket(blocks[begin + burst[k]].values, made[k]);
       });
     });
   });

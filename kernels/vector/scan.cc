@@ -105,7 +105,7 @@ class ScanStream {
 (&out_[RowOf(position)])[Away(k)] = chunk.words.values[k];
 }
     }
-    if constexpr (kPlain) reinterpret_cast<Values&>(out_[position]) = chunk.words;
+    if constexpr (kPlain) StorePacket(&out_[position], chunk.words);
   }
 
   HEARTH_FN static Sum Make(Word value, [[maybe_unused]] bool head) {
