@@ -173,7 +173,7 @@ TEST_F(TopTest, CancelFindsEachJobInItsNamespace) {
 
 TEST_F(TopTest, CancelSaysThatAnAtomicJobRunsOn) {
   const auto keys = Must(Vector<uint64_t>::Create(client, 1 << 16));
-  const auto queue = Must(Queue<>::Create(client));
+  const auto queue = Must(Queue<>::OpenOrCreate(client, "shared"));
   // Ever longer, until one outlasts the command.
   for (int rounds = 4; rounds <= 1 << 16; rounds *= 4) {
     Program atomic;
