@@ -29,7 +29,11 @@ void RemoveNumberMarks(Arguments& arguments) {
                             &arguments.search.scenario_file, &arguments.archive.file}) {
     unmark(*word);
   }
-  if (arguments.queue.key) unmark(*arguments.queue.key);
+  VectorArguments& vector = arguments.vector;
+  for (std::optional<std::string>* word : {&arguments.queue.key, &vector.source, &vector.source_name,
+                                           &vector.x_file, &vector.output, &vector.into}) {
+    if (*word) unmark(**word);
+  }
   std::ranges::for_each(arguments.numbers, unmark);
   std::ranges::for_each(arguments.circuit.files, unmark);
 }

@@ -51,6 +51,20 @@ struct ArrayArguments {
   std::string value;
 };
 
+struct VectorArguments {
+  std::optional<std::string> source;  // A file, or for some commands a name.
+  std::optional<std::string> source_name;
+  std::optional<std::string> x_file;
+  std::string type;  // Empty: the source's own.
+  std::optional<std::string> output;
+  std::string format;  // Empty: the output's name tells it.
+  std::optional<std::string> into;
+  std::string fold = "sum";
+  bool descending = false;
+  bool exclusive = false;
+  bool backward = false;
+};
+
 struct TopArguments {
   std::optional<std::string> interval;
 };
@@ -68,6 +82,7 @@ struct Arguments {
   std::optional<std::string> count;
   QueueArguments queue;
   ArrayArguments array;
+  VectorArguments vector;
   SearchArguments search;
   CircuitArguments circuit;
   TopArguments top;
@@ -81,6 +96,7 @@ Command Info, List, Drop, Save, Load, Top, CancelJobs;
 Command QueuePush, QueuePop, QueuePeek, QueueSize, QueueDiscard, QueueMerge;
 Command ArraySet, ArrayRemove, ArrayCopy;
 Command ArrayGet, ArraySize, ArrayRange, ArrayNext, ArrayPrevious, ArrayFind, ArrayDiff;
+Command VectorPut, VectorGet, VectorSort, VectorScan, VectorReduce, MultiplyMatrix;
 Command FindPaths, FindRoutes, PackKnapsack;
 Command BddStats, BddDraw, BddEquiv, BddReach;
 

@@ -24,6 +24,9 @@ class Grammar {
     AddActivityCommands();
     AddQueueCommands(Add(app_, "queue", "Priority queues", "queue push jobs 5:100 2:200"));
     AddArrayCommands(Add(app_, "array", "Versioned sparse arrays", "array set prices 7 1999"));
+    AddVectorCommands(Add(app_, "vector", "Columns of numbers, as .npy files, text or named vectors",
+                          "vector sort examples/readings.txt"));
+    AddMatrixCommand();
     AddSearchCommands();
     AddBddCommands(Add(app_, "bdd",
                        "Binary decision diagrams. With no daemon named, these start a private one",
@@ -215,6 +218,84 @@ class Grammar {
     Required(add("diff", "Print what another array holds where the two differ; exit 1 if they do",
                  "array diff yesterday prices", ArrayDiff),
              "OTHER", line_.arguments.other_name, "The other array");
+  }
+
+  CLI::App& Typed(CLI::App& app, const char* description) {
+    app.add_option("--type", line_.arguments.vector.type, description)
+        ->type_name("TYPE")
+        ->check(CLI::IsMember({"u64", "i64", "f64", "u32", "i32", "f32", "u8"}));
+    return app;
+  }
+
+  CLI::Option* AddColumnOutput(CLI::App& app, const char* names, const char* description) {
+    VectorArguments& asked = line_.arguments.vector;
+    CLI::Option* output = app.add_option(names, asked.output, description)->type_name("FILE");
+    app.add_option("--format", asked.format, "Of the output (default: npy if FILE ends in .npy)")
+        ->type_name("NAME")
+        ->check(CLI::IsMember({"npy", "text"}));
+    return output;
+  }
+
+  void AddVectorCommands(CLI::App& vector) {
+    VectorArguments& asked = line_.arguments.vector;
+    const char* const of_source = "Convert the numbers (default: their own, or u64, i64 or f64 for text)";
+    const char* const output_names = "OUTPUT,-o,--output";
+    const char* const to_output = "Where to (default: standard output)";
+    CLI::App& put = Add(vector, "put", "Store a file's numbers, in place of any vector of that name",
+                        "vector put readings examples/readings.txt", VectorPut);
+    Typed(Named(put, "The vector"), of_source)
+        .add_option("FILE", asked.source,
+                    ".npy, or text with a number on each line (default: standard input)")
+        ->type_name("");
+    CLI::App& get = Add(vector, "get", "Print a vector, or write it to a file",
+                        "vector get readings readings.npy", VectorGet);
+    AddColumnOutput(Typed(Named(get, "The vector"), "Convert the numbers"), output_names, to_output);
+
+    CLI::App& sort = Add(vector, "sort", "Sort numbers, with NaN after infinity",
+                         "vector sort examples/readings.txt --descending -o sorted.npy", VectorSort);
+    CLI::App& scan = Add(vector, "scan", "Give running totals",
+                         "vector scan examples/readings.txt --op max", VectorScan);
+    CLI::App& reduce = Add(vector, "reduce", "Fold numbers into one",
+                           "vector reduce examples/readings.txt --op sum", VectorReduce);
+    for (CLI::App* app : {&sort, &scan, &reduce}) {
+      CLI::Option* source =
+          app->add_option("SOURCE", asked.source,
+                          "A .npy or text file, or else a vector's name, which does not change\n"
+                          "(default: standard input)")
+              ->type_name("");
+      app->add_option("--name", asked.source_name, "In place of SOURCE: a vector, and never a file")
+          ->type_name("NAME")
+          ->excludes(source);
+      Typed(*app, of_source);
+    }
+    for (CLI::App* app : {&sort, &scan}) {
+      CLI::Option* output = AddColumnOutput(*app, output_names, to_output);
+      app->add_option("--into", asked.into, "Keep the result in the daemon, under this name")
+          ->type_name("NAME")
+          ->excludes(output);
+    }
+    sort.add_flag("--descending", asked.descending, "The greatest first");
+    for (CLI::App* app : {&scan, &reduce}) {
+      app->add_option("--op", asked.fold, "How numbers are combined (default: sum)")
+          ->type_name("NAME")
+          ->check(CLI::IsMember({"sum", "product", "min", "max", "and", "or"}));
+    }
+    scan.add_flag("--exclusive,!--inclusive", asked.exclusive, "Leave out each row's own number");
+    scan.add_flag("--backward", asked.backward, "Start from the end");
+    for (CLI::App* app : {&sort, &scan, &reduce}) WithDaemonFlags(*app);
+  }
+
+  void AddMatrixCommand() {
+    VectorArguments& asked = line_.arguments.vector;
+    CLI::App& spmv = Add(app_, "spmv", "Multiply a sparse matrix by a vector, and sum the product",
+                         "spmv examples/springs.mtx --x examples/readings.txt", MultiplyMatrix);
+    Required(spmv, "FILE", asked.source, "A Matrix Market file, or - for standard input");
+    CLI::Option* x = spmv.add_option("--x", asked.x_file,
+                    ".npy or text, with a number for each column (default: 1, 2, 3, ...)")
+        ->type_name("FILE");
+    Typed(spmv, "Convert the numbers of --x").get_option("--type")->needs(x);
+    AddColumnOutput(spmv, "-o,--output", "Also write the product. - is standard output");
+    WithDaemonFlags(spmv);
   }
 
   void AddSearchCommands() {

@@ -59,7 +59,7 @@ absl::StatusOr<Client> Invocation::Visit(const std::string& namespace_name) {
 }
 
 absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
-  if (flags_.server.empty()) {
+  if (!names_a_daemon() && may_start_daemon_) {
     CatchInterruptions();
     ForgetCredentialsInEnvironment();
     HEARTH_CLIENT_LET(started, PrivateDaemon::Start(daemon, call()));
@@ -69,14 +69,14 @@ absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
   }
   if (!daemon.memory.empty()) {
     return absl::InvalidArgumentError(
-        "--memory is for a private daemon, but --server or HEARTH_SERVER names a running one");
+        names_a_daemon() ? "--memory is for a private daemon, but --server or HEARTH_SERVER names a running one" : "--memory is for a private daemon, but a named vector needs a running one");
   }
   HEARTH_CLIENT_LET(client, Connect());
   if (daemon.backend == "auto") return client;
   HEARTH_CLIENT_LET(info, client.Info());
   if (info.backend == daemon.backend) return client;
   return absl::InvalidArgumentError(absl::StrCat("--backend is ", daemon.backend,
-                                                 ", but the daemon at ", flags_.server, " runs on ",
+                                                 ", but the daemon at ", client.options().address, " runs on ",
                                                  info.backend));
 }
 

@@ -36,6 +36,10 @@ class Invocation {
   // Connects to the named daemon, or else starts one that ends with this object.
   absl::StatusOr<Client> ConnectOrStart(const DaemonFlags& daemon);
 
+  // For work that turns out to need names: ConnectOrStart then falls back on the default address.
+  void UseNoPrivateDaemon() { may_start_daemon_ = false; }
+  bool names_a_daemon() const { return !flags_.server.empty(); }
+
   // For the next call: what is left of the timeout, and Ctrl-C.
   CallOptions call() const;
   // OK until the time is up, or Ctrl-C comes.
@@ -49,6 +53,7 @@ class Invocation {
   absl::StatusOr<Client> ConnectTo(ClientOptions options);
 
   GlobalFlags flags_;
+  bool may_start_daemon_ = true;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   // Read once, since the token's file may be a pipe.
   std::optional<ClientOptions> credentials_;

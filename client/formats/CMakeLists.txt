@@ -5,6 +5,7 @@ add_library(
   blif.cc
   clause_schedule.cc
   cnf.cc
+  column_file.cc
   cone.cc
   dddmp.cc
   dddmp_notes.cc
@@ -22,7 +23,11 @@ add_library(
   interleaving.cc
   knapsack_file.cc
   lines.cc
+  matrix_market.cc
   netlist.cc
+  npy.cc
+  number_column.cc
+  number_text.cc
   order_file.cc
   pla.cc
   pla_cubes.cc

@@ -9,11 +9,14 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "client/formats/column_file.h"
 #include "client/formats/cone.h"
 #include "client/formats/formula.h"
 #include "client/formats/graph_file.h"
 #include "client/formats/grid_map.h"
 #include "client/formats/knapsack_file.h"
+#include "client/formats/matrix_market.h"
+#include "client/formats/npy.h"
 #include "client/formats/order_file.h"
 #include "client/formats/read.h"
 #include "client/formats/scenario.h"
@@ -175,6 +178,37 @@ void ReadTokenFile(const std::string& bytes) {
   Require(!absl::StrContains(tokens.status().message(), "0123456789abcdef"), tokens.status());
 }
 
+// What is read must come back the same from both of the forms that it can be written in.
+void ReadColumnBytes(const std::string& bytes) {
+  Accepted(formats::DecodeColumnFile({kInputName, bytes}, ElementType::kI32));
+  const auto file = formats::DecodeColumnFile({kInputName, bytes}, std::nullopt);
+  if (!Accepted(file)) return;
+  const auto text_of = [](const formats::NumberColumn& column) {
+    std::string text;
+    for (size_t row = 0; row < column.size(); ++row) text += column.Text(row) + "\n";
+    return text;
+  };
+  const formats::NumberColumn& values = file->values;
+  const std::string text = text_of(values);
+  for (const std::string& written : {text, formats::NpyHeader(values).append(values.bytes())}) {
+    const auto again = formats::DecodeColumnFile({kInputName, written}, values.type());
+    Require(again.ok(), again.status());
+    Require(text_of(again->values) == text, text);
+  }
+}
+
+void ReadMatrixFile(const std::string& bytes) {
+  const auto file = DecodeText(bytes);
+  if (!file) return;
+  // A short file can declare many rows, which are slow to lay out.
+  const auto matrix = formats::ReadMatrixMarket(*file, /*max_side=*/1 << 12);
+  if (!Accepted(matrix)) return;
+  Require(matrix->offsets.front() == 0 && std::ranges::is_sorted(matrix->offsets));
+  Require(matrix->offsets.back() == matrix->columns.size() &&
+          matrix->values.size() == matrix->columns.size());
+  for (const uint32_t column : matrix->columns) Require(column < matrix->column_count);
+}
+
 struct FileReader {
   const char* name;
   void (*read)(const std::string& bytes);
@@ -227,6 +261,18 @@ std::vector<FileReader> FileReaders() {
       {"tokens",
        ReadTokenFile,
        {"# team\n0123456789abcdef write a, b\r\n0123456789abcdef0\tREAD * # all\n"}},
+      {"column",
+       ReadColumnBytes,
+       {"price\n1.5e3 # first\n\"-0\"\nnan,\n", "-9223372036854775808\n+7\n"}},
+      {"npy",
+       ReadColumnBytes,
+       {formats::NpyHeader(formats::NumberColumn(ElementType::kF64, 1)) + "12345678",
+        "\x93NUMPY\2\0\62\0\0\0{'descr':'>i2','fortran_order':True,'shape':(2,3)}0123456789ab"s}},
+      {"matrix",
+       ReadMatrixFile,
+       {"%%MatrixMarket matrix coordinate real general\n% note\n2 3 2\n1 3 -.5\n2 1 1e2\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n",
+        "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n-2\n3\n"}},
   };
 }
 

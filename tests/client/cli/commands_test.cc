@@ -17,7 +17,7 @@ TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
         "queue size", "queue discard", "queue merge", "array set",  "array remove",   "array copy",
         "array get",  "array size",    "array range", "array next", "array previous", "array find",
         "array diff", "path",          "route",       "knapsack",   "bdd stats",      "bdd equiv",
-        "bdd reach",  "bdd draw"}) {
+        "bdd reach",  "bdd draw", "vector", "vector put", "vector get", "vector sort", "vector scan", "vector reduce", "spmv"}) {
     EXPECT_THAT(
         Output(absl::StrCat(command, " --help")),
         AllOf(HasSubstr(absl::StrCat("Example:\n  hearth ", command)), HasSubstr("--json")));
