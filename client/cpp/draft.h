@@ -73,6 +73,7 @@ class Draft {
   bool HasRowsOfAnOperand(int instruction) const {
     return shapes_[instruction].rows <= longest_operand_;
   }
+  bool IsInALoop(int instruction) const;
 
   v1::Instruction& Add(Delivery delivery = Delivery::kReturn);
   // The first column of the newest instruction, which has this shape.

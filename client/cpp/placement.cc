@@ -155,8 +155,9 @@ void Placement::MakeRooms(std::vector<uint64_t>& bounds, const CallBudget& budge
   uint64_t total = 0;
   uint64_t stake = session_.options().page_bytes;
   for (int index = 0; index < std::ssize(bounds); ++index) {
-    // The daemon has no bound on a listing, and so never finds it sure to fit.
-    if (bounds[index] <= kMostInlineResultBytes ||
+    // The daemon has no bound on a listing, and so never finds it sure to fit. It takes no room in
+    // a loop's body.
+    if (bounds[index] <= kMostInlineResultBytes || draft_.IsInALoop(index) ||
         draft_.wire().instructions(index).has_array_range()) {
       continue;
     }
