@@ -14,6 +14,14 @@ bool MayWrap(ElementType type, Fold fold) {
   return !formats::IsFloatingPoint(type) && (fold == Fold::kSum || fold == Fold::kProduct);
 }
 
+absl::Status CheckFoldApplies(ElementType type, Fold fold) {
+  if (!formats::IsFloatingPoint(type) || (fold != Fold::kAnd && fold != Fold::kOr)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat("--op ", fold == Fold::kAnd ? "and" : "or",
+      " is for integers, but the numbers are ", std::string(ElementTypeName(type))));
+}
+
 ElementType FoldedType(ElementType type, Fold fold) {
   if (!MayWrap(type, fold) && type != ElementType::kU8) return type;
   return type == ElementType::kI32 || type == ElementType::kI64 ? ElementType::kI64
@@ -71,6 +79,7 @@ absl::StatusOr<std::string> SumIntegers(const DeviceColumn& values, const CallOp
 
 absl::StatusOr<std::string> ReduceExactly(const DeviceColumn& values, Fold fold,
                                           const CallOptions& call) {
+  HEARTH_CLIENT_TRY(CheckFoldApplies(values.type(), fold));
   const bool may_wrap = MayWrap(values.type(), fold);
   if (may_wrap && fold == Fold::kSum) return SumIntegers(values, call);
   const ElementType type = FoldedType(values.type(), fold);
@@ -90,6 +99,7 @@ absl::StatusOr<std::string> ReduceExactly(const DeviceColumn& values, Fold fold,
 
 absl::StatusOr<DeviceColumn> ScanExactly(const DeviceColumn& values, Fold fold,
                                          const ScanOptions& options, const CallOptions& call) {
+  HEARTH_CLIENT_TRY(CheckFoldApplies(values.type(), fold));
   const bool may_wrap = MayWrap(values.type(), fold);
   const ElementType type = FoldedType(values.type(), fold);
   Program program;

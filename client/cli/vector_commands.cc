@@ -144,6 +144,8 @@ absl::StatusOr<Answer> RunForColumn(
 absl::StatusOr<Answer> VectorPut(Invocation& invocation, const Arguments& arguments) {
   HEARTH_CLIENT_LET(path, SourceOrStandardInput(arguments.vector));
   HEARTH_CLIENT_LET(values, ReadNumbers(invocation, path, arguments.vector.type));
+  // It is most likely the output of a command that failed.
+  if (values.size() == 0) Complain("warning: the file has no numbers");
   HEARTH_CLIENT_LET(client, invocation.Connect());
   HEARTH_CLIENT_LET(vector, DeviceColumn::Upload(client, values, invocation.call()));
   HEARTH_CLIENT_LET(revision, vector.Publish(arguments.name, invocation.call()));

@@ -8,28 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/failure.h"
 
-namespace hearth {
-
-std::string_view ElementTypeName(ElementType type) {
-  static constexpr std::array kNames = {"", "u8", "u32", "u64", "i32", "i64", "f32", "f64"};
-  const auto number = static_cast<size_t>(type);
-  return number < kNames.size() ? kNames[number] : "";
-}
-
-std::string_view StructureKindName(StructureKind kind) {
-  static constexpr std::array kNames = {"unknown",   "queue", "array", "bdd",    "vector",
-                                        "selection", "graph", "grid",  "buffer", "table"};
-  const auto number = static_cast<size_t>(kind);
-  return kNames[number < kNames.size() ? number : 0];
-}
-
-std::string_view TableKindName(TableKind kind) {
-  static constexpr std::array kNames = {"", "map", "ids", "multimap"};
-  const auto number = static_cast<size_t>(kind);
-  return number < kNames.size() ? kNames[number] : "";
-}
-
-namespace internal {
+namespace hearth::internal {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "packed columns are copied as they lie");
@@ -95,5 +74,4 @@ NameInfo DecodeName(const v1::NameInfo& info) {
           .value_type = static_cast<ElementType>(info.value_type())};
 }
 
-}  // namespace internal
-}  // namespace hearth
+}  // namespace hearth::internal

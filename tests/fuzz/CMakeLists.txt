@@ -8,8 +8,8 @@ if(NOT HEARTH_FUZZ)
 endif()
 
 # Instrumenting is slow, so this has only what the targets reach, and none of gRPC's code.
-set(reached client/cpp/circuit.cc client/formats/*.cc server/access/tokens.cc server/log.cc
-            server/rpc/decode.cc server/rpc/wire_check.cc)
+set(reached client/cpp/circuit.cc client/cpp/type_names.cc client/formats/*.cc
+            server/access/tokens.cc server/log.cc server/rpc/decode.cc server/rpc/wire_check.cc)
 foreach(folder archive device engine images metrics store)
   list(APPEND reached server/${folder}/*.cc)
 endforeach()

@@ -55,7 +55,7 @@ TEST_F(VectorCommandTest, WhatIsPutComesBackAsTextJsonOrNpy) {
 }
 
 TEST_F(VectorCommandTest, PutReplacesOnlyAVectorAndOnlyWithAWholeFile) {
-  Piped("vector put v", "1\n2\n");
+  EXPECT_THAT(Hearth("vector put v").err, HasSubstr("warning: the file has no numbers"));
   Piped("vector put v", "-7\n");
   EXPECT_THAT(Refusal("vector put v", "1\nx\n"), HasSubstr("<stdin>:2:"));
   EXPECT_THAT(Must(Must(Vector<int64_t>::Open(client, "v")).Read()), ElementsAre(-7));
@@ -115,7 +115,7 @@ TEST_F(VectorCommandTest, ScanAndReduceFoldInEveryWay) {
   EXPECT_THAT(Piped("vector reduce --json", "inf\n"),
               StartsWith(R"({"type":"f64","length":1,"value":"inf",)"));
   EXPECT_EQ(Piped("vector reduce", ""), "0\n");
-  EXPECT_NE(Refusal("vector reduce --op or", "0.5\n"), "");
+  EXPECT_THAT(Refusal("vector reduce --op or", "0.5\n"), HasSubstr("--op or is for integers"));
 }
 
 TEST_F(VectorCommandTest, IntegersNeverWrapRound) {

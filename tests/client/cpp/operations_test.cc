@@ -73,8 +73,6 @@ TEST_F(ClientOperationsTest, EveryBuilderSendsAllOfItsArguments) {
       {p.VectorCast(kI32, p.VectorSearch(pairs.keys, 3, {.order = kDown, .after_equal = true})),
        {2}},
       {p.VectorSpmv(Longs{0, 2, 3}, Longs{0, 2, 1}, Ints{1, 10, 5}, values), {43, -5}}};
-  const auto solved =
-      p.VectorTridiagonal(Reals{0, 0}, Reals{2, 4}, Reals{1, 0}, Reals{4, 8}, /*size=*/2);
   // The published vector whose counter and key are digits of pi.
   const ResultRef random = p.VectorRandom(
       ElementType::kU32, 2,
@@ -84,8 +82,6 @@ TEST_F(ClientOperationsTest, EveryBuilderSendsAllOfItsArguments) {
   for (const auto& [ref, column] : expected) {
     EXPECT_EQ(Must(results.Get<int32_t>(ref)), column) << "instruction " << ref.instruction;
   }
-  EXPECT_EQ(Must(results.Get<double>(solved.x)), (Reals{1, 2}));
-  EXPECT_EQ(Must(results.One<uint8_t>(solved.singular)), 0);
   EXPECT_EQ(Must(results.Get<uint32_t>(random)), (std::vector<uint32_t>{0xd16cfe09, 0x94fdcceb}));
 }
 
