@@ -36,6 +36,7 @@ configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/oxidd_peer.py" COPYONL
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 add_subdirectory(service)
 add_subdirectory(structures)
+add_subdirectory(vectors)
 
 find_library(HEARTH_BUDDY bdd)
 target_compile_definitions(hearth_bench PRIVATE "HEARTH_BUDDY=$<BOOL:${HEARTH_BUDDY}>")

@@ -115,10 +115,11 @@ absl::StatusOr<InstructionTimes> Daemon::Instructions() const {
   for (absl::string_view line : absl::StrSplit(page, '\n')) {
     if (!absl::ConsumePrefix(&line, "hearth_running_seconds_")) continue;
     const double value = std::strtod(&line[line.rfind(' ')], nullptr);
-    // A vector's instruction counts its wait for the instructions before it as its own time.
-    if (absl::StartsWith(line, "sum{") && !absl::StrContains(line, "vector_")) {
-      times.seconds += value;
-    }
+    // These count their wait for the instructions before them as their own time.
+    const bool waits = absl::StrContains(line, "vector_create") ||
+                       absl::StrContains(line, "vector_read") ||
+                       absl::StrContains(line, "vector_write");
+    if (absl::StartsWith(line, "sum{") && !waits) times.seconds += value;
     if (!absl::ConsumePrefix(&line, "bucket{opcode=\"")) continue;
     const size_t name_end = line.find('"');
     const double bound = std::strtod(&line[line.find('"', name_end + 1) + 1], nullptr);

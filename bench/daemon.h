@@ -13,6 +13,9 @@
 
 namespace hearth::bench {
 
+// Longer than the daemon's kernel stays on the card with nothing to do.
+inline constexpr absl::Duration kParking = absl::Milliseconds(300);
+
 struct DaemonFlags {
   std::string backend = "auto";
   std::string memory;    // Empty: the daemon's default.

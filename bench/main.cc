@@ -171,6 +171,7 @@ void AddSuites(CLI::App& app, const DaemonFlags& daemon, SuiteFlags& flags) {
       .add_option("--map", flags.map, "Names a .map in grids/, and its .map.scen");
   AddSuite(app, KnapsackSuite(), daemon, flags);
   AddSuite(app, SweepSuite(), daemon, flags);
+  AddSuite(app, VectorsSuite(), daemon, flags);
 }
 
 // The empty group keeps them out of the help.

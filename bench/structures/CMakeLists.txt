@@ -48,7 +48,7 @@ if(HEARTH_NVCC)
     COMMAND "${HEARTH_NVCC}" -std=c++20 -O3 --expt-relaxed-constexpr "-I${PROJECT_SOURCE_DIR}"
             -gencode=arch=compute_80,code=sm_80 -arch=sm_90
             "${CMAKE_CURRENT_SOURCE_DIR}/cub_sort.cu" -o "${program}"
-    DEPENDS cub_sort.cu draws.h
+    DEPENDS cub_sort.cu cuda_calls.h draws.h
     COMMENT "Compiling the sort that stands beside the queue")
   add_custom_target(hearth_cub_sort_program DEPENDS "${program}")
   add_dependencies(hearth_bench hearth_cub_sort_program)

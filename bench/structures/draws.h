@@ -17,11 +17,15 @@ enum class Stream : uint64_t {
   kWeights,
 };
 
+inline constexpr uint64_t kDrawStep = 0x9e3779b97f4a7c15;
+inline constexpr uint64_t kFirstMixer = 0xbf58476d1ce4e5b9;
+inline constexpr uint64_t kSecondMixer = 0x94d049bb133111eb;
+
 // SplitMix64, with the streams far apart in its sequence.
 constexpr uint64_t Draw(Stream stream, uint64_t row) {
-  uint64_t bits = ((static_cast<uint64_t>(stream) << 48) + row) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  uint64_t bits = ((static_cast<uint64_t>(stream) << 48) + row) * kDrawStep;
+  bits = (bits ^ (bits >> 30)) * kFirstMixer;
+  bits = (bits ^ (bits >> 27)) * kSecondMixer;
   return bits ^ (bits >> 31);
 }
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "bench/child.h"
+#include "bench/daemon.h"
 #include "bench/structures/draws.h"
 #include "bench/structures/parallel.h"
 #include "bench/timing.h"
@@ -21,8 +22,6 @@ namespace {
 using StandardQueue = std::priority_queue<uint64_t, Buffer<uint64_t>, std::greater<>>;
 
 constexpr uint64_t kRowsBetweenClocks = 1 << 16;
-// Longer than the daemon's kernel stays on the card with nothing to do.
-constexpr absl::Duration kParking = absl::Milliseconds(300);
 
 // Its memory has been touched, so that the peer pays for no page fault.
 StandardQueue QueueWithRoom(uint64_t size) {

@@ -46,6 +46,7 @@ Suite PathsSuite();
 Suite RoutesSuite();
 Suite KnapsackSuite();
 Suite SweepSuite();
+Suite VectorsSuite();
 
 // After a piece that fails it goes on with a new daemon, and fails at the end.
 void RunSuite(const Suite& suite, const DaemonFlags& daemon, const SuiteFlags& flags);
