@@ -25,7 +25,9 @@ void MadeMembers::Carry(size_t mark, std::span<const CarriedColumn> carries) {
     overwritten.insert(carry.to);
   }
   for (Batch& batch : std::span(batches_).subspan(mark)) {
-    for (const size_t holder : std::exchange(batch.holders, {})) {
+    const auto before = batch.holders;
+    batch.holders.clear();
+    for (const size_t holder : before) {
       if (!overwritten.contains(holder)) batch.holders.push_back(holder);
       if (const auto found = goes_to.find(holder); found != goes_to.end()) {
         batch.holders.insert(batch.holders.end(), found->second.begin(), found->second.end());
