@@ -40,7 +40,9 @@ double SortSeconds(uint32_t rows, int first_bit) {
   const uint32_t blocks = (rows + kBlockThreads - 1) / kBlockThreads;
   const double seconds = BestSeconds(
       [&] { Fill<<<blocks, kBlockThreads>>>(entries.Current(), rows); },
-      [&] { Must(cub::DeviceRadixSort::SortKeys(scratch.get(), bytes, entries, rows, first_bit)); });
+      [&] {
+        Must(cub::DeviceRadixSort::SortKeys(scratch.get(), bytes, entries, rows, first_bit));
+      });
   CountMisplaced<<<blocks, kBlockThreads>>>(entries.Current(), rows);
   Must(cudaGetLastError());
   uint32_t wrong = 0;

@@ -1,5 +1,6 @@
 // The inputs of `hearth_bench vectors`, as functions of the row, and the checksum of an answer.
-// Floats are small multiples of a half, so every order of adding gives the same. nvcc compiles this too.
+// Floats are small multiples of a half, so every order of adding gives the same. nvcc compiles this
+// too.
 #pragma once
 
 #include <algorithm>
@@ -62,7 +63,8 @@ struct SparseMatrix {
   std::vector<uint32_t> Offsets() const {
     std::vector<uint32_t> offsets(rows + 1);
     for (uint64_t row = 0; row < rows; ++row) {
-      offsets[row + 1] = offsets[row] + (side != 0 ? kPoints : rows / (row * kScrambler % rows + 1));
+      offsets[row + 1] =
+          offsets[row] + (side != 0 ? kPoints : rows / (row * kScrambler % rows + 1));
     }
     return offsets;
   }

@@ -194,7 +194,8 @@ void SegmentedScan(Task task) {
   });
   Fill(keys.get(), rows, [from = numbers.get()] __device__(uint32_t row) { return from[row]; });
   seconds = CubSeconds([&](void* scratch, size_t& bytes) {
-    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, keys.get(), in.get(), out.get(), rows);
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, keys.get(), in.get(), out.get(),
+                                              rows);
   });
   task.Print(seconds, Checksum(out.get(), rows), "CUB by key");
 }

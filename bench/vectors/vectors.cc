@@ -212,7 +212,8 @@ Outcome TimeInsert(Workshop& shop, double scale) {
     table = shop.NewTable(rows);
     timings.Add(shop.Time(insert, 1));
   }
-  checksum += shop.Checksum([&](Program& p) { return Refs{p.TableFind(table, keys).values}; }, false);
+  checksum +=
+      shop.Checksum([&](Program& p) { return Refs{p.TableFind(table, keys).values}; }, false);
   return {timings.best, checksum, OnesChecksum(rows) + RowsChecksum(rows), rows, true};
 }
 

@@ -62,7 +62,8 @@ uint64_t Workshop::Checksum(Operation operation, bool floats) {
     column = program.VectorCast(ElementType::kU64, column);
     const ResultRef weights =
         program.VectorIota(ElementType::kU64, program.VectorLength(column), 1U, kWeightStep);
-    sums.push_back(program.VectorReduce(program.VectorCompute(Formula::kMultiply, column, weights)));
+    sums.push_back(
+        program.VectorReduce(program.VectorCompute(Formula::kMultiply, column, weights)));
   }
   program.ReturnOnly(sums);
   const Results results = Run(program);

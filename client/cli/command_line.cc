@@ -30,8 +30,9 @@ void RemoveNumberMarks(Arguments& arguments) {
     unmark(*word);
   }
   VectorArguments& vector = arguments.vector;
-  for (std::optional<std::string>* word : {&arguments.queue.key, &vector.source, &vector.source_name,
-                                           &vector.x_file, &vector.output, &vector.into}) {
+  for (std::optional<std::string>* word :
+       {&arguments.queue.key, &vector.source, &vector.source_name, &vector.x_file, &vector.output,
+        &vector.into}) {
     if (*word) unmark(**word);
   }
   std::ranges::for_each(arguments.numbers, unmark);

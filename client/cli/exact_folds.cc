@@ -19,7 +19,8 @@ absl::Status CheckFoldApplies(ElementType type, Fold fold) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(absl::StrCat("--op ", fold == Fold::kAnd ? "and" : "or",
-      " is for integers, but the numbers are ", std::string(ElementTypeName(type))));
+                                                 " is for integers, but the numbers are ",
+                                                 std::string(ElementTypeName(type))));
 }
 
 ElementType FoldedType(ElementType type, Fold fold) {
@@ -47,9 +48,9 @@ absl::Status CheckNotWrapped(const Results& results, ResultRef wrapped, Fold fol
                              ElementType type) {
   HEARTH_CLIENT_LET(any, results.One(wrapped));
   if (any == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      fold == Fold::kSum ? "a sum" : "a product", " overflows ", std::string(ElementTypeName(type)),
-      ". If a rounded answer will do, give --type f64"));
+  return absl::InvalidArgumentError(absl::StrCat(fold == Fold::kSum ? "a sum" : "a product",
+                                                 " overflows ", std::string(ElementTypeName(type)),
+                                                 ". If a rounded answer will do, give --type f64"));
 }
 
 // The values' upper halves add up without wrapping. So do the lower, whose sum is what is left of

@@ -24,7 +24,8 @@ class Grammar {
     AddActivityCommands();
     AddQueueCommands(Add(app_, "queue", "Priority queues", "queue push jobs 5:100 2:200"));
     AddArrayCommands(Add(app_, "array", "Versioned sparse arrays", "array set prices 7 1999"));
-    AddVectorCommands(Add(app_, "vector", "Columns of numbers, as .npy files, text or named vectors",
+    AddVectorCommands(Add(app_, "vector",
+                          "Columns of numbers, as .npy files, text or named vectors",
                           "vector sort examples/readings.txt"));
     AddMatrixCommand();
     AddSearchCommands();
@@ -238,21 +239,25 @@ class Grammar {
 
   void AddVectorCommands(CLI::App& vector) {
     VectorArguments& asked = line_.arguments.vector;
-    const char* const of_source = "Convert the numbers (default: their own, or u64, i64 or f64 for text)";
+    const char* const of_source =
+        "Convert the numbers (default: their own, or u64, i64 or f64 for text)";
     const char* const output_names = "OUTPUT,-o,--output";
     const char* const to_output = "Where to (default: standard output)";
-    CLI::App& put = Add(vector, "put", "Store a file's numbers, in place of any vector of that name",
-                        "vector put readings examples/readings.txt", VectorPut);
+    CLI::App& put =
+        Add(vector, "put", "Store a file's numbers, in place of any vector of that name",
+            "vector put readings examples/readings.txt", VectorPut);
     Typed(Named(put, "The vector"), of_source)
         .add_option("FILE", asked.source,
                     ".npy, or text with a number on each line (default: standard input)")
         ->type_name("");
     CLI::App& get = Add(vector, "get", "Print a vector, or write it to a file",
                         "vector get readings readings.npy", VectorGet);
-    AddColumnOutput(Typed(Named(get, "The vector"), "Convert the numbers"), output_names, to_output);
+    AddColumnOutput(Typed(Named(get, "The vector"), "Convert the numbers"), output_names,
+                    to_output);
 
-    CLI::App& sort = Add(vector, "sort", "Sort numbers, with NaN after infinity",
-                         "vector sort examples/readings.txt --descending -o sorted.npy", VectorSort);
+    CLI::App& sort =
+        Add(vector, "sort", "Sort numbers, with NaN after infinity",
+            "vector sort examples/readings.txt --descending -o sorted.npy", VectorSort);
     CLI::App& scan = Add(vector, "scan", "Give running totals",
                          "vector scan examples/readings.txt --op max", VectorScan);
     CLI::App& reduce = Add(vector, "reduce", "Fold numbers into one",
@@ -290,9 +295,10 @@ class Grammar {
     CLI::App& spmv = Add(app_, "spmv", "Multiply a sparse matrix by a vector, and sum the product",
                          "spmv examples/springs.mtx --x examples/readings.txt", MultiplyMatrix);
     Required(spmv, "FILE", asked.source, "A Matrix Market file, or - for standard input");
-    CLI::Option* x = spmv.add_option("--x", asked.x_file,
-                    ".npy or text, with a number for each column (default: 1, 2, 3, ...)")
-        ->type_name("FILE");
+    CLI::Option* x =
+        spmv.add_option("--x", asked.x_file,
+                        ".npy or text, with a number for each column (default: 1, 2, 3, ...)")
+            ->type_name("FILE");
     Typed(spmv, "Convert the numbers of --x").get_option("--type")->needs(x);
     AddColumnOutput(spmv, "-o,--output", "Also write the product. - is standard output");
     WithDaemonFlags(spmv);

@@ -69,15 +69,17 @@ absl::StatusOr<Client> Invocation::ConnectOrStart(const DaemonFlags& daemon) {
   }
   if (!daemon.memory.empty()) {
     return absl::InvalidArgumentError(
-        names_a_daemon() ? "--memory is for a private daemon, but --server or HEARTH_SERVER names a running one" : "--memory is for a private daemon, but a named vector needs a running one");
+        names_a_daemon()
+            ? "--memory is for a private daemon, but --server or HEARTH_SERVER names a running one"
+            : "--memory is for a private daemon, but a named vector needs a running one");
   }
   HEARTH_CLIENT_LET(client, Connect());
   if (daemon.backend == "auto") return client;
   HEARTH_CLIENT_LET(info, client.Info());
   if (info.backend == daemon.backend) return client;
   return absl::InvalidArgumentError(absl::StrCat("--backend is ", daemon.backend,
-                                                 ", but the daemon at ", client.options().address, " runs on ",
-                                                 info.backend));
+                                                 ", but the daemon at ", client.options().address,
+                                                 " runs on ", info.backend));
 }
 
 CallOptions Invocation::call() const {

@@ -54,7 +54,8 @@ absl::StatusOr<DeviceColumn> OpenAsType(const Client& client, const std::string&
 // The grammar has checked the name.
 Fold FoldNamed(const std::string& name) {
   const std::map<std::string, Fold> folds = {{"sum", Fold::kSum}, {"product", Fold::kProduct},
-     {"min", Fold::kMin}, {"max", Fold::kMax}, {"and", Fold::kAnd}, {"or", Fold::kOr}};
+                                             {"min", Fold::kMin}, {"max", Fold::kMax},
+                                             {"and", Fold::kAnd}, {"or", Fold::kOr}};
   return folds.at(name);
 }
 
@@ -85,8 +86,8 @@ absl::StatusOr<JobSummary> RunOnSource(Invocation& invocation, const Arguments& 
   if (!from_file || asked.into) invocation.UseNoPrivateDaemon();
   bool connected = false;
   bool opened = false;
-  absl::StatusOr<JobSummary> summary = RunOnDaemon(
-      invocation, arguments.daemon, [&](const Client& client, ProgressLine& progress) {
+  absl::StatusOr<JobSummary> summary =
+      RunOnDaemon(invocation, arguments.daemon, [&](const Client& client, ProgressLine& progress) {
         connected = true;
         progress.Watch(Timing("computing"));
         if (from_file && source != "-" &&
@@ -107,8 +108,9 @@ absl::StatusOr<JobSummary> RunOnSource(Invocation& invocation, const Arguments& 
         absl::StrCat("\"", source, "\" is neither a file nor the name of a vector"));
   }
   if (!connected && invocation.flags().server.empty() && absl::IsUnavailable(summary.status())) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "there is no file \"", source, "\". If it is a vector's name: ", summary.status().message()));
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no file \"", source,
+                     "\". If it is a vector's name: ", summary.status().message()));
   }
   return summary;
 }
@@ -173,8 +175,8 @@ absl::StatusOr<Answer> VectorSort(Invocation& invocation, const Arguments& argum
         ResultRef sorted;
         if (keys.type() == ElementType::kU8) {  // The daemon sorts no bytes.
           const ResultRef wide = program.VectorCast(ElementType::kU32, keys.slice());
-          sorted = program.VectorCast(keys.type(), program.VectorSort(wide, order),
-                                      Delivery::kResident);
+          sorted =
+              program.VectorCast(keys.type(), program.VectorSort(wide, order), Delivery::kResident);
           program.ReturnOnly({sorted});
         } else {
           sorted = program.VectorSort(keys.slice(), order, Delivery::kResident);
@@ -196,8 +198,8 @@ absl::StatusOr<Answer> VectorScan(Invocation& invocation, const Arguments& argum
 absl::StatusOr<Answer> VectorReduce(Invocation& invocation, const Arguments& arguments) {
   Answer answer;
   const auto work = [&](const DeviceColumn& values) -> absl::Status {
-    HEARTH_CLIENT_LET(
-        total, ReduceExactly(values, FoldNamed(arguments.vector.fold), invocation.call()));
+    HEARTH_CLIENT_LET(total,
+                      ReduceExactly(values, FoldNamed(arguments.vector.fold), invocation.call()));
     answer = {DescribeColumn(values.type(), values.size()), total + "\n"};
     answer.json["value"] = Verbatim(NumberAsJson(total));
     return absl::OkStatus();

@@ -25,11 +25,10 @@ uint64_t Draft::ReplyBytes(int instruction) const {
 
 bool Draft::IsInALoop(int instruction) const {
   const auto& instructions = wire_.get().instructions();
-  return std::any_of(instructions.begin() + instruction, instructions.end(),
-                     [&](const v1::Instruction& later) {
-                       return later.has_repeat() &&
-                              later.repeat().first() <= static_cast<uint32_t>(instruction);
-                     });
+  return std::any_of(
+      instructions.begin() + instruction, instructions.end(), [&](const v1::Instruction& later) {
+        return later.has_repeat() && later.repeat().first() <= static_cast<uint32_t>(instruction);
+      });
 }
 
 v1::Instruction& Draft::Add(Delivery delivery) {

@@ -98,8 +98,8 @@ class MatrixReader {
       return rows_.Error(absl::StrCat("the limit is ", max_side, " rows, and as many columns"));
     }
     if (mirrored() && height != width) {
-      return rows_.Error(absl::StrCat("a matrix with a symmetry is square, and this is ", height,
-                                      " by ", width));
+      return rows_.Error(
+          absl::StrCat("a matrix with a symmetry is square, and this is ", height, " by ", width));
     }
     height_ = height;
     width_ = width;

@@ -110,8 +110,8 @@ class NpyReader {
     }
     rest_.remove_prefix(count * type_->bytes);
     if (!rest_.empty()) {
-      return Error(absl::StrCat("there is more after the ", count,
-                                " values that the header declares"));
+      return Error(
+          absl::StrCat("there is more after the ", count, " values that the header declares"));
     }
     return Decode(data, count);
   }

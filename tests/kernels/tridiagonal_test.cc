@@ -116,7 +116,8 @@ TEST_P(TridiagonalTest, SolvesMixedBatchesWithTheSameBitsEverywhere) {
       ASSERT_EQ(solved.singular.size(), count);
       ASSERT_EQ(solved.x.size(), count * size);
       for (size_t i = 0; i < count; ++i) {
-        SCOPED_TRACE(::testing::Message() << "system " << i << " of size " << size << " " << narrow);
+        SCOPED_TRACE(::testing::Message()
+                     << "system " << i << " of size " << size << " " << narrow);
         const bool singular = static_cast<Matrix>(i % 6) >= Matrix::kNeumann;
         ASSERT_EQ(solved.singular[i], singular ? 1 : 0);
         if (singular) {

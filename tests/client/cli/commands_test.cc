@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "tests/client/cli/command_fixture.h"
 
 namespace hearth::client_test {
@@ -11,13 +12,13 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 TEST_F(CommandTest, EveryCommandHasHelpWithAnExample) {
-  for (const char* command :
-       {"",           "info",          "ls",          "drop",       "save",           "load",
-        "top",        "cancel",        "queue",       "queue push", "queue pop",      "queue peek",
-        "queue size", "queue discard", "queue merge", "array set",  "array remove",   "array copy",
-        "array get",  "array size",    "array range", "array next", "array previous", "array find",
-        "array diff", "path",          "route",       "knapsack",   "bdd stats",      "bdd equiv",
-        "bdd reach",  "bdd draw", "vector", "vector put", "vector get", "vector sort", "vector scan", "vector reduce", "spmv"}) {
+  constexpr char kCommands[] =
+      ",info,ls,drop,save,load,top,cancel,queue,queue push,queue pop,queue peek,queue size,"
+      "queue discard,queue merge,array set,array remove,array copy,array get,array size,"
+      "array range,array next,array previous,array find,array diff,path,route,knapsack,bdd stats,"
+      "bdd equiv,bdd reach,bdd draw,vector,vector put,vector get,vector sort,vector scan,"
+      "vector reduce,spmv";
+  for (const absl::string_view command : absl::StrSplit(kCommands, ',')) {
     EXPECT_THAT(
         Output(absl::StrCat(command, " --help")),
         AllOf(HasSubstr(absl::StrCat("Example:\n  hearth ", command)), HasSubstr("--json")));

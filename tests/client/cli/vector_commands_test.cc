@@ -108,8 +108,13 @@ TEST_F(VectorCommandTest, ScanAndReduceFoldInEveryWay) {
   EXPECT_EQ(Piped("vector scan", numbers), "6\n9\n21\n");
   EXPECT_EQ(Piped("vector scan - --exclusive", numbers), "0\n6\n9\n");
   EXPECT_EQ(Piped("vector scan --op min --backward", numbers), "3\n3\n12\n");
-  for (const auto& [fold, total] : std::vector<std::pair<std::string, std::string>>{
-           {"sum", "21"}, {"product", "216"}, {"min", "3"}, {"max", "12"}, {"and", "0"}, {"or", "15"}}) {
+  for (const auto& [fold, total] :
+       std::vector<std::pair<std::string, std::string>>{{"sum", "21"},
+                                                        {"product", "216"},
+                                                        {"min", "3"},
+                                                        {"max", "12"},
+                                                        {"and", "0"},
+                                                        {"or", "15"}}) {
     EXPECT_EQ(Piped("vector reduce --op " + fold, numbers), total + "\n");
   }
   EXPECT_THAT(Piped("vector reduce --json", "inf\n"),

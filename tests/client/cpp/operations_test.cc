@@ -74,9 +74,10 @@ TEST_F(ClientOperationsTest, EveryBuilderSendsAllOfItsArguments) {
        {2}},
       {p.VectorSpmv(Longs{0, 2, 3}, Longs{0, 2, 1}, Ints{1, 10, 5}, values), {43, -5}}};
   // The published vector whose counter and key are digits of pi.
-  const ResultRef random = p.VectorRandom(
-      ElementType::kU32, 2,
-      {.seed = 0x299f31d0a4093822, .stream = 0x0370734413198a2e, .first_block = 0x85a308d3243f6a88});
+  const ResultRef random = p.VectorRandom(ElementType::kU32, 2,
+                                          {.seed = 0x299f31d0a4093822,
+                                           .stream = 0x0370734413198a2e,
+                                           .first_block = 0x85a308d3243f6a88});
   const Results results = client.Run(p);
   Must(results.status());
   for (const auto& [ref, column] : expected) {

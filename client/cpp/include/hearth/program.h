@@ -214,8 +214,8 @@ class Program {
   uint32_t size() const;
   void Clear();
   // No other program's instruction then comes in between on the structures and names that this one
-  // uses. Once begun it is not cancelled, if it can change anything shared, and a crash keeps all of
-  // its changes or none. It still stops at its first failure, and undoes nothing.
+  // uses. Once begun it is not cancelled, if it can change anything shared, and a crash keeps all
+  // of its changes or none. It still stops at its first failure, and undoes nothing.
   void SetAtomic(bool atomic = true);
   // Of the results so far that would be returned, discards all but those with a column in
   // `answers`.
