@@ -50,6 +50,7 @@ Reply Execution::Execute(const v1::Program& program, ReplyLog::Entry* entry) {
   // A program that is refused has no steps, whichever instruction is at fault.
   const std::span<Step> completed = std::span(steps_).first(
       std::min<size_t>(failure_ ? failure_->instruction() : SIZE_MAX, steps_.size()));
+  results.mutable_results()->Reserve(static_cast<int>(completed.size()));
   for (Step& step : completed) Deliver(step, *results.add_results());
   RefundHandles(steps_);
   WorkDone work = Record(completed);

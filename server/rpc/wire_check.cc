@@ -3,7 +3,9 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format.h>
 
+#include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstring>
 #include <vector>
 
@@ -48,6 +50,12 @@ uint64_t SmallValues(const FieldDescriptor& field) {
     if (field.enum_type()->FindValueByNumber(value) != nullptr) bits |= uint64_t{1} << value;
   }
   return bits;
+}
+
+bool IsInEnum(const Schema::Field& field, uint64_t value) {
+  if (value < 64) return (field.small_values >> value & 1) != 0;
+  return value <= INT32_MAX &&
+         field.descriptor->enum_type()->FindValueByNumber(static_cast<int>(value)) != nullptr;
 }
 
 // Elements at the start of a packed list that need no closer look.
@@ -114,13 +122,15 @@ const Schema& SchemaOf(const Descriptor& request_type) {
 }
 
 // Each method is false if the encoding is broken, and cannot be read further. Recursion is bounded,
-// since no message of the protocol contains itself.
+// since no message of the protocol contains itself. They pass down the position at which the
+// enclosing field ends, since the stream's own limits cost more than all the rest of a small
+// message.
 class Checker {
  public:
   explicit Checker(google::protobuf::io::ZeroCopyInputStream& encoding) : input_(&encoding) {}
 
   WireReport Check(const Descriptor& type) && {
-    if (!Message(SchemaOf(type))) {
+    if (!Message(SchemaOf(type), kEndOfStream)) {
       Note(Error(v1::REASON_INVALID_ARGUMENT, "the request is not an encoding of ",
                  type.full_name()));
     }
@@ -129,9 +139,13 @@ class Checker {
   }
 
  private:
-  bool Message(const Schema& schema) {
+  static constexpr int kEndOfStream = INT_MAX;
+
+  bool Message(const Schema& schema, int end) {
     report_.host_bytes += kBytesPerMessage;
-    while (const uint32_t tag = input_.ReadTag()) {
+    while (input_.CurrentPosition() < end) {
+      const uint32_t tag = input_.ReadTag();
+      if (tag == 0) return end == kEndOfStream && input_.ConsumedEntireMessage();
       const size_t number = WireFormatLite::GetTagFieldNumber(tag);
       const WireFormatLite::WireType wire = WireFormatLite::GetTagWireType(tag);
       const bool known =
@@ -139,40 +153,40 @@ class Checker {
       const Schema::Field* field = known ? &schema.fields[number] : nullptr;
       bool read = false;
       if (known && wire == field->wire) {
-        read = Value(*field);
+        read = Value(*field, end);
       } else if (known && field->packable && wire == WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
-        read = Delimited([&] { return PackedValues(*field); });
+        read = Delimited(end, [&](int list_end) { return PackedValues(*field, list_end); });
       } else {
         NoteUnknown(*schema.descriptor, number);
         read = WireFormatLite::SkipField(&input_, tag);
       }
       if (!read) return false;
     }
-    return input_.ConsumedEntireMessage();
+    return true;
   }
 
   template <typename F>
-  bool Delimited(F read) {
+  bool Delimited(int outer_end, F read) {
     int length = 0;
     if (!input_.ReadVarintSizeAsInt(&length)) return false;
-    const CodedInputStream::Limit outer = input_.PushLimit(length);
-    const bool whole = read() && input_.BytesUntilLimit() == 0;
-    input_.PopLimit(outer);
-    return whole;
+    const int64_t end = int64_t{input_.CurrentPosition()} + length;
+    return end <= outer_end && end < kEndOfStream && read(static_cast<int>(end)) &&
+           input_.CurrentPosition() == end;
   }
 
-  bool PackedValues(const Schema::Field& field) {
-    while (input_.BytesUntilLimit() > 0) {
-      if (!Value(field)) return false;
-      if (field.wire == WireFormatLite::WIRETYPE_VARINT) SkipPlainRun(field);
+  bool PackedValues(const Schema::Field& field, int end) {
+    while (input_.CurrentPosition() < end) {
+      if (!Value(field, end)) return false;
+      if (field.wire == WireFormatLite::WIRETYPE_VARINT) SkipPlainRun(field, end);
     }
     return true;
   }
 
-  void SkipPlainRun(const Schema::Field& field) {
+  void SkipPlainRun(const Schema::Field& field, int end) {
     const void* buffer = nullptr;
-    int size = 0;  // It stops at the list's end.
+    int size = 0;
     input_.GetDirectBufferPointerInline(&buffer, &size);
+    size = std::min(size, end - input_.CurrentPosition());
     const auto* data = static_cast<const uint8_t*>(buffer);
     const PlainRun run = field.type == FieldDescriptor::TYPE_ENUM
                              ? KnownEnums(data, size, field.small_values)
@@ -181,15 +195,16 @@ class Checker {
     report_.host_bytes += run.elements * kBytesPerElement;
   }
 
-  bool Value(const Schema::Field& field) {
+  bool Value(const Schema::Field& field, int end) {
     if (field.repeated) report_.host_bytes += kBytesPerElement;
     switch (field.type) {
       case FieldDescriptor::TYPE_MESSAGE:
-        return Nested(*field.message);
+        return Nested(*field.message, end);
       case FieldDescriptor::TYPE_STRING:
       case FieldDescriptor::TYPE_BYTES:
         report_.host_bytes += kBytesPerElement;
-        return Delimited([&] { return input_.Skip(input_.BytesUntilLimit()); });
+        return Delimited(
+            end, [&](int text_end) { return input_.Skip(text_end - input_.CurrentPosition()); });
       case FieldDescriptor::TYPE_DOUBLE:
       case FieldDescriptor::TYPE_FIXED64:
         return input_.Skip(sizeof(uint64_t));
@@ -198,10 +213,10 @@ class Checker {
     }
   }
 
-  bool Nested(const Schema& schema) {
+  bool Nested(const Schema& schema, int outer_end) {
     const bool instruction = schema.descriptor == instruction_type_;
     if (instruction) instruction_ = report_.instructions++;
-    const bool read = Delimited([&] { return Message(schema); });
+    const bool read = Delimited(outer_end, [&](int end) { return Message(schema, end); });
     if (instruction && read) instruction_.reset();
     return read;
   }
@@ -219,9 +234,7 @@ class Checker {
     if (field.type == FieldDescriptor::TYPE_UINT32 && value > UINT32_MAX) {
       Note(Error(v1::REASON_OUT_OF_RANGE, field.descriptor->full_name(), " cannot be ", value));
     }
-    if (field.type == FieldDescriptor::TYPE_ENUM &&
-        (value > INT32_MAX ||
-         field.descriptor->enum_type()->FindValueByNumber(static_cast<int>(value)) == nullptr)) {
+    if (field.type == FieldDescriptor::TYPE_ENUM && !IsInEnum(field, value)) {
       Note(Error(v1::REASON_UNSUPPORTED, "unknown value ", static_cast<int64_t>(value), " of ",
                  field.descriptor->enum_type()->full_name()));
     }

@@ -54,7 +54,8 @@ class RingRequest final : private Caller {
   Charge charge_;
   // Absent until the request is read.
   std::optional<WireReport> report_;
-  alignas(uint64_t) std::array<char, 2048> first_block_;
+  // Holds a program of a few dozen instructions.
+  alignas(uint64_t) std::array<char, 8192> first_block_;
   google::protobuf::Arena arena_;
   v1::Program& program_;
 };

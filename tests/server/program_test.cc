@@ -216,7 +216,7 @@ TEST(WireTest, RefusesMalformedEncodingsAndServesOn) {
       {"\x10", "INVALID_ARGUMENT"},                              // A number that is missing,
       {"\x10" + std::string(11, '\xff'), "INVALID_ARGUMENT"},    // or too long.
       {"\x0a\x05\x08\x01", "INVALID_ARGUMENT@0"},                // A length past the end,
-      {"\x0a\x03\x82\x01\x7f", "INVALID_ARGUMENT"},              // or past its parent's,
+      {"\x0a\x03\x82\x01\x7f", "INVALID_ARGUMENT@0"},            // or past its parent's,
       {"\x0a\xff\xff\xff\xff\x0f", "INVALID_ARGUMENT@0"},        // or of 4 GiB.
       {"\x0a\x06\x82\x01\x03\x0a\x01\xff", "INVALID_ARGUMENT"},  // A name that is not UTF-8.
       {"\x08\x01", "UNSUPPORTED"},                               // The wrong wire type.

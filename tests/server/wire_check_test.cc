@@ -54,5 +54,29 @@ TEST(WireCheckTest, AnUnknownEnumIsFoundAmongKnownOnes) {
   }
 }
 
+TEST(WireCheckTest, AFieldThatPassesTheEndOfItsMessageOrOfTheRequestIsRefused) {
+  v1::Program program;
+  for (int i = 0; i < 2; ++i) {
+    v1::VectorChoose& choose = *program.add_instructions()->mutable_vector_choose();
+    choose.mutable_flags()->mutable_packed()->set_data("abc");
+    for (int j = 0; j < 12; ++j) choose.mutable_if_true()->mutable_unsigned_list()->add_values(300);
+    choose.mutable_if_false()->mutable_double_list()->add_values(0);
+  }
+  const auto passes = [](const std::string& bytes) {
+    google::protobuf::io::ArrayInputStream stream(bytes.data(), static_cast<int>(bytes.size()));
+    return CheckWire(stream, *v1::Program::descriptor()).status.ok();
+  };
+  const std::string whole = program.SerializeAsString();
+  EXPECT_TRUE(passes(whole));
+  for (size_t at = 0; at < whole.size(); ++at) {
+    EXPECT_EQ(passes(whole.substr(0, at)), at % (whole.size() / 2) == 0) << at;
+    for (const int change : {-1, 1, 8, 128}) {
+      std::string changed = whole;
+      changed[at] = static_cast<char>(changed[at] + change);
+      EXPECT_TRUE(!passes(changed) || program.ParseFromString(changed)) << at << " by " << change;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace hearth::server
