@@ -1,4 +1,5 @@
 // `hearth top` and `hearth cancel`.
+#include <algorithm>
 #include <csignal>
 #include <future>
 #include <nlohmann/json.hpp>
@@ -185,7 +186,8 @@ TEST_F(TopTest, CancelSaysThatAnAtomicJobRunsOn) {
     auto outcome = std::async(std::launch::async, [&] { return client.Run(atomic).status(); });
     uint64_t id = 0;
     Eventually([&] {
-      id = FindJob("default", "queue_delete_min");
+      // A job shows the first instruction of its run, which may be of either kind.
+      id = std::max(FindJob("default", "queue_insert"), FindJob("default", "queue_delete_min"));
       return id != 0 || outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     const Outcome cancel = Hearth(absl::StrCat("cancel ", id));
