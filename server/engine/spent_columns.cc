@@ -14,6 +14,9 @@ namespace {
 // Spent columns may stay up to this share of the namespace's memory, and this size.
 constexpr uint64_t kSpentShare = 32;
 constexpr uint64_t kMostSpentBytes = 32 << 20;
+// Those that wait for a run on the workbench are on the device, and may be as large as this, beside
+// which a round trip is nothing.
+constexpr uint64_t kMostSpentOnWorkbench = uint64_t{1} << 30;
 // Or up to this many whose lengths only the machine can tell.
 constexpr uint64_t kMostSpentOfUnknownLength = 8;
 
@@ -46,10 +49,12 @@ void Execution::FreeColumnsSpentBefore(size_t instruction) {
 void Execution::FreeSpentColumns() {
   const Step& step = steps_.back();
   if (spent_.uses.empty() && step.delivery != v1::DELIVERY_DISCARD) return;
-  const uint64_t allowance =
-      std::min(kMostSpentBytes, services_.device.memory().limit() / kSpentShare);
+  const uint64_t share = services_.device.memory().limit() / kSpentShare;
+  const uint64_t allowance = std::min(kMostSpentBytes, share);
   if (spent_.uses.empty()) {
-    for (const Value* column : results()) spent_.bytes += WeightOf(*column, allowance);
+    for (auto column = columns_.end() - step.column_count; column != columns_.end(); ++column) {
+      spent_.bytes += WeightOf(*column, allowance);
+    }
     if (spent_.bytes <= allowance) return;
     spent_ = {.uses = LastUsesIn(*author_.program, loops_)};
   }
@@ -61,7 +66,8 @@ void Execution::FreeSpentColumns() {
       spent_.bytes += WeightOf(*column, allowance);
     }
   }
-  if (spent_.bytes > allowance && Flush().ok()) FreeColumnsSpentBefore(steps_.size());
+  const uint64_t most = run_target_ == nullptr ? std::min(kMostSpentOnWorkbench, share) : allowance;
+  if (spent_.bytes > most && Flush().ok()) FreeColumnsSpentBefore(steps_.size());
 }
 
 void Execution::RewindLastUses(uint32_t instruction) {

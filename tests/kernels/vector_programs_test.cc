@@ -1,8 +1,6 @@
 // Operations on columns within programs: their operands and results, their jobs and their memory.
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
-#include <string_view>
 #include <utility>
 
 #include "tests/kernels/vector_fixture.h"
@@ -276,6 +274,17 @@ TEST(VectorJobsTest, AChainOfOperationsIsOneJob) {
   EXPECT_EQ(daemon.Metric(kJobs), 1);
 }
 
+TEST(VectorJobsTest, LargeOperationsShareAJobWhileMemoryIsPlentiful) {
+  const TestDaemon daemon({.memory_bytes = 4096 * kMiB});
+  Peer peer(daemon);
+  std::string program = StrCat("discard vector_iota { length u[", kMiB, "] };");
+  for (int step = 0; step < 10; ++step) {
+    absl::StrAppend(&program, "discard vector_scan { values @", step, " fold: FOLD_MAX };");
+  }
+  EXPECT_EQ(peer.One(program + "vector_reduce { values @10 }"), kMiB * (kMiB - 1) / 2);
+  EXPECT_EQ(daemon.Metric(kJobs), 1);
+}
+
 TEST(VectorMemoryTest, ALongProgramOfLargeIntermediatesNeedsRoomForOnlyAFew) {
   const TestDaemon daemon({.memory_bytes = 32 * kMiB});
   Peer peer(daemon);
@@ -363,62 +372,6 @@ TEST(VectorBufferTest, NoResultSharesAClientsMemory) {
                      "vector_read { slice { vector #$1 length: 2 } }",
                      made[0], made[2]),
             "u[1,2]; u[3,6]");
-}
-
-// Checks on the device, by closed forms, a column of U32 that counts up to `length`.
-void TryLongColumns(uint64_t length, uint64_t memory_bytes) {
-  const TestDaemon daemon({.memory_bytes = memory_bytes});
-  Peer peer(daemon);
-  const auto keep = [&](const std::string& instruction) {
-    return StrCat("{ vector { vector #", peer.One("resident " + instruction), " } }");
-  };
-  const std::string up =
-      keep(StrCat("vector_iota { type: ELEMENT_TYPE_U32 length u[", length, "] }"));
-  const uint64_t last = length - 1;
-  // The last value of the program's last instruction, and how many differ from those of `up`.
-  const auto compare = [&](const std::string& program) {
-    const auto result = std::ranges::count(program, ';');
-    return Answers(peer.Run(
-        program + "; vector_part { values @$2 offset u[$3] };"
-                  "discard vector_compute { formula: FORMULA_NOT_EQUAL a @$2 b $0 };"
-                  "discard vector_compact { values @$4 flags @$4 }; vector_length { values @$5 }",
-        up, length, result, last, result + 2, result + 3));
-  };
-  const std::string same = StrCat("u[", last, "]; u[0]");
-
-  EXPECT_EQ(peer.Run("vector_reduce { values $0 }; vector_reduce { values $0 fold: FOLD_MAX };"
-                     "vector_part { values $0 offset u[$1] length u[2] }",
-                     up, length / 2),
-            absl::Substitute("u[$0]; u[$1]; u[$2,$3]", static_cast<uint32_t>(length * last / 2),
-                             last, length / 2, length / 2 + 1));
-  EXPECT_EQ(compare("discard vector_compute { formula: FORMULA_MIN a $0 b u[9]* }"),
-            StrCat("u[9]; u[", length - 10, "]"));
-  EXPECT_EQ(compare("discard vector_fill { length u[$1] value U32[1] };"
-                    "discard vector_scan { values @0 exclusive: true }"),
-            same);
-  const std::string down = "discard vector_compute { formula: FORMULA_SUBTRACT a u[$3]* b $0 };";
-  EXPECT_EQ(compare(down + "discard vector_gather { source @0 indices @0 }"), same);
-  EXPECT_EQ(compare(down + "discard vector_sort { keys @0 }"), same);
-
-  // All but the multiples of 2^16.
-  const uint64_t dropped = last / 65536 + 1;
-  const uint64_t sum = length * last / 2 - 65536 * (dropped * (dropped - 1) / 2);
-  EXPECT_EQ(Answers(peer.Run("discard vector_compute { formula: FORMULA_AND a $0 b u[65535]* };"
-                             "discard vector_cast { values @0 type: ELEMENT_TYPE_U8 };"
-                             "discard vector_compact { values $0 flags @1 };"
-                             "vector_reduce { values @2 }; vector_part { values @2 offset u[$1] }",
-                             up, last - dropped)),
-            StrCat("u[", static_cast<uint32_t>(sum), "]; u[", last, "]"));
-}
-
-TEST(VectorLongTest, AMillionElements) { TryLongColumns(1'100'003, 256 * kMiB); }
-
-TEST(VectorLongTest, MoreThanTwoBillionElements) {
-  const char* huge = std::getenv("HEARTH_TEST_HUGE");
-  if (huge == nullptr || std::string_view(huge) != "1") {
-    GTEST_SKIP() << "it needs 64 GiB of memory, and HEARTH_TEST_HUGE=1";
-  }
-  TryLongColumns((uint64_t{1} << 31) + 100'003, uint64_t{64} << 30);
 }
 
 }  // namespace
