@@ -36,12 +36,12 @@ class TableModel {
   std::string TryErase(Peer& peer, const Words& keys, uint64_t timeout_micros = 0);
 
   Words Keys() const;
+  Words RandomValues(std::mt19937_64& random, uint64_t rows) const;
 
  private:
   // Whether a map that has `old` takes `value` in its place.
   bool Replaces(uint64_t value, uint64_t old, v1::Keep keep) const;
   Words RandomKeys(std::mt19937_64& random, uint64_t rows) const;
-  Words RandomValues(std::mt19937_64& random, uint64_t rows) const;
 
   std::string name_;
   v1::TableKind kind_;

@@ -40,6 +40,29 @@ TEST(HashTableTest, RandomProgramsAgreeWithAModelUnderTinyTuning) {
   RunRandomTables(true, 120, 600);
 }
 
+TEST(HashTableTest, BatchesOfEveryTypeAgreeWithAModelRoundEachBoundary) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  std::mt19937_64 random(1);
+  size_t turn = 0;
+  for (const v1::TableKind kind : kTableKinds) {
+    for (const uint64_t boundary : {1, 32, 128, 512, 1024, 2048, 4096, 8192}) {
+      for (const uint64_t rows : {boundary - 1, boundary, boundary + 1}) {
+        SCOPED_TRACE(::testing::Message() << rows << " rows of kind " << kind);
+        ++turn;
+        TableModel table(peer, "t", kind, kTableTypes[turn % 6], kTableTypes[turn / 6 % 6]);
+        TableWords keys(rows);
+        for (uint64_t& key : keys) key = random() % (2 * rows);
+        table.Insert(peer, keys, table.RandomValues(random, rows),
+                     static_cast<v1::Keep>(random() % 4));
+        table.Find(peer, Consecutive(0, rows));
+        table.Erase(peer, Consecutive(rows / 2, rows));
+        table.Check(peer);
+      }
+    }
+  }
+}
+
 TEST(HashTableTest, EachKindGivesWhatTheProtocolSays) {
   const TestDaemon daemon;
   Peer peer(daemon);

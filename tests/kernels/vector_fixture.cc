@@ -36,7 +36,7 @@ std::vector<Case> VectorTest::Cases(bool with_bytes) {
 
   add_all(0);
   add_all(1);
-  for (const size_t boundary : {4, 32, 128, 512, 2048, 4096, 8192, 16384, 32768}) {
+  for (const size_t boundary : {4, 32, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768}) {
     for (const size_t size : {boundary - 1, boundary, boundary + 1}) {
       if (!tiny || boundary <= 512) {
         add_all(size);

@@ -128,7 +128,16 @@ TEST_P(VectorTest, Split) {
 }
 
 TEST_P(VectorTest, SortIsStable) {
-  for (const auto [type, size] : Cases(/*with_bytes=*/false)) {
+  std::vector<Case> cases = Cases(/*with_bytes=*/false);
+  // Round the most tiles that one piece has, for each size of tile and width of key.
+  for (const size_t piece : {64 * 4096, 64 * 8192}) {
+    if (GetParam()) break;
+    for (const size_t size : {piece - 1, piece, piece + 1}) {
+      cases.push_back({std::array{kU32, kI32, kF32}[size % 3], size});
+      cases.push_back({std::array{kU64, kI64, kF64}[size % 3], size});
+    }
+  }
+  for (const auto [type, size] : cases) {
     const Elements keys = DrawKeys(random_, type, size);
     const Elements values = DrawAny(random_, DrawWideType(random_), size);
     const bool descending = random_() % 2 == 0;

@@ -231,5 +231,26 @@ TEST(RestartTest, ADirectoryServesOneDaemonAtATime) {
   EXPECT_EQ(durable.peer().Run("queue_insert { queue &q keys u[1] }"), "u[1]");
 }
 
+TEST(DurableVectorTest, ANamedResultIsKeptThoughItIsPartOfAnother) {
+  for (const bool snapshot : {false, true}) {
+    DurableDaemon durable;
+    const std::vector<uint64_t> made = durable.peer().Do(
+        "discard vector_iota { length u[50000] type: ELEMENT_TYPE_F32 };"
+        "resident vector_sort { keys @0 descending: true };"
+        "resident vector_part { values @1 offset u[3] }");
+    durable.peer().Do(
+        "bind { name: 'whole' structure #$0 }; bind { name: 'part' structure #$1 };"
+        "vector_write { vector &part offset: 1 values d[0.5] }",
+        made.at(0), made.at(1));
+    if (snapshot) durable.AwaitSnapshot();
+    durable.Crash();
+    EXPECT_EQ(
+        durable.peer().Run("packed vector_read { slice { vector &whole offset: 3 length: 2 } };"
+                           "packed vector_read { slice { vector &part length: 2 } };"
+                           "vector_length { values { vector { vector &part } } }"),
+        "F32[49996,49995]; F32[49996,0.5]; u[49997]");
+  }
+}
+
 }  // namespace
 }  // namespace hearth::server_test
