@@ -1,5 +1,12 @@
 // Gaussian elimination with partial pivoting, in doubles for either type: a thread to a system, and
 // some rows at a time. It decides what is singular.
+//
+// The size of a pivot cannot tell that, since errors may grow from row to row. Instead, eliminating
+// towards row i from both ends, with no exchanges, leaves g = diagonal - above - below, the
+// reciprocal of the inverse's i-th diagonal entry (Parlett and Dhillon's twisted factorisation).
+// The sum over rows of (|diagonal| + |above| + |below|) / |g| is the determinant's condition number
+// for relative changes in the coefficients, which no scaling alters. Rounding amounts to such
+// changes.
 #pragma once
 
 #include <cmath>
@@ -27,25 +34,23 @@ class PivotingSolver {
   // Eliminates the unknowns from `begin` up to `end`.
   HEARTH_FN void Eliminate(Index begin, Index end) const {
     Carry row = begin == 0 ? FirstRow() : carry();
-    // Rounding errors can add up along the whole system.
-    const double noise = static_cast<double>(size_) * 0x1p-50;
+    Equation<double> given = Read(begin);
     for (Index i = begin; i < end && !row.singular; ++i) {
       const Equation<double> next = i + 1 < size_ ? Read(i + 1) : Equation<double>{0, 1, 0, 0};
-      // Where the rows above form a block of their own, no exchange can stand in for the pivot.
-      row.singular = !IsFinite(next) || !Within(row.diagonal, kGreatest) ||
-                     (row.cancelled && (next.lower == 0 || row.upper == 0));
+      row.singular = !IsFinite(next) || !Within(row.diagonal, kGreatest);
       if (row.singular) break;
       // Each holds the coefficients of unknowns i, i + 1 and i + 2.
       const Equation<double> own = {row.diagonal, row.upper, 0, row.right};
       const bool exchange = std::abs(next.lower) > std::abs(own.lower);
       const Equation<double> pivot = exchange ? next : own;
       const Equation<double> other = exchange ? own : next;
-      factor(i) = {pivot.lower, pivot.diagonal, pivot.upper, pivot.right};
+      factor(i) = {pivot.lower, pivot.diagonal, pivot.upper, pivot.right, row.above};
+      row.above = Taken(next.lower, given.upper, given.diagonal - row.above);
+      given = next;
       const double multiple = other.lower / pivot.lower;
       row.diagonal = other.diagonal - multiple * pivot.diagonal;
       row.upper = other.upper - multiple * pivot.upper;
       row.right = other.right - multiple * pivot.right;
-      row.cancelled = Within(row.diagonal, noise * std::abs(other.diagonal));
     }
     carry() = row;
   }
@@ -59,7 +64,13 @@ class PivotingSolver {
       const double x = (f.right - f.next * row.x_next - f.beyond * row.x_beyond) / f.pivot;
       row.x_beyond = row.x_next;
       row.x_next = x;
-      row.singular = !Within(x, narrow_ ? kGreatestFloat : kGreatest);
+      const Equation<double> given = Read(i);
+      const double below = Taken(given.upper, row.lower_below, row.pivot_below);
+      row.lower_below = given.lower;
+      row.pivot_below = given.diagonal - below;
+      row.condition += Sensitivity(given.diagonal, f.above, below);
+      row.singular = !Within(x, narrow_ ? kGreatestFloat : kGreatest) ||
+                     !Within(row.condition, kMostCondition);
       if (row.singular) break;
       if (narrow_) {
         frame_.output<float>(0)[system_ * size_ + i] = static_cast<float>(x);
@@ -74,6 +85,8 @@ class PivotingSolver {
  private:
   static constexpr double kGreatest = std::numeric_limits<double>::max();
   static constexpr double kGreatestFloat = std::numeric_limits<float>::max();
+  // Each coefficient suffers at most four roundings of 2^-53, and this allows for twice that.
+  static constexpr double kMostCondition = 0x1p50;
 
   // What a system keeps between steps: the row that has not been a pivot, and two unknowns.
   struct Carry {
@@ -82,7 +95,11 @@ class PivotingSolver {
     double right;
     double x_next;
     double x_beyond;
-    bool cancelled;  // The diagonal is zero, or no more than rounding errors.
+    // Of the eliminations with no exchanges, downwards and then upwards.
+    double above;
+    double lower_below;
+    double pivot_below;
+    double condition;
     bool singular;
   };
 
@@ -92,6 +109,7 @@ class PivotingSolver {
     double next;
     double beyond;
     double right;
+    double above;  // What the rows above take from the given diagonal.
   };
 
   // False for a NaN.
@@ -99,6 +117,24 @@ class PivotingSolver {
   HEARTH_FN static bool IsFinite(const Equation<double>& row) {
     return Within(row.lower, kGreatest) && Within(row.diagonal, kGreatest) &&
            Within(row.upper, kGreatest) && Within(row.right, kGreatest);
+  }
+
+  // What eliminating a neighbour takes from a diagonal: own * theirs / pivot. It is infinite for a
+  // pivot of 0, and the next is then 0, as it should be.
+  HEARTH_FN static double Taken(double own, double theirs, double pivot) {
+    if (own == 0 || theirs == 0) return 0;
+    // The first quotient is free of the rows' scales, and the second of the columns'.
+    const double quotient = theirs / pivot;
+    const bool in_range = Within(quotient, kGreatest) && !Within(quotient, 1 / kGreatest);
+    return in_range ? own * quotient : own / pivot * theirs;
+  }
+
+  // A row's term of the condition number. NaN if the rows on both sides of it are singular.
+  HEARTH_FN static double Sensitivity(double diagonal, double above, double below) {
+    if (Within(above, kGreatest) != Within(below, kGreatest)) return 1;
+    // In quarters, so that the sum cannot overflow.
+    const double size = std::abs(diagonal) / 4 + std::abs(above) / 4 + std::abs(below) / 4;
+    return size / std::abs(diagonal - above - below) * 4;
   }
 
   HEARTH_FN Equation<double> Read(Index i) const {
@@ -112,7 +148,7 @@ class PivotingSolver {
 
   HEARTH_FN Carry FirstRow() const {
     const Equation<double> row = Read(0);
-    return {row.diagonal, row.upper, row.right, 0, 0, row.diagonal == 0, !IsFinite(row)};
+    return {row.diagonal, row.upper, row.right, 0, 0, 0, 0, 0, 0, !IsFinite(row)};
   }
 
   // The systems' factors are interleaved, so that neighbouring threads share lines.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "tests/client/assertions.h"
@@ -161,6 +162,7 @@ TEST_P(TridiagonalTest, SaysWhichSmallSystemsAreSingular) {
       {2, {0, 3}, {1, 6}, {2, 0}, {1, 3}},
       {3, {0, 1, 1}, {0, 0, 0}, {1, 1, 0}, {1, 1, 1}},
       {4, {0, 3, 1, 1}, {7, 3, 5, 5}, {7, 0, 1, 0}, {1, 1, 1, 1}},
+      {5, {0, 7, 6, 6, 1}, {-1, -10, -8, -7, -1}, {1, 3, 2, 1, 0}, {1, 1, 1, 1, 1}},
       {2, {0, 1}, {INFINITY, 4}, {1, 0}, {1, 1}},
       {2, {0, NAN}, {4, 4}, {1, 0}, {1, 1}},
       {2, {0, 1}, {4, 4}, {1, 0}, {1, NAN}}};
@@ -175,6 +177,68 @@ TEST_P(TridiagonalTest, SaysWhichSmallSystemsAreSingular) {
   EXPECT_EQ(Solve(huge, true).singular, std::vector<uint8_t>{1});
   EXPECT_EQ(Solve(huge, false).x, std::vector<double>{0x1p180});
   EXPECT_EQ(Solve({1, {0}, {0x1p-140}, {0}, {0x1p-139}}, true).x, std::vector<double>{2});
+}
+
+// Of a chain of births and deaths, whose rows add up to 0.
+Tridiagonals BirthsAndDeaths(size_t size, size_t count, std::mt19937_64& random) {
+  Tridiagonals systems{size};
+  for (size_t i = 0; i < size * count; ++i) {
+    systems.lower.push_back(i % size == 0 ? 0 : 1 + random() % 9);
+    systems.upper.push_back((i + 1) % size == 0 ? 0 : 1 + random() % 9);
+    systems.diagonal.push_back(-systems.lower[i] - systems.upper[i]);
+    systems.right.push_back(1);
+  }
+  return systems;
+}
+
+TEST_P(TridiagonalTest, FindsSingularSystemsWhoseErrorsGrowFromRowToRow) {
+  std::mt19937_64 random(4);
+  for (const size_t size : {5, 16, 64, 512, 3000}) {
+    const size_t count = 30'000 / size;
+    Tridiagonals systems = BirthsAndDeaths(size, count, random);
+    for (const bool narrow : {false, true}) {
+      EXPECT_EQ(std::ranges::count(Solve(systems, narrow).singular, 1), count) << size;
+    }
+    // Their transposes, with a right side that has many solutions.
+    std::ranges::rotate(systems.lower, systems.lower.begin() + 1);
+    std::ranges::rotate(systems.upper, systems.upper.end() - 1);
+    std::swap(systems.lower, systems.upper);
+    std::ranges::fill(systems.right, 0);
+    EXPECT_EQ(std::ranges::count(Solve(systems, false).singular, 1), count) << size;
+  }
+}
+
+TEST_P(TridiagonalTest, AgreesWithExactDeterminantsHoweverRowsAndColumnsAreScaled) {
+  constexpr size_t kSize = 7;
+  constexpr size_t kCount = 3000;
+  std::mt19937_64 random(5);
+  const auto draw = [&](int most) { return static_cast<int>(random() % (2 * most + 1)) - most; };
+  for (const int spread : {0, 200}) {
+    Tridiagonals systems{kSize};
+    std::vector<uint8_t> singular;
+    for (size_t system = 0; system < kCount; ++system) {
+      std::vector<int> columns(kSize + 2);
+      for (int& exponent : columns) exponent = draw(spread);
+      int64_t earlier = 0;
+      int64_t determinant = 1;
+      int upper = 0;
+      for (size_t i = 0; i < kSize; ++i) {
+        const int lower = draw(5);
+        const int diagonal = draw(5);
+        earlier = std::exchange(determinant, diagonal * determinant - lower * upper * earlier);
+        upper = draw(5);
+        const int row = draw(spread);
+        systems.lower.push_back(std::ldexp(lower, row + columns[i]));
+        systems.diagonal.push_back(std::ldexp(diagonal, row + columns[i + 1]));
+        systems.upper.push_back(std::ldexp(upper, row + columns[i + 2]));
+        systems.right.push_back(std::ldexp(1, row));
+      }
+      singular.push_back(determinant == 0 ? 1 : 0);
+    }
+    const Unknowns solved = Solve(systems, false);
+    for (size_t i = 0; i < kCount; ++i)
+      ASSERT_EQ(solved.singular[i], singular[i]) << spread << " " << i;
+  }
 }
 
 TEST_P(TridiagonalTest, TakesRepeatedDiagonalsAndWholeSystemsOnly) {
