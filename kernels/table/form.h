@@ -22,4 +22,10 @@ struct Form {
   uint8_t random[5];
 };
 
+// Immediates by which a replay gives a table the rooms that it had. An insert or an erase leaves
+// the table's room in the first, for the log. The second, unless it is 0, is the room to grow or
+// shrink to.
+inline constexpr int kFinalRoom = 2;
+inline constexpr int kPlannedRoom = 3;
+
 }  // namespace hearth::kernels::table

@@ -9,7 +9,7 @@
 // one of them. Marks are 0 between instructions.
 //
 // A multimap's slot gives a List in its pool of values. A list that outgrows its room moves to the
-// end of the pool.
+// end of the pool. One that is there already, and is the first of its batch, grows where it is.
 #pragma once
 
 #include <bit>

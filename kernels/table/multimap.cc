@@ -29,6 +29,7 @@ struct Appending {
   Index groups;
   Index new_keys;
   // In the pool, for the lists that are new or must move.
+  Index new_start;
   Index new_room;
 };
 
@@ -43,7 +44,7 @@ struct Groups {
         starts(work.Array<Index>(frame, 2, frame.rows()).First(Count(frame))),
         lists(work.Array<uint64_t>(frame, 3, frame.rows()).First(Count(frame))),
         offsets(work.Array<Index>(frame, 4, frame.rows()).First(Count(frame))),
-        pool_used(frame.header<Header>().pool_used) {}
+        new_start(frame.state<Appending>().new_start) {}
 
   HEARTH_FN static Index Count(Frame frame) { return frame.state<Appending>().groups; }
 
@@ -55,7 +56,7 @@ struct Groups {
   }
   HEARTH_FN bool Moves(Index group) const { return CountAfter(group) > Before(group).room(); }
   HEARTH_FN List After(Index group) const {
-    return {Moves(group) ? pool_used + offsets[group] : Before(group).offset(), CountAfter(group)};
+    return {Moves(group) ? new_start + offsets[group] : Before(group).offset(), CountAfter(group)};
   }
 
   // Each key with its row.
@@ -65,7 +66,7 @@ struct Groups {
   Span<Index> starts;
   Span<uint64_t> lists;
   Span<Index> offsets;
-  Index pool_used;
+  Index new_start;
 };
 
 HEARTH_FN Step FormGroups(Team team, Frame frame, Work work) {
@@ -106,7 +107,13 @@ HEARTH_FN Step LookUpGroups(Team team, Frame frame, const Groups& groups) {
             });
       },
       [&](Index absent) {
-        frame.state<Appending>().new_keys = absent;
+        auto& state = frame.state<Appending>();
+        state.new_keys = absent;
+        // So a long list that comes in parts, as from an image, leaves no gaps behind it.
+        const Index end = frame.header<Header>().pool_used;
+        const List first = groups.Before(0);
+        const bool extends = groups.Moves(0) && first.offset() + first.room() == end;
+        state.new_start = extends ? first.offset() : end;
         ++frame.progress().phase;
       });
 }
@@ -145,7 +152,7 @@ HEARTH_FN Step WriteGroups(Team team, Frame frame, const Groups& groups) {
         auto& header = frame.header<Header>();
         header.keys += state.new_keys;
         header.values += frame.rows();
-        header.pool_used += state.new_room;
+        header.pool_used = state.new_start + state.new_room;
         frame.SetLength(0, frame.rows());
         ++progress.phase;
       });
@@ -163,8 +170,10 @@ HEARTH_OUTLINED_FN Step AppendValues(Team team, Frame frame) {
     HEARTH_TRY(work.Reserve(team, frame));
     HEARTH_TRY(FormGroups(team, frame, work));
   }
+  if (progress.phase == Appending::kLookUp) {
+    HEARTH_TRY(LookUpGroups(team, frame, Groups(frame, work)));
+  }
   const Groups groups(frame, work);
-  if (progress.phase == Appending::kLookUp) HEARTH_TRY(LookUpGroups(team, frame, groups));
   if (progress.phase == Appending::kAllot) {
     HEARTH_TRY(SizesToStarts(team, frame, groups.offsets, state.new_room));
   }
@@ -173,7 +182,7 @@ HEARTH_OUTLINED_FN Step AppendValues(Team team, Frame frame) {
     return Step::kMore;  // A cancel that has waited is seen before the commit.
   }
   if (progress.phase == Appending::kCommit) {
-    const Index pool_used = header.pool_used + state.new_room;
+    const Index pool_used = state.new_start + state.new_room;
     if (pool_used > List::kMostOffset) return Fail(team, frame, Error::kTooLarge);
     HEARTH_TRY(ReserveRaw<uint64_t>(team, frame, kPoolRegions + header.pool_side, pool_used));
     team.Once([&] {

@@ -23,6 +23,9 @@ HEARTH_FN inline Index KeptWorkBytes(Team team) { return team.tuning().tiny ? 25
 // A table has room for at least this many keys, if for any.
 HEARTH_FN inline Index LeastRoom(Team team) { return team.tuning().tiny ? 1 : 64; }
 
+// Short of memory, a table still grows by one part in this many, since each growth moves every key.
+inline constexpr Index kLeastGrowthShare = 8;
+
 // One with room for no more keys than this is not worth shrinking.
 HEARTH_FN inline Index KeptRoom(Team team) { return team.tuning().tiny ? 4 : 32 * 1024; }
 

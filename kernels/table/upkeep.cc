@@ -71,6 +71,20 @@ HEARTH_OUTLINED_FN Step MoveLists(Team team, Frame frame, Upkeep& upkeep) {
       });
 }
 
+// The room that a replay asks for, if that holds this many keys, and otherwise 0.
+HEARTH_FN Index PlannedRoom(Frame frame, Index keys) {
+  const Index planned = Min<Index>(frame.immediate(kPlannedRoom), kMostRows);
+  return planned >= keys ? planned : 0;
+}
+
+// It writes outside a Once, since only the host reads this.
+HEARTH_FN Step ReportRoom(Team team, Frame frame) {
+  if (team.block() == 0 && team.thread() == 0) {
+    frame.instruction().immediates[kFinalRoom] = frame.header<Header>().room;
+  }
+  return Step::kDone;
+}
+
 }  // namespace
 
 HEARTH_OUTLINED_FN Step MakeRoom(Team team, Frame frame, Upkeep& upkeep, Index keys) {
@@ -80,12 +94,23 @@ HEARTH_OUTLINED_FN Step MakeRoom(Team team, Frame frame, Upkeep& upkeep, Index k
   if (keys > room) {
     if (upkeep.stage == kIdle) {
       team.Once([&] {
-        upkeep.room = Min(kMostRows, Max(Max(keys, 2 * room), LeastRoom(team)));
+        const Index planned = PlannedRoom(frame, keys);
+        const Index doubled = Min(kMostRows, Max(Max(keys, 2 * room), LeastRoom(team)));
+        upkeep.room = planned != 0 ? planned : doubled;
         upkeep.stage = kMovingSlots;
         progress.committed = true;
       });
     }
-    HEARTH_TRY(MoveSlots(team, frame, upkeep));
+    const Step step = MoveSlots(team, frame, upkeep);
+    const Index least = Max(keys, room + room / kLeastGrowthShare);
+    if (step == Step::kFailed && upkeep.room > least) {
+      team.Once([&] {
+        frame.Recover();
+        upkeep.room = Max(least, room + (upkeep.room - room) / 2);
+      });
+      return Step::kMore;
+    }
+    HEARTH_TRY(step);
   }
   team.Once([&] {
     progress.committed = false;
@@ -97,11 +122,14 @@ HEARTH_OUTLINED_FN Step MakeRoom(Team team, Frame frame, Upkeep& upkeep, Index k
 HEARTH_OUTLINED_FN Step Tidy(Team team, Frame frame, Upkeep& upkeep) {
   const auto& header = frame.header<Header>();
   if (upkeep.stage == kIdle) {
-    const Index room = Max(Max(2 * header.keys, header.capacity), LeastRoom(team));
-    const bool sparse = header.room > 4 * room && header.room > KeptRoom(team);
+    const bool replays = frame.immediate(kPlannedRoom) != 0;
+    const Index room = replays ? PlannedRoom(frame, Max(header.keys, header.capacity))
+                               : Max(Max(2 * header.keys, header.capacity), LeastRoom(team));
+    const bool sparse = replays ? room != 0 && header.room > room
+                                : header.room > 4 * room && header.room > KeptRoom(team);
     // With no erase, the pool has under four times the values. Closing its gaps reads every slot.
     const bool gappy = header.pool_used > 4 * header.values + header.room;
-    if (!sparse && !gappy) return Step::kDone;
+    if (!sparse && !gappy) return ReportRoom(team, frame);
     team.Once([&] {
       upkeep.room = room;
       upkeep.stage = sparse ? kMovingSlots : kMeasuringLists;
@@ -111,11 +139,16 @@ HEARTH_OUTLINED_FN Step Tidy(Team team, Frame frame, Upkeep& upkeep) {
                                                  : MoveLists(team, frame, upkeep);
   if (step != Step::kFailed) return step == Step::kDone ? Step::kMore : step;
   team.Once([&] { frame.Recover(); });
-  return Step::kDone;
+  return ReportRoom(team, frame);
 }
 
+// Its immediates are the capacity, the next id, the room for a multimap's values, and kPlannedRoom.
 HEARTH_FN Step ReserveStep(Team team, Frame frame) {
-  HEARTH_TRY(MakeRoom(team, frame, frame.state<Upkeep>(), frame.immediate(0)));
+  const Index values = Min<Index>(frame.immediate(2), List::kMostOffset);
+  const Index keys = Max<Index>(frame.immediate(0), frame.immediate(kPlannedRoom));
+  HEARTH_TRY(MakeRoom(team, frame, frame.state<Upkeep>(), keys));
+  HEARTH_TRY(
+      ReserveRaw<uint64_t>(team, frame, kPoolRegions + frame.header<Header>().pool_side, values));
   team.Once([&] {
     auto& header = frame.header<Header>();
     header.capacity = frame.immediate(0);

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "kernels/table/form.h"
 #include "server/durable/unstoppable.h"
 #include "server/engine/claim_table.h"
 #include "server/engine/error.h"
@@ -106,13 +107,16 @@ void LogDraft::AddTableCall(const std::shared_ptr<Structure>& table, const Call&
                             Waiter& waiter) {
   records::Effect effect = NewEffect(table);
   std::string keys = Download(*call.operands[0].value, waiter);
+  const uint64_t room = call.outcome.immediates[kernels::table::kFinalRoom];
   if (call.opcode == kernels::Opcode::kTableErase) {
     effect.mutable_table_erase()->set_keys(std::move(keys));
+    effect.mutable_table_erase()->set_room(room);
   } else {
     records::TableInsert& insert = *effect.mutable_table_insert();
     insert.set_keys(std::move(keys));
     if (call.operands.size() > 1) insert.set_values(Download(*call.operands[1].value, waiter));
     insert.set_keep(static_cast<records::TableInsert::Keep>(call.immediates[0]));
+    insert.set_room(room);
   }
   record_.Add(std::move(effect));
 }

@@ -124,6 +124,8 @@ absl::StatusOr<Image::Filler> CaptureTable(const ExportSource& source, records::
   form.set_capacity(header.capacity);
   form.set_keys(header.keys);
   form.set_next_id(header.next_id);
+  form.set_room(header.room);
+  form.set_value_room(header.pool_used);
 
   HEARTH_ASSIGN_OR_RETURN(
       std::vector<Value> entries,

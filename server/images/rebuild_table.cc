@@ -1,11 +1,13 @@
 // Replays a table. A batch has the effect of its rows in order, so neighbouring effects of one kind
-// are gathered into one.
+// are gathered into one. The table takes the rooms that the effects say it had, and so fits in the
+// memory that it did.
 #include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "kernels/table/layout.h"
 #include "server/engine/table.h"
 #include "server/images/rebuild.h"
 
@@ -14,6 +16,8 @@ namespace {
 
 using kernels::Opcode;
 using kernels::table::Keep;
+
+static_assert(kernels::table::kPlannedRoom == 3);
 
 class TableRebuild final : public Rebuild {
  public:
@@ -24,52 +28,57 @@ class TableRebuild final : public Rebuild {
         table_(static_cast<const Table&>(*access_->structure())),
         key_bytes_(ElementBytes(table_.element_type())),
         value_bytes_(ElementBytes(table_.value_type())),
-        capacity_(create.capacity()),
-        first_new_id_(create.next_id()),
-        keys_to_come_(create.keys()) {}
+        first_new_id_(create.next_id()) {}
 
   std::shared_ptr<Structure> structure() const override { return access_->structure(); }
   uint64_t gathered_bytes() const override {
     return batches_.size() * sizeof(Batch) + gathered_rows_ * (key_bytes_ + value_bytes_);
   }
 
-  // It keeps room for all the keys of its image until they have come.
-  absl::Status Reserve() const {
-    return workshop_
-        .Call(access_, {.opcode = Opcode::kTableReserve,
-                        .immediates = {std::max(capacity_, keys_to_come_), first_new_id_}})
-        .status();
+  // Makes the room that the table had, or failing that just enough for its image's keys.
+  absl::Status Reserve(const records::Create::Table& create) {
+    const auto reserve = [&](uint64_t room, uint64_t value_room) {
+      return workshop_
+          .Call(access_, {.opcode = Opcode::kTableReserve,
+                          .immediates = {create.capacity(), first_new_id_, value_room, room}})
+          .status();
+    };
+    absl::Status reserved = reserve(std::max(create.room(), create.keys()), create.value_room());
+    if (RanOutOfMemory(reserved)) reserved = reserve(create.keys(), 0);
+    HEARTH_RETURN_IF_ERROR(reserved);
+    HEARTH_RETURN_IF_ERROR(ReadRoom());
+    image_room_ = room_;
+    return absl::OkStatus();
   }
 
   absl::Status Apply(const records::Effect& effect) override {
     if (effect.has_table_insert()) return Insert(effect.table_insert());
     if (!effect.has_table_erase()) return WrongKind(effect, "a table");
-    HEARTH_RETURN_IF_ERROR(EndImage());
-    const std::string& keys = effect.table_erase().keys();
-    HEARTH_ASSIGN_OR_RETURN(const uint64_t rows, CountRows("keys", keys, key_bytes_));
-    return Gather({.opcode = Opcode::kTableErase}, keys, {}, rows);
+    const records::TableErase& erase = effect.table_erase();
+    HEARTH_ASSIGN_OR_RETURN(const uint64_t rows, CountRows("keys", erase.keys(), key_bytes_));
+    image_room_ = 0;
+    return Gather({.opcode = Opcode::kTableErase, .room = erase.room()}, erase.keys(), {}, rows);
   }
 
   absl::Status Flush() override {
     if (batches_.empty()) return absl::OkStatus();
     std::vector<Batch> batches = std::exchange(batches_, {});
     gathered_rows_ = 0;
-    return workshop_.Do([&](Execution& execution) {
+    HEARTH_RETURN_IF_ERROR(workshop_.Do([&](Execution& execution) {
       for (Batch& batch : batches) HEARTH_RETURN_IF_ERROR(Emit(execution, batch));
       return absl::OkStatus();
-    });
+    }));
+    return ReadRoom();
   }
 
-  absl::Status Finish(std::vector<uint64_t>& /*returned_claims*/) override {
-    HEARTH_RETURN_IF_ERROR(EndImage());
-    return Flush();
-  }
+  absl::Status Finish(std::vector<uint64_t>& /*returned_claims*/) override { return Flush(); }
 
  private:
   struct Action {
     Opcode opcode;
     Keep keep = Keep::kFirst;
     bool has_values = false;
+    uint64_t room = 0;
 
     bool operator==(const Action&) const = default;
   };
@@ -79,17 +88,29 @@ class TableRebuild final : public Rebuild {
     std::string values;
   };
 
-  absl::Status EndImage() {
-    if (std::exchange(keys_to_come_, 0) <= capacity_) return absl::OkStatus();
-    HEARTH_RETURN_IF_ERROR(Flush());
-    return Reserve();
+  static bool RanOutOfMemory(const absl::Status& status) {
+    return !status.ok() && ToFailure(status, {}).reason() == v1::REASON_OUT_OF_MEMORY;
+  }
+
+  bool has_lists() const { return table_.table_kind() == v1::TABLE_KIND_MULTIMAP; }
+
+  absl::Status ReadRoom() {
+    using kernels::table::Header;
+    HEARTH_ASSIGN_OR_RETURN(
+        const std::string scalars,
+        workshop_.ReadRegion(access_, kernels::kHeaderRegion, 0, sizeof(Header)));
+    const Header header = Unpack<Header>(scalars).front();
+    room_ = header.room;
+    free_room_ = header.room - header.keys;
+    return absl::OkStatus();
   }
 
   absl::Status Insert(const records::TableInsert& insert) {
     const bool of_ids = table_.table_kind() == v1::TABLE_KIND_IDS;
     HEARTH_ASSIGN_OR_RETURN(uint64_t rows, CountRows("keys", insert.keys(), key_bytes_));
     Action action{.opcode = Opcode::kTableInsert,
-                  .has_values = !of_ids || !insert.values().empty()};
+                  .has_values = !of_ids || !insert.values().empty(),
+                  .room = insert.room() != 0 ? insert.room() : image_room_};
     if (action.has_values && rows == 1) {
       HEARTH_ASSIGN_OR_RETURN(rows, CountRows("values", insert.values(), value_bytes_));
     } else if (action.has_values && insert.values().size() != value_bytes_) {
@@ -107,6 +128,12 @@ class TableRebuild final : public Rebuild {
       }
       action.keep = static_cast<Keep>(keep);
     }
+    // In parts, lists would move again and again, and leave gaps that they never did.
+    if (has_lists() && rows > workshop_.RowsToGather(key_bytes_ + value_bytes_)) {
+      HEARTH_RETURN_IF_ERROR(Flush());
+      Add(action, insert.keys(), insert.values(), 0, rows);
+      if (absl::Status whole = Flush(); !RanOutOfMemory(whole)) return whole;
+    }
     return Gather(action, insert.keys(), insert.values(), rows);
   }
 
@@ -115,15 +142,27 @@ class TableRebuild final : public Rebuild {
     for (uint64_t first = 0, count = 0; first < rows; first += count) {
       const uint64_t chunk = workshop_.RowsToGather(key_bytes_ + value_bytes_);
       count = std::min(chunk, rows - first);
-      if (batches_.empty() || batches_.back().action != action) batches_.push_back({action});
-      AppendRows(batches_.back().keys, keys, key_bytes_, first, count);
-      if (action.has_values) AppendRows(batches_.back().values, values, value_bytes_, first, count);
-      gathered_rows_ += count;
+      Add(action, keys, values, first, count);
       if (gathered_rows_ >= chunk || batches_.size() >= Workshop::kCallsAtOnce) {
         HEARTH_RETURN_IF_ERROR(Flush());
       }
     }
     return absl::OkStatus();
+  }
+
+  void Add(Action action, std::string_view keys, std::string_view values, uint64_t first,
+           uint64_t count) {
+    bool joins = !batches_.empty() && batches_.back().action == action;
+    if (action.room != room_) free_room_ = 0;
+    // A map makes room for each row whose key it lacks, even if another row has the same key.
+    if (action.opcode == Opcode::kTableInsert && !has_lists()) {
+      joins &= count <= free_room_;
+      free_room_ -= std::min(count, free_room_);
+    }
+    if (!joins) batches_.push_back({action});
+    AppendRows(batches_.back().keys, keys, key_bytes_, first, count);
+    if (action.has_values) AppendRows(batches_.back().values, values, value_bytes_, first, count);
+    gathered_rows_ += count;
   }
 
   // It takes the batch's columns.
@@ -133,7 +172,8 @@ class TableRebuild final : public Rebuild {
       return execution.Emit(access_, {.opcode = batch.action.opcode,
                                       .operands = operands,
                                       .outputs = outputs,
-                                      .immediates = {static_cast<uint64_t>(batch.action.keep)},
+                                      .immediates = {static_cast<uint64_t>(batch.action.keep), 0, 0,
+                                                     batch.action.room},
                                       .internal = true});
     };
     const OperandSpec keys =
@@ -149,9 +189,13 @@ class TableRebuild final : public Rebuild {
   const Table& table_;
   uint64_t key_bytes_;
   uint64_t value_bytes_;
-  uint64_t capacity_;
   uint64_t first_new_id_;
-  uint64_t keys_to_come_;
+  // For inserts that give none, so that the table does not shrink before its image's keys have
+  // come.
+  uint64_t image_room_ = 0;
+  // As of the last flush, and at least how much of that the batches since leave free.
+  uint64_t room_ = 0;
+  uint64_t free_room_ = 0;
   std::vector<Batch> batches_;
   uint64_t gathered_rows_ = 0;
 };
@@ -174,7 +218,7 @@ NewRebuild RebuildTable(const Site& site, const records::Create::Table& create) 
   op.set_value_type(value_type);
   HEARTH_ASSIGN_OR_RETURN(auto table, site.workshop.Create(instruction));
   auto rebuild = std::make_unique<TableRebuild>(site, std::move(table), create);
-  HEARTH_RETURN_IF_ERROR(rebuild->Reserve());
+  HEARTH_RETURN_IF_ERROR(rebuild->Reserve(create));
   return rebuild;
 }
 
