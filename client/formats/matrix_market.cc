@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/formats/lines.h"
 #include "client/formats/rows.h"
@@ -207,6 +208,12 @@ class MatrixReader {
 };
 
 }  // namespace
+
+bool IsMatrixMarket(const TextFile& file) {
+  Lines lines(file);
+  return lines.Next() && (absl::StartsWithIgnoreCase(lines.text(), "%%MatrixMarket") ||
+                          absl::StartsWithIgnoreCase(lines.text(), "%MatrixMarket"));
+}
 
 absl::StatusOr<SparseMatrix> ReadMatrixMarket(const std::string& path) {
   HEARTH_CLIENT_LET(file, TextFile::ReadTable(path));

@@ -24,6 +24,9 @@ struct SparseMatrix {
 
 inline constexpr uint32_t kMaxMatrixSide = uint32_t{1} << 28;
 
+// Whether it starts as one does.
+bool IsMatrixMarket(const TextFile& file);
+
 // The path "-" is standard input.
 absl::StatusOr<SparseMatrix> ReadMatrixMarket(const std::string& path);
 absl::StatusOr<SparseMatrix> ReadMatrixMarket(const TextFile& file,

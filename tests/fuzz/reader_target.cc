@@ -178,10 +178,13 @@ void ReadTokenFile(const std::string& bytes) {
   Require(!absl::StrContains(tokens.status().message(), "0123456789abcdef"), tokens.status());
 }
 
+// A short file can declare many rows, which are slow to lay out.
+constexpr uint32_t kMostMatrixSide = 1 << 12;
+
 // What is read must come back the same from both of the forms that it can be written in.
 void ReadColumnBytes(const std::string& bytes) {
-  Accepted(formats::DecodeColumnFile({kInputName, bytes}, ElementType::kI32));
-  const auto file = formats::DecodeColumnFile({kInputName, bytes}, std::nullopt);
+  Accepted(formats::DecodeColumnFile({kInputName, bytes}, ElementType::kI32, kMostMatrixSide));
+  const auto file = formats::DecodeColumnFile({kInputName, bytes}, std::nullopt, kMostMatrixSide);
   if (!Accepted(file)) return;
   const auto text_of = [](const formats::NumberColumn& column) {
     std::string text;
@@ -200,8 +203,7 @@ void ReadColumnBytes(const std::string& bytes) {
 void ReadMatrixFile(const std::string& bytes) {
   const auto file = DecodeText(bytes);
   if (!file) return;
-  // A short file can declare many rows, which are slow to lay out.
-  const auto matrix = formats::ReadMatrixMarket(*file, /*max_side=*/1 << 12);
+  const auto matrix = formats::ReadMatrixMarket(*file, kMostMatrixSide);
   if (!Accepted(matrix)) return;
   Require(matrix->offsets.front() == 0 && std::ranges::is_sorted(matrix->offsets));
   Require(matrix->offsets.back() == matrix->columns.size() &&

@@ -86,10 +86,42 @@ TEST(ColumnTextTest, FloatsReadBackAsTheyWereWritten) {
 
 TEST(ColumnTextTest, UntidyFilesReadAsCleanOnes) {
   ExpectUntidyCopiesToReadAlike(ColumnIn, "1.5e3\n-2 # second\nnan\ninf\n");
-  EXPECT_EQ(ColumnIn("% title\n\"1\"\n2,\n;;\n\u22123;\n"), "i64: 1 2 -3");
+  EXPECT_EQ(ColumnIn("% title\n\"1\"\n2,\n#\n#note\n## Part 2\n#7\n\u22123;\n"), "i64: 1 2 -3");
   const auto headed = Must(formats::DecodeColumnFile({"f", "\nprice\n4\n"}, std::nullopt));
   EXPECT_EQ(headed.values.size(), 1);
   EXPECT_EQ(headed.warning, "f:2: \"price\" is taken for a heading");
+}
+
+TEST(ColumnTextTest, NoCellPassesForACommentOrForAnotherNumber) {
+  for (const std::string cell :
+       {"#N/A,",   "#n/a",     "\"#N/A\"", "#N/A N/A", "#NULL!", "#SPILL!", "#NV",      "#WERT!;",
+        "#Н/Д",    "#¡VALOR!", "####",     "####,",    ",",      ";;",      ", # note", "1.#INF",
+        "-1.#IND", "1.#QNAN",  "1.#inf",   "1#2",      "5,#N/A", "5\t#REF!"}) {
+    EXPECT_THAT(ColumnIn("1\n" + cell + "\n3\n"), ::testing::StartsWith("f:2: ")) << cell;
+    EXPECT_THAT(ColumnIn(cell + "\n3\n"), ::testing::StartsWith("f:1: ")) << cell;
+  }
+}
+
+TEST(ColumnTextTest, AHeadingIsOneFieldThatStartsLikeAName) {
+  for (const std::string heading :
+       {"état", "_id", "\"price, eur\"", "\"item # \"\"a\"\"\",", "цена", "价格", "°C"}) {
+    EXPECT_EQ(ColumnIn(heading + "\n4\n"), "u64: 4") << heading;
+  }
+  for (const std::string other : {"a,b", "\"a\",\"b\"", "€5", "£5", "–5", "—", "\"1,5\""}) {
+    EXPECT_THAT(ColumnIn(other + "\n4\n"), ::testing::StartsWith("f:1: ")) << other;
+  }
+  EXPECT_EQ(ColumnIn("0\n4\n"), "u64: 0 4");
+}
+
+TEST(ColumnTextTest, AMatrixOfOneColumnOrRowIsAColumn) {
+  const std::string banner = "%%MatrixMarket matrix ";
+  EXPECT_EQ(ColumnIn(banner + "array real general\n%\n3 1\n1\n-0\n2.5\n"), "f64: 1.0 -0.0 2.5");
+  EXPECT_EQ(ColumnAs(banner + "array integer general\n1 2\n7\n8\n", ElementType::kU8), "u8: 7 8");
+  const std::string sparse = banner + "coordinate integer general\n";
+  EXPECT_EQ(ColumnIn(sparse + "1 4 3\n1 3 5\n1 1 -2\n1 3 1\n"), "i64: -2 0 6 0");
+  EXPECT_THAT(ColumnIn(sparse + "2 3 0\n"), HasSubstr("is 2 by 3"));
+  EXPECT_THAT(ColumnIn(sparse + "1 1 2\n1 1 9223372036854775807\n1 1 1\n"),
+              HasSubstr("more than i64 holds"));
 }
 
 TEST(ColumnTextTest, MistakesAreRefusedWithTheirLine) {
