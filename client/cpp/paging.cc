@@ -58,7 +58,7 @@ absl::StatusOr<Structure> Upload(const Client& client, const Elements& values,
     Draft draft;
     v1::VectorWrite& write = *draft.Add().mutable_vector_write();
     write.mutable_vector()->set_handle(handle);
-    write.set_offset(offset);
+    write.mutable_offset()->mutable_unsigned_list()->add_values(offset);
     draft.Lend(
         {write.mutable_values(),
          {values.type, values.bytes.substr(offset * element_bytes, page_rows * element_bytes)},

@@ -70,10 +70,16 @@ ResultRef Program::VectorCreate(ElementType type, uint64_t length, Delivery deli
   return draft_->SmallResult();
 }
 
-void Program::VectorWrite(const StructureRef& vector, uint64_t offset, const Operand& values) {
+ResultRef Program::VectorCreate(const Operand& values, Delivery delivery) {
+  draft_->SetList(values, draft_->Add(delivery).mutable_vector_create()->mutable_values());
+  return draft_->SmallResult();
+}
+
+void Program::VectorWrite(const StructureRef& vector, const Operand& offset,
+                          const Operand& values) {
   auto& wire = *draft_->Add().mutable_vector_write();
   draft_->Set(vector, wire.mutable_vector());
-  wire.set_offset(offset);
+  if (!IsNumber(offset, 0)) draft_->SetList(offset, wire.mutable_offset());
   draft_->SetBatch({{values, wire.mutable_values()}});
 }
 
@@ -124,8 +130,10 @@ ResultRef Program::VectorRandom(ElementType type, const Operand& length,
   auto& wire = *draft_->Add(delivery).mutable_vector_random();
   wire.set_type(static_cast<v1::ElementType>(type));
   wire.set_seed(options.seed);
-  wire.set_stream(options.stream);
-  wire.set_first_block(options.first_block);
+  if (!IsNumber(options.stream, 0)) draft_->SetList(options.stream, wire.mutable_stream());
+  if (!IsNumber(options.first_block, 0)) {
+    draft_->SetList(options.first_block, wire.mutable_first_block());
+  }
   return draft_->Result({SetCount(*draft_, length, wire.mutable_length()), MostElementBytes(type)});
 }
 

@@ -37,7 +37,7 @@
   X(kVectorSpmv, vector, SpmvStep)               /* (columns, values, offsets, x) -> values */     \
   X(kVectorSolve, vector, SolveStep)             /* (lower, diagonal, upper, right; size) */       \
                                                  /*   -> values, singular */                       \
-  X(kVectorRandom, vector, RandomStep)           /* (length; type, seed, stream, first block) */   \
+  X(kVectorRandom, vector, RandomStep)           /* (length, stream, first block; type, seed) */   \
                                                  /*   -> values */                                 \
   X(kTableReserve, table, ReserveStep)           /* (; keys) */                                    \
   X(kTableInsert, table, InsertStep)             /* (keys, values?; keep) -> won, ids? */          \

@@ -70,8 +70,15 @@ HEARTH_FN Step RandomStep(Team team, Frame frame) {
   HEARTH_TRY(SizeAsAsked(team, frame, length));
   const auto type = static_cast<Type>(frame.immediate(0));
   const uint64_t seed = frame.immediate(1);
-  const uint64_t stream = frame.immediate(2);
-  const uint64_t first_block = frame.immediate(3);
+  for (int which = 1; which <= 2; ++which) {
+    const Words number(frame, which);
+    const bool is_signed = number.type() == Type::kI32 || number.type() == Type::kI64;
+    if (is_signed && number.Number(0) >> 63 != 0) {
+      return Refuse(team, frame, Error::kOutOfRange, which, 0);
+    }
+  }
+  const uint64_t stream = Words(frame, 1)[0];
+  const uint64_t first_block = Words(frame, 2)[0];
   // An output's room is a whole number of Quads.
   const Span<PhiloxBlock> blocks(static_cast<PhiloxBlock*>(OutputOf(frame, 0, length, type).data),
                                  DivideUp(length * BytesOf(type), sizeof(PhiloxBlock)));

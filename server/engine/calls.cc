@@ -269,7 +269,10 @@ absl::Status Execution::Explain(const Call& call) const {
       return Error(v1::REASON_LIMIT_EXCEEDED,
                    "the structure would pass the most cells, nodes or handles that one can hold");
     case kernels::Error::kOutOfMemory:
-      return call.refusal.ok() ? Error(v1::REASON_OUT_OF_MEMORY, "out of memory") : call.refusal;
+      if (!call.refusal.ok()) return call.refusal;
+      // The machine does not even ask for so much.
+      return Error(v1::REASON_OUT_OF_MEMORY, "out of memory: the result would have more than ",
+                   kMostElements, " values");
     default:
       return stopper_.Why();
   }

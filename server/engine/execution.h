@@ -198,6 +198,9 @@ class Execution {
   absl::Status Flush();
   // Also lets go of what only earlier instructions needed.
   absl::Status FlushAndFree();
+  // After that: frees or copies the program's columns that lie in a block, if that costs less than
+  // a copy of `bytes`, so that a write to the block need not make one.
+  void StopReading(const Block* block, uint64_t bytes);
 
   // For operations on columns. The first ends a run that they cannot join, and comes before the
   // operands are read, so that their lengths are known if they can be.

@@ -4,7 +4,9 @@
 // neither happens until the columns amount to something.
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <utility>
+#include <vector>
 
 #include "server/engine/execution.h"
 
@@ -68,6 +70,34 @@ void Execution::FreeSpentColumns() {
   }
   const uint64_t most = run_target_ == nullptr ? std::min(kMostSpentOnWorkbench, share) : allowance;
   if (spent_.bytes > most && Flush().ok()) FreeColumnsSpentBefore(steps_.size());
+}
+
+void Execution::StopReading(const Block* block, uint64_t bytes) {
+  if (bytes <= std::max<uint64_t>(Workbench::kSmallBytes, columns_.size() * sizeof(Value))) return;
+  if (spent_.uses.empty() && spent_.bytes != 0) {
+    spent_ = {.uses = LastUsesIn(*author_.program, loops_)};
+    FreeColumnsSpentBefore(steps_.size() - 1);
+  }
+
+  std::vector<Value*> parts;
+  uint64_t part_bytes = 0;
+  for (std::deque<Value>* values : {&columns_, &operands_}) {
+    for (Value& value : *values) {
+      if (value.block.get() != block) continue;
+      parts.push_back(&value);
+      part_bytes += value.bytes();
+    }
+  }
+  if (part_bytes >= bytes) return;
+  for (Value* part : parts) {
+    Value copy{.type = part->type, .length = part->length};
+    if (copy.length != 0) {
+      // It may be delivered resident, and so is not to keep a slab alive.
+      if (!workbench_.Allocate(copy, copy.length, /*lasting=*/true).ok()) return;
+      services_.device.Copy(copy.device_data(), part->device_data(), copy.bytes(), stopper_);
+    }
+    *part = std::move(copy);
+  }
 }
 
 void Execution::RewindLastUses(uint32_t instruction) {

@@ -29,6 +29,15 @@ absl::StatusOr<std::shared_ptr<Vector>> Vector::Zeros(Device& device, v1::Elemen
   return std::make_shared<Vector>(std::move(zeros));
 }
 
+absl::StatusOr<std::shared_ptr<Vector>> Vector::CopyOf(Device& device, const Value& values,
+                                                       Waiter& waiter) {
+  HEARTH_ASSIGN_OR_RETURN(
+      Value room, AllocateValue(device.memory(), values.type, values.length, MemoryUse::kVector));
+  auto vector = std::make_shared<Vector>(std::move(room));
+  HEARTH_RETURN_IF_ERROR(vector->Write(device, 0, values, waiter));
+  return vector;
+}
+
 absl::Status Vector::CheckRange(uint64_t offset, uint64_t length) const {
   if (offset <= length_ && length <= length_ - offset) return absl::OkStatus();
   return Error(v1::REASON_OUT_OF_RANGE, length, " elements from offset ", offset,
@@ -47,8 +56,7 @@ absl::StatusOr<Value> Vector::Slice(uint64_t offset, std::optional<uint64_t> len
 absl::Status Vector::Write(Device& device, uint64_t offset, const Value& values, Waiter& waiter) {
   HEARTH_RETURN_IF_ERROR(CheckRange(offset, values.length));
   if (values.length == 0) return absl::OkStatus();
-  // Taking a reference, unlike counting them, is ordered after the last reader's giving one up.
-  if (std::shared_ptr<Block>(contents_.block).use_count() > 2) {
+  if (has_readers()) {
     HEARTH_ASSIGN_OR_RETURN(
         Value copy, AllocateValue(device.memory(), contents_.type, length_, MemoryUse::kVector));
     if (values.length != length_) {

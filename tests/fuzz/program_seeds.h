@@ -9,15 +9,16 @@ namespace hearth::fuzz {
 // program_parts.h explains both.
 inline constexpr std::array kSeedPrograms{
     "vector_create { type: ELEMENT_TYPE_U32 length: 70 }; bind { name: 'a' structure @0 };"
-    "vector_write { vector @0 offset: 2 values U32[5,1,9] }; open { name: 'a' };"
+    "vector_write { vector @0 offset u[2] values U32[5,1,9] }; open { name: 'a' };"
     "into { buffer: 1 offset_bytes: 64 bytes: 64 } vector_read { slice { vector &a offset: 1 "
     "length: 4 } };"
     "vector_write { vector &a values { buffer { buffer: 1 type: ELEMENT_TYPE_U32 length: 9 } } };"
     "delivery: 0; bind { name: 'b' structure #7000 overwrite: true }; drop { name: 'a' };"
-    "release { handles u[7000] }",
+    "vector_create { values @4 }; release { handles u[7000] }",
 
     "discard vector_iota { length u[70] start I32[-9] step u[3] }; vector_length { values @0 };"
-    "resident vector_random { length @1 type: ELEMENT_TYPE_F32 seed: 1 stream: 2 first_block: 3 };"
+    "resident vector_random { length @1 type: ELEMENT_TYPE_F32 seed: 1 stream u[2] first_block @1 "
+    "};"
     "vector_cast { values @0 type: ELEMENT_TYPE_F32 };"
     "vector_compute { formula: FORMULA_LESS a @2 b d[0.5]* };"
     "vector_choose { flags @4 if_true @2 if_false @3 }; resident vector_compact { values @5 flags "

@@ -234,7 +234,7 @@ TEST_P(VectorTest, RandomGivesThePublishedVectors) {
               {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}}}) {
     const Elements expected{kU32, words};
     EXPECT_TRUE(Gives(StrCat("vector_random { length u[4] type: ELEMENT_TYPE_U32 seed: ", seed,
-                             " stream: ", stream, " first_block: ", first_block, " }"),
+                             " stream u[", stream, "] first_block u[", first_block, "] }"),
                       {}, {&expected}));
   }
 }
@@ -260,7 +260,7 @@ TEST_P(VectorTest, Random) {
       if (type == kF64) bits = BitsOf(type, (bits >> 11) * 0x1p-53L);
     }
     ASSERT_TRUE(Gives(StrCat("vector_random { length u[", size, "] type: ", type, " seed: ", seed,
-                             " stream: ", stream, " first_block: ", first_block, " }"),
+                             " stream u[", stream, "] first_block u[", first_block, "] }"),
                       {}, {&expected}));
   }
 }

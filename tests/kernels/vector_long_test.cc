@@ -110,7 +110,8 @@ TEST_P(VectorLongTest, ElementsAreMadeComparedAndCounted) {
 }
 
 TEST_P(VectorLongTest, RandomNumbersEndAsAShortRunFromThereDoes) {
-  constexpr char kDraw[] = "vector_random { type: ELEMENT_TYPE_U32 length u[$0] first_block: $1 }";
+  constexpr char kDraw[] =
+      "vector_random { type: ELEMENT_TYPE_U32 length u[$0] first_block u[$1] }";
   const uint64_t block = length_ / 4 - 1000;
   const std::string end =
       Add("vector_part { values $0 offset u[$1] }", Add(kDraw, length_, 0), 4 * block);

@@ -204,7 +204,7 @@ TEST_P(VectorTest, ResultsAreOperandsOfTheStructures) {
           "discard selection_create { keys @0 }; selection_select { selection @11 ranks @4 };"
           "discard vector_create { type: ELEMENT_TYPE_U64 length: $0 };"
           "discard vector_part { values @1 offset u[5] };"
-          "discard vector_write { vector @13 offset: 1 values @14 };"
+          "discard vector_write { vector @13 offset u[1] values @14 };"
           "vector_read { slice { vector @13 length: 3 } }",
           size)),
       absl::Substitute("u[$0]; u[$0,$1,$2]; u[$3]; u[2,3,4]; u[0,6,7]", size, 2 * size - 1,
@@ -223,8 +223,8 @@ TEST_P(VectorTest, AResidentResultIsAVectorOfItsOwn) {
       "resident vector_expand { values @2 counts u[0,2] }");
   ASSERT_EQ(made.size(), 9);
   peer.Do(
-      "vector_write { vector #$0 offset: 7 values u[70] };"
-      "vector_write { vector #$1 offset: 7 values u[80] }",
+      "vector_write { vector #$0 offset u[7] values u[70] };"
+      "vector_write { vector #$1 offset u[7] values u[80] }",
       made[0], made[1]);
   std::string reads = absl::Substitute(
       "vector_read { slice { vector #$0 offset: 7 length: 2 } };"

@@ -181,7 +181,7 @@ TEST(DeliveryTest, DiscardedHandlesAreReleasedEvenIfTheProgramFails) {
     EXPECT_EQ(peer.Try("discard queue_create {};"
                        "discard array_update { array #$0 versions u[$1] indices u[1] values u[1] };"
                        "vector_write { vector #$2 values @0 };"
-                       "vector_write { vector #$2 offset: 1 values @1 };"
+                       "vector_write { vector #$2 offset u[1] values @1 };"
                        "discard bdd_variables { manager #$3 variables u[0,1,2] }; $4",
                        made[0], made[1], made[2], made[3], last),
               verdict);
@@ -229,7 +229,7 @@ TEST(VectorTest, RefusesSlicesAndWritesThatPassItsEnd) {
     EXPECT_EQ(peer.Run("vector_read { slice { vector #$0 $1 } }", vector, range), "OUT_OF_RANGE@0");
   }
   for (const uint64_t offset : {uint64_t{2}, UINT64_MAX}) {
-    EXPECT_EQ(peer.Run("vector_write { vector #$0 offset: $1 values u[9,9] }", vector, offset),
+    EXPECT_EQ(peer.Run("vector_write { vector #$0 offset u[$1] values u[9,9] }", vector, offset),
               "OUT_OF_RANGE@0");
   }
   EXPECT_EQ(peer.Run("vector_write { vector #$0 values u[9]* }", vector), "INVALID_ARGUMENT@0");
@@ -249,7 +249,7 @@ TEST(VectorTest, AnOperandKeepsTheElementsThatItHadWhenIssued) {
   EXPECT_EQ(
       peer.Run("vector_read { slice { vector #$0 } };"
                "queue_insert { queue #$1 keys { vector { vector #$0 } } };"
-               "vector_write { vector #$0 offset: 1 values { vector { vector #$0 length: 3 } } };"
+               "vector_write { vector #$0 offset u[1] values { vector { vector #$0 length: 3 } } };"
                "vector_read { slice { vector #$0 } }; vector_read { slice { vector #$2 } };"
                "queue_peek { queue #$1 count: 9 }",
                made[0], made[1], made[2]),
@@ -284,6 +284,69 @@ TEST(VectorTest, AnotherClientsWriteNeverChangesAnOperandMidway) {
   }
   done = true;
   writes.get();
+}
+
+TEST(VectorTest, AVectorIsMadeOfACopyOfAnyColumn) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  EXPECT_EQ(peer.Run("discard vector_sort { keys I32[3,-1] }; discard vector_create { values @0 };"
+                     "vector_write { vector @1 offset u[1] values s[9] };"
+                     "vector_read { slice { vector @1 } }; vector_part { values @0 }"),
+            "-; -; -; s[-1,9]; s[-1,3]");
+  EXPECT_EQ(peer.Run("discard vector_create { type: ELEMENT_TYPE_F32 values u[2] };"
+                     "discard vector_create { values U8[] };"
+                     "packed vector_read { slice { vector @0 } };"
+                     "packed vector_read { slice { vector @1 } }"),
+            "-; -; F32[2]; U8[]");
+  EXPECT_EQ(peer.Run("vector_create { length: 1 values u[2] }"), "INVALID_ARGUMENT@0");
+  EXPECT_EQ(peer.Run("vector_create { values u[2]* }"), "INVALID_ARGUMENT@0");
+  EXPECT_EQ(peer.Run("vector_create { type: ELEMENT_TYPE_U8 values U32[2] }"), "WRONG_TYPE@0");
+}
+
+TEST(VectorTest, AnOffsetAStreamOrABlockIsOneNumberThatIsNotNegative) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  peer.Do("vector_create { values u[0,0] }; bind { name: 'v' structure @0 }");
+  for (const char* start : {"vector_write { vector &v values u[1] offset",
+                            "vector_random { length u[1] type: ELEMENT_TYPE_U8 stream",
+                            "vector_random { length u[1] type: ELEMENT_TYPE_U8 first_block"}) {
+    EXPECT_EQ(peer.Try("$0 I32[1] }", start), "OK");
+    EXPECT_EQ(peer.Try("$0 I32[-1] }", start), "OUT_OF_RANGE@0");
+    EXPECT_EQ(peer.Try("$0 u[0,1] }", start), "UNEQUAL_LENGTHS@0");
+    EXPECT_EQ(peer.Try("$0 F32[1] }", start), "WRONG_TYPE@0");
+  }
+}
+
+TEST(VectorTest, ReadingAPartAndThenWritingCopiesNoWholeVector) {
+  constexpr uint64_t kLength = 5 * kMiB;
+  const TestDaemon daemon({.memory_bytes = 64 * kMiB});
+  Peer peer(daemon);
+  peer.Do("vector_create { type: ELEMENT_TYPE_U64 length: $0 }; bind { name: 'v' structure @0 }",
+          kLength);
+  const std::string add =
+      "discard vector_compute { formula: FORMULA_ADD a @0 b u[1] };"
+      "vector_write { vector &v values @1 }";
+  const std::string part = "vector_part { values { vector { vector &v } } length u[1] };";
+  const std::string read = "vector_read { slice { vector &v length: 1 } };";
+  EXPECT_EQ(peer.Run("discard " + part + add + "; repeat { condition u[1] most_rounds: 5 }"),
+            "-; -; -; u[5] u[1]");
+  EXPECT_EQ(peer.Run("discard " + read + add), "-; -; -");
+  EXPECT_EQ(peer.Run(read + add), "u[6]; -; -");
+  EXPECT_EQ(peer.Run("resident " + read + add), "v[1]; -; -");
+  EXPECT_EQ(
+      peer.Run("discard vector_read { slice { vector &v } }; vector_reduce { values @0 };"
+               "vector_write { vector &v offset u[1] values { vector { vector &v length: 2 } } };"
+               "vector_read { slice { vector &v length: 3 } }"),
+      "-; u[8]; -; u[8,8,0]");
+}
+
+TEST(VectorTest, AnExpansionPastAnyMemorySaysHowLargeItIs) {
+  const TestDaemon daemon;
+  Peer peer(daemon);
+  EXPECT_EQ(peer.Try("discard vector_fill { length u[999] value u[4294967295] };"
+                     "discard vector_expand { values u[1]* counts @0 }"),
+            "OUT_OF_MEMORY@1");
+  EXPECT_THAT(peer.message(), HasSubstr("more than 1099511627776 values"));
 }
 
 }  // namespace

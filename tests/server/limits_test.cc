@@ -17,7 +17,7 @@ std::string Ascending(uint64_t first, uint64_t count) {
 
 v1::Program WriteAscending(const Peer& peer, uint64_t vector, uint64_t offset, uint64_t count) {
   v1::Program program =
-      peer.Program("vector_write { vector #$0 offset: $1 values U64[] }", vector, offset);
+      peer.Program("vector_write { vector #$0 offset u[$1] values U64[] }", vector, offset);
   v1::VectorWrite& write = *program.mutable_instructions(0)->mutable_vector_write();
   write.mutable_values()->mutable_packed()->set_data(Ascending(offset, count));
   return program;

@@ -101,10 +101,13 @@ absl::Status Issue(Execution& execution, const v1::VectorIota& op) {
 absl::Status Issue(Execution& execution, const v1::VectorRandom& op) {
   HEARTH_RETURN_IF_ERROR(CheckTypeGiven(op.type()));
   HEARTH_RETURN_IF_ERROR(execution.UseWorkbench());
-  ColumnCall call{
-      .opcode = Opcode::kVectorRandom,
-      .immediates = {static_cast<uint64_t>(op.type()), op.seed(), op.stream(), op.first_block()}};
+  ColumnCall call{.opcode = Opcode::kVectorRandom,
+                  .immediates = {static_cast<uint64_t>(op.type()), op.seed()}};
   HEARTH_ASSIGN_OR_RETURN(const Length length, AddLength(execution, call, op.length()));
+  const v1::Column& stream = op.has_stream() ? op.stream() : SmallNumber(false);
+  const v1::Column& first_block = op.has_first_block() ? op.first_block() : SmallNumber(false);
+  HEARTH_RETURN_IF_ERROR(AddIntegers(execution, call, {"stream", stream, Role::kOne}));
+  HEARTH_RETURN_IF_ERROR(AddIntegers(execution, call, {"first_block", first_block, Role::kOne}));
   call.outputs.push_back({op.type(), length});
   return execution.Emit(std::move(call));
 }

@@ -86,6 +86,26 @@ TEST_F(ClientOperationsTest, EveryBuilderSendsAllOfItsArguments) {
   EXPECT_EQ(Must(results.Get<uint32_t>(random)), (std::vector<uint32_t>{0xd16cfe09, 0x94fdcceb}));
 }
 
+TEST_F(ClientOperationsTest, ALoopDrawsAnewAndWritesElsewhereInEachRound) {
+  constexpr ElementType kWord = ElementType::kU64;
+  Program p;
+  const ResultRef drawn = p.VectorCreate(std::vector<uint64_t>(3));
+  const auto round = p.NewVariable(0U);
+  const auto loop = p.BeginLoop();
+  p.VectorWrite(drawn, round, p.VectorRandom(kWord, 1, {.stream = round, .first_block = round}));
+  const ResultRef next = p.VectorCompute(Formula::kAdd, round, 1);
+  p.Repeat(loop, 1, 3, {{round, next}});
+  const ResultRef read = p.VectorRead({drawn});
+  std::vector<uint64_t> expected;
+  for (const int number : {0, 1, 2}) {
+    Program alone;
+    const ResultRef one = alone.VectorRandom(kWord, 1, {.stream = number, .first_block = number});
+    expected.push_back(Must(client.Run(alone).One(one)));
+  }
+  EXPECT_NE(expected[1], expected[2]);
+  EXPECT_EQ(Must(client.Run(p).Get<uint64_t>(read)), expected);
+}
+
 TEST_F(ClientOperationsTest, AVectorIsFoldedAndSortedWhereItLies) {
   const auto vector = Must(Vector<int32_t>::Upload(client, {3, -1, 2}));
   EXPECT_EQ(Must(vector.Reduce()), 4);

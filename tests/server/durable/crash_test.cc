@@ -177,7 +177,7 @@ class BulkCrashClient final : public CrashClient {
     return absl::Substitute(
         "discard vector_create { type: ELEMENT_TYPE_U64 length: 150000 };"
         "vector_write { vector @0 values u[$0] };"
-        "vector_write { vector @0 offset: 149999 values u[$0] };"
+        "vector_write { vector @0 offset u[149999] values u[$0] };"
         "bind { name: 'v' structure @0 overwrite: true }",
         ++stamp_);
   }

@@ -207,7 +207,7 @@ TEST_F(DurableDiskTest, AnImageThatFillsTheDiskGetsNoNameAndASnapshotFreesItsRoo
   MakeQueue();
   const uint64_t vector = peer().One(
       "vector_create { type: ELEMENT_TYPE_U8 length: 4000000 };"
-      "vector_write { vector @0 values u[1] }; vector_write { vector @0 offset: 3999999 values "
+      "vector_write { vector @0 values u[1] }; vector_write { vector @0 offset u[3999999] values "
       "u[2] }");
   disk_.longest_log = 3 * kMiB;
   disk_.no_new_files = true;

@@ -74,7 +74,7 @@ void ChangeSample(Peer& peer, const std::vector<uint64_t>& claims) {
       claims[0], claims[1]);
   peer.Do(
       "atomic: true; queue_insert { queue &wide keys d[1]* payloads u[9,9,8,8] };"
-      "vector_write { vector &vector offset: 3 values s[2147483647] }");
+      "vector_write { vector &vector offset u[3] values s[2147483647] }");
   peer.Do(
       "open { name: 'left' }; array_update { array @0 versions @0.1 indices u[7] values u[71] };"
       "bind { name: 'left' structure @0 member @1 overwrite: true }");

@@ -259,7 +259,7 @@ void NamespaceModel::ChangeVector(const std::string& vector, Thing& thing) {
   const uint64_t offset = Below(thing.numbers.size());
   const Numbers values = SomeNumbers(1 + Below(thing.numbers.size() - offset), 1000);
   std::ranges::copy(values, thing.numbers.begin() + offset);
-  Add(Substitute("vector_write { vector $0 offset: $1 values $2 }", vector, offset,
+  Add(Substitute("vector_write { vector $0 offset u[$1] values $2 }", vector, offset,
                  ListText(values)));
 }
 

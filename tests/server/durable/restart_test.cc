@@ -118,7 +118,7 @@ TEST(RestartTest, LargeImagesAndOperandsOnTheDeviceComeBack) {
   durable.storage.snapshot_after_bytes = UINT64_MAX;
   durable.peer().Do(
       "vector_create { type: ELEMENT_TYPE_U64 length: $0 };"
-      "vector_write { vector @0 values u[5] }; vector_write { vector @0 offset: $1 values u[7] };"
+      "vector_write { vector @0 values u[5] }; vector_write { vector @0 offset u[$1] values u[7] };"
       "bind { name: 'v' structure @0 }; queue_create { greatest_first: true };"
       "bind { name: 'q' structure @4 };"
       "queue_insert { queue @4 keys { vector { vector @0 offset: 395000 } } };"
@@ -240,7 +240,7 @@ TEST(DurableVectorTest, ANamedResultIsKeptThoughItIsPartOfAnother) {
         "resident vector_part { values @1 offset u[3] }");
     durable.peer().Do(
         "bind { name: 'whole' structure #$0 }; bind { name: 'part' structure #$1 };"
-        "vector_write { vector &part offset: 1 values d[0.5] }",
+        "vector_write { vector &part offset u[1] values d[0.5] }",
         made.at(0), made.at(1));
     if (snapshot) durable.AwaitSnapshot();
     durable.Crash();
@@ -250,6 +250,17 @@ TEST(DurableVectorTest, ANamedResultIsKeptThoughItIsPartOfAnother) {
                            "vector_length { values { vector { vector &part } } }"),
         "F32[49996,49995]; F32[49996,0.5]; u[49997]");
   }
+}
+
+TEST(DurableVectorTest, AProgramNamesItsOwnResult) {
+  DurableDaemon durable;
+  const v1::Program program = durable.peer().Program(
+      "discard vector_sort { keys I32[3,-1,2] }; discard vector_create { values @0 };"
+      "bind { name: 'v' structure @1 }; vector_length { values u[5] };"
+      "vector_write { vector &v offset @3 values s[7] }");
+  EXPECT_EQ(Verdict(durable.peer().Execute(program)), "OK");
+  durable.Crash();
+  EXPECT_EQ(durable.peer().Run("vector_read { slice { vector &v } }"), "s[-1,7,3]");
 }
 
 }  // namespace

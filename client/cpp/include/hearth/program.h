@@ -242,7 +242,9 @@ class Program {
                   absl::Span<const Carry> carries = {}, Delivery delivery = Delivery::kReturn);
 
   ResultRef VectorCreate(ElementType type, uint64_t length, Delivery delivery = Delivery::kReturn);
-  void VectorWrite(const StructureRef& vector, uint64_t offset, const Operand& values);
+  // A vector of a copy of the values, to which the same program can bind a name.
+  ResultRef VectorCreate(const Operand& values, Delivery delivery = Delivery::kReturn);
+  void VectorWrite(const StructureRef& vector, const Operand& offset, const Operand& values);
   ResultRef VectorRead(const VectorSlice& slice, Delivery delivery = Delivery::kReturn);
 
   // These change nothing, and give new columns. A length or an offset is a column of one number.

@@ -79,11 +79,13 @@ struct SearchOptions {
   bool after_equal = false;  // Those that equal the key count as coming before it.
 };
 
-// Where in the sequence of Philox4x32-10 to start. A block is 16 bytes.
+// Where in the sequence of Philox4x32-10 to start. A block is 16 bytes. Like an Operand, use it
+// only as an argument.
 struct RandomOptions {
   uint64_t seed = 0;
-  uint64_t stream = 0;
-  uint64_t first_block = 0;
+  // One number each, such as a loop's variable.
+  Operand stream = 0;
+  Operand first_block = 0;
 };
 
 }  // namespace hearth
