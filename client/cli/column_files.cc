@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/complain.h"
-#include "client/formats/column_file.h"
 #include "client/formats/npy.h"
 #include "client/status_macros.h"
 
@@ -40,12 +39,12 @@ Json ColumnAsJson(const NumberColumn& values) {
 
 }  // namespace
 
-absl::StatusOr<NumberColumn> ReadNumbers(const Invocation& invocation, const std::string& path,
-                                         const std::string& type) {
+absl::StatusOr<formats::ColumnFile> ReadNumbers(const Invocation& invocation,
+                                                const std::string& path, const std::string& type) {
   const LocalWork reading(invocation);
   HEARTH_CLIENT_LET(file, formats::ReadColumnFile(path, formats::ElementTypeNamed(type)));
   if (!file.warning.empty()) Complain("warning: " + file.warning);
-  return std::move(file.values);
+  return std::move(file);
 }
 
 std::string NumberAsJson(const std::string& text) {

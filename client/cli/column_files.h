@@ -9,13 +9,14 @@
 #include "client/cli/answer.h"
 #include "client/cli/commands.h"
 #include "client/cli/output_file.h"
+#include "client/formats/column_file.h"
 #include "client/formats/number_column.h"
 
 namespace hearth::cli {
 
 // `type` is as --type gives it, or empty.
-absl::StatusOr<formats::NumberColumn> ReadNumbers(const Invocation& invocation,
-                                                  const std::string& path, const std::string& type);
+absl::StatusOr<formats::ColumnFile> ReadNumbers(const Invocation& invocation,
+                                                const std::string& path, const std::string& type);
 
 // The text of a number, as JSON. What is not finite is a string.
 std::string NumberAsJson(const std::string& text);

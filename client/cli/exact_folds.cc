@@ -1,5 +1,6 @@
 #include "client/cli/exact_folds.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <sstream>
 
@@ -53,21 +54,57 @@ absl::Status CheckNotWrapped(const Results& results, ResultRef wrapped, Fold fol
                                                  ". If a rounded answer will do, give --type f64"));
 }
 
+// Whether so many values of the type can be added up in 64 bits, whatever they are.
+bool AnySumFits(ElementType type, uint64_t count) {
+  return type != ElementType::kU64 && type != ElementType::kI64 && count <= uint64_t{1} << 32;
+}
+
+// Whether the values' range and number leave it open that a fold wraps round. The check for that
+// takes several times their memory.
+absl::StatusOr<bool> NeedsWrapCheck(const DeviceColumn& values, Fold fold,
+                                    const CallOptions& call) {
+  if (!MayWrap(values.type(), fold) || values.size() == 0) return false;
+  if (fold == Fold::kSum && AnySumFits(values.type(), values.size())) return false;
+  Program program;
+  const ResultRef least = program.VectorReduce(values.slice(), Fold::kMin);
+  const ResultRef greatest = program.VectorReduce(values.slice(), Fold::kMax);
+  const Results results = values.client().Run(program, call);
+  const ElementType type = FoldedType(values.type(), Fold::kMin);
+  HEARTH_CLIENT_LET(low, ReadResult(results, least, type));
+  HEARTH_CLIENT_LET(high, ReadResult(results, greatest, type));
+  if (fold == Fold::kProduct) return low[0] < -1 || high[0] > 1;
+  // AnyNumber rounds nothing below 2^64.
+  const formats::AnyNumber most = type == ElementType::kI64 ? INT64_MAX : UINT64_MAX;
+  return low[0] * values.size() < INT64_MIN || high[0] * values.size() > most;
+}
+
 // The values' upper halves add up without wrapping. So do the lower, whose sum is what is left of
-// the wrapped total.
+// the wrapped total. They go a piece at a time, so that their copies take little memory.
 absl::StatusOr<std::string> SumIntegers(const DeviceColumn& values, const CallOptions& call) {
+  constexpr uint64_t kLeastPiece = uint64_t{1} << 18;
+  constexpr uint64_t kMostPieces = 32;
   if (values.size() > uint64_t{1} << 32) {
     return absl::InvalidArgumentError("the limit for an exact sum is 2^32 values: give --type f64");
   }
   const ElementType type = FoldedType(values.type(), Fold::kSum);
+  const bool fits = AnySumFits(values.type(), values.size());
+  const uint64_t piece = std::max(kLeastPiece, values.size() / kMostPieces + 1);
   Program program;
-  const Operand wide = Widened(program, values, type);
-  const ResultRef total = program.VectorReduce(wide);
-  const ResultRef uppers =
-      program.VectorReduce(program.VectorCompute(Formula::kShiftRight, wide, 32));
+  const ResultRef whole = program.VectorRead(values.slice(), Delivery::kDiscard);
+  ResultRef total = program.VectorFill(type, 1, 0);
+  ResultRef uppers = total;
+  for (uint64_t first = 0; first < values.size(); first += piece) {
+    ResultRef part = program.VectorPart(whole, first, std::min(piece, values.size() - first));
+    if (values.type() != type) part = program.VectorCast(type, part);
+    total = program.VectorCompute(Formula::kAdd, total, program.VectorReduce(part));
+    if (fits) continue;
+    const ResultRef halves = program.VectorCompute(Formula::kShiftRight, part, 32);
+    uppers = program.VectorCompute(Formula::kAdd, uppers, program.VectorReduce(halves));
+  }
   program.ReturnOnly({total, uppers});
   const Results results = values.client().Run(program, call);
   HEARTH_CLIENT_LET(wrapped, ReadResult(results, total, type));
+  if (fits) return wrapped.Text(0);
   HEARTH_CLIENT_LET(upper, ReadResult(results, uppers, type));
   const absl::int128 high = static_cast<__int128_t>(upper[0]) * (int64_t{1} << 32);
   const uint64_t low = absl::Int128Low64(static_cast<__int128_t>(wrapped[0]) - high);
@@ -81,8 +118,8 @@ absl::StatusOr<std::string> SumIntegers(const DeviceColumn& values, const CallOp
 absl::StatusOr<std::string> ReduceExactly(const DeviceColumn& values, Fold fold,
                                           const CallOptions& call) {
   HEARTH_CLIENT_TRY(CheckFoldApplies(values.type(), fold));
-  const bool may_wrap = MayWrap(values.type(), fold);
-  if (may_wrap && fold == Fold::kSum) return SumIntegers(values, call);
+  if (fold == Fold::kSum && MayWrap(values.type(), fold)) return SumIntegers(values, call);
+  HEARTH_CLIENT_LET(may_wrap, NeedsWrapCheck(values, fold, call));
   const ElementType type = FoldedType(values.type(), fold);
   Program program;
   const ResultRef total = program.VectorReduce(Widened(program, values, type), fold);
@@ -101,7 +138,7 @@ absl::StatusOr<std::string> ReduceExactly(const DeviceColumn& values, Fold fold,
 absl::StatusOr<DeviceColumn> ScanExactly(const DeviceColumn& values, Fold fold,
                                          const ScanOptions& options, const CallOptions& call) {
   HEARTH_CLIENT_TRY(CheckFoldApplies(values.type(), fold));
-  const bool may_wrap = MayWrap(values.type(), fold);
+  HEARTH_CLIENT_LET(may_wrap, NeedsWrapCheck(values, fold, call));
   const ElementType type = FoldedType(values.type(), fold);
   Program program;
   const ResultRef totals =

@@ -65,7 +65,7 @@ absl::StatusOr<Factors> ReadFactors(const Invocation& invocation, const VectorAr
   std::optional<formats::NumberColumn> x;
   if (asked.x_file) {
     HEARTH_CLIENT_LET(read, ReadNumbers(invocation, *asked.x_file, asked.type));
-    x = std::move(read);
+    x = std::move(read.values);
   }
   const LocalWork reading(invocation);
   HEARTH_CLIENT_LET(matrix, formats::ReadMatrixMarket(*asked.source));

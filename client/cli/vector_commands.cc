@@ -68,18 +68,36 @@ void AddSummary(const JobSummary& summary, Json& json) {
   json["backend"] = summary.backend;
 }
 
-// Gives `work` the command's source, on a daemon that has the names that the command uses.
-absl::StatusOr<JobSummary> RunOnSource(Invocation& invocation, const Arguments& arguments,
-                                       absl::FunctionRef<absl::Status(const DeviceColumn&)> work) {
+// Such input is most likely the output of a command that failed.
+bool IsBlank(const formats::ColumnFile& file) { return file.values.size() == 0 && !file.is_npy; }
+
+// Returns the revision. What was made of blank input replaces nothing.
+absl::StatusOr<uint64_t> PublishColumn(const DeviceColumn& vector, const std::string& name,
+                                       bool from_blank, const CallOptions& call) {
+  if (!from_blank) return vector.Publish(name, call);
+  absl::StatusOr<uint64_t> revision = vector.Bind(name, Replace::Never(), call);
+  if (revision.ok()) Complain("warning: the file has no numbers");
+  if (ReasonOf(revision.status()) != Reason::kNameConflict) return revision;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the file has no numbers, so \"", name, "\" is left as it is. To empty it, drop it first"));
+}
+
+// Gives `work` the command's source, and whether that is blank, on a daemon that has the names that
+// the command uses.
+absl::StatusOr<JobSummary> RunOnSource(
+    Invocation& invocation, const Arguments& arguments,
+    absl::FunctionRef<absl::Status(const DeviceColumn&, bool)> work) {
   const VectorArguments& asked = arguments.vector;
   std::string source = asked.source_name.value_or("");
   std::optional<NumberColumn> numbers;
+  bool blank = false;
   if (!asked.source_name) {
     HEARTH_CLIENT_LET(given, SourceOrStandardInput(asked));
     source = std::move(given);
     if (IsFileToRead(source)) {
       HEARTH_CLIENT_LET(read, ReadNumbers(invocation, source, asked.type));
-      numbers = std::move(read);
+      blank = IsBlank(read);
+      numbers = std::move(read.values);
     }
   }
   const bool from_file = numbers.has_value();
@@ -100,7 +118,7 @@ absl::StatusOr<JobSummary> RunOnSource(Invocation& invocation, const Arguments& 
                                       : OpenAsType(client, source, asked.type, invocation));
         opened = true;
         numbers.reset();
-        return work(values);
+        return work(values, blank);
       });
   if (summary.ok() || from_file || asked.source_name || opened) return summary;
   if (ReasonOf(summary.status()) == Reason::kNameNotFound) {
@@ -123,11 +141,11 @@ absl::StatusOr<Answer> RunForColumn(
   HEARTH_CLIENT_LET(output, ColumnOutput::Prepare(invocation, asked));
   Answer answer;
   std::optional<NumberColumn> values;
-  const auto work = [&](const DeviceColumn& source) -> absl::Status {
+  const auto work = [&](const DeviceColumn& source, bool blank) -> absl::Status {
     HEARTH_CLIENT_LET(result, compute(source));
     answer.json = DescribeColumn(result.type(), result.size());
     if (asked.into) {
-      HEARTH_CLIENT_LET(revision, result.Publish(*asked.into, invocation.call()));
+      HEARTH_CLIENT_LET(revision, PublishColumn(result, *asked.into, blank, invocation.call()));
       answer.json["revision"] = revision;
     } else {
       HEARTH_CLIENT_LET(fetched, result.Download(invocation.call()));
@@ -145,12 +163,11 @@ absl::StatusOr<Answer> RunForColumn(
 
 absl::StatusOr<Answer> VectorPut(Invocation& invocation, const Arguments& arguments) {
   HEARTH_CLIENT_LET(path, SourceOrStandardInput(arguments.vector));
-  HEARTH_CLIENT_LET(values, ReadNumbers(invocation, path, arguments.vector.type));
-  // It is most likely the output of a command that failed.
-  if (values.size() == 0) Complain("warning: the file has no numbers");
+  HEARTH_CLIENT_LET(file, ReadNumbers(invocation, path, arguments.vector.type));
   HEARTH_CLIENT_LET(client, invocation.Connect());
-  HEARTH_CLIENT_LET(vector, DeviceColumn::Upload(client, values, invocation.call()));
-  HEARTH_CLIENT_LET(revision, vector.Publish(arguments.name, invocation.call()));
+  HEARTH_CLIENT_LET(vector, DeviceColumn::Upload(client, file.values, invocation.call()));
+  HEARTH_CLIENT_LET(revision,
+                    PublishColumn(vector, arguments.name, IsBlank(file), invocation.call()));
   Answer answer{DescribeColumn(vector.type(), vector.size()), ""};
   answer.json["revision"] = revision;
   return answer;
@@ -197,7 +214,7 @@ absl::StatusOr<Answer> VectorScan(Invocation& invocation, const Arguments& argum
 
 absl::StatusOr<Answer> VectorReduce(Invocation& invocation, const Arguments& arguments) {
   Answer answer;
-  const auto work = [&](const DeviceColumn& values) -> absl::Status {
+  const auto work = [&](const DeviceColumn& values, bool /*blank*/) -> absl::Status {
     HEARTH_CLIENT_LET(total,
                       ReduceExactly(values, FoldNamed(arguments.vector.fold), invocation.call()));
     answer = {DescribeColumn(values.type(), values.size()), total + "\n"};

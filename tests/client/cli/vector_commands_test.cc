@@ -71,6 +71,18 @@ TEST_F(VectorCommandTest, PutReplacesOnlyAVectorAndOnlyWithAWholeFile) {
   EXPECT_THAT(Refusal("vector get v --format npy --json"), HasSubstr("standard output"));
 }
 
+TEST_F(VectorCommandTest, OnlyAnNpyFileCanEmptyAVector) {
+  Piped("vector put keep", "7\n");
+  for (const char* line :
+       {"vector put keep", "vector sort --into keep", "vector scan --into keep"}) {
+    EXPECT_THAT(Refusal(line, "# nothing\n"), HasSubstr("has no numbers")) << line;
+    EXPECT_EQ(Output("vector get keep"), "7\n");
+  }
+  Output("vector sort --into empty");
+  Piped("vector put keep", Output("vector get empty --format npy"));
+  EXPECT_EQ(Output("vector get keep"), "");
+}
+
 TEST_F(VectorCommandTest, SortTakesAFileOrANameAndChangesNeither) {
   const std::string file = Saved("f.txt", "nan\n2\n0\n-0\n-inf\n");
   EXPECT_EQ(Output("vector sort " + file), "-inf\n-0.0\n0.0\n2.0\nnan\n");
@@ -152,6 +164,7 @@ TEST_F(VectorCommandTest, SpmvOfIntegersIsExactOrSaysThatItIsNot) {
   const Outcome rounded = Hearth("spmv --x - --json " + matrix, "2\n0\n");
   EXPECT_EQ(nlohmann::json::parse(rounded.out)["sum"], 0x1p65);
   EXPECT_THAT(rounded.err, HasSubstr("computed in f64"));
+  EXPECT_EQ(Piped("spmv --x - -o - " + matrix, banner + "2 1 1\n2 1 -5\n"), "0\n0\n-15\n");
   EXPECT_THAT(Refusal("spmv --x - " + matrix, "1\n"), HasSubstr("the matrix has 2 columns"));
   EXPECT_THAT(Piped("spmv - --json", banner + "0 0 0\n"),
               StartsWith(R"({"rows":0,"columns":0,"sum":0,)"));
@@ -198,6 +211,37 @@ TEST_F(VectorCommandTest, TablesAreListedWithTheirKindsAndTypes) {
     EXPECT_THAT(listing, HasSubstr(kind));
   }
   EXPECT_THAT(Output("ls map --json"), HasSubstr(R"("table_kind":"map","value_type":"f32")"));
+}
+
+class TightVectorCommandTest : public CommandTest {
+ protected:
+  TightVectorCommandTest() : CommandTest({.memory_bytes = 96 << 20}) {}
+
+  void Fill(ElementType type, uint64_t length, uint64_t value) const {
+    Program program;
+    program.Bind("v",
+                 program.VectorCreate(program.VectorFill(type, length, value, Delivery::kDiscard),
+                                      Delivery::kDiscard));
+    Must(client.Run(program).status());
+  }
+};
+
+TEST_F(TightVectorCommandTest, AScanThatCannotOverflowTakesNoMemoryToCheck) {
+  for (const ElementType type : {ElementType::kU32, ElementType::kI64}) {
+    Fill(type, 3 << 20, 4'000'000'000);
+    Output("vector scan v --into sums");
+    EXPECT_EQ(Output("vector reduce sums --op max"), "12582912000000000\n");
+    Output("drop sums");
+    Output("drop v");
+  }
+}
+
+TEST_F(TightVectorCommandTest, AnExactSumNeedsNoCopyOfTheVector) {
+  Fill(ElementType::kU32, 10'000'001, 4'000'000'000);
+  EXPECT_EQ(Output("vector reduce v"), "40000004000000000\n");
+  Output("drop v");
+  Fill(ElementType::kU64, 5'000'001, 10'000'000'000'000'000'001U);
+  EXPECT_EQ(Output("vector reduce v"), "50000010000000000005000001\n");
 }
 
 }  // namespace
