@@ -85,7 +85,8 @@ class Cells {
   static bool IsOneQuotedField(absl::string_view text) {
     if (text.size() < 2 || text.front() != '"' || text.back() != '"') return false;
     for (size_t i = 1; i + 1 < text.size(); ++i) {
-      if (text[i] == '"' && text[++i] != '"') return false;
+      if (text[i] != '"') continue;
+      if (text[++i] != '"') return false;
     }
     return true;
   }
