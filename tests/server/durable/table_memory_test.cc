@@ -33,7 +33,7 @@ class TableMemoryTest : public ::testing::Test {
     ASSERT_GT(before, 0);
     durable_.Stop();
     ASSERT_EQ(durable_.TryStart(), absl::OkStatus());
-    EXPECT_NEAR(Bytes(), before, kMiB / 4);
+    EXPECT_NEAR(Bytes(), before, kMiB / 4.0);
     EXPECT_EQ(durable_.peer().Run("table_size { table &t }"), size);
   }
 
