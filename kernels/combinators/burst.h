@@ -26,6 +26,10 @@ class Burst {
   HEARTH_FN Burst(uint32_t first, uint32_t end) : first_(first), end_(end) {}
 
   HEARTH_FN bool Has(uint32_t k) const { return first_ + k * kStride < end_; }
+  HEARTH_FN uint32_t first() const { return first_; }
+  // Whether all are there, and so one address serves them. On the CPU they are all that Each
+  // visits.
+  HEARTH_FN bool is_whole() const { return kStride == 1 || Has(kItems - 1); }
   // One that is not there reads as the last, so that reads need no branch.
   HEARTH_FN uint32_t operator[](uint32_t k) const { return Min(first_ + k * kStride, end_ - 1); }
 
@@ -40,6 +44,10 @@ class Burst {
   uint32_t first_;
   uint32_t end_;
 };
+
+// Ends a branch for whole bursts, whose accesses nvcc would otherwise merge with the other
+// branch's.
+HEARTH_FN inline void KeepApart() { asm volatile(""); }
 
 // Starts a read that a later stage will need, for a CPU, whose reads hold up those after them.
 template <typename T>

@@ -18,6 +18,26 @@ HEARTH_FN bool IsAlignedFor(const void* address) {
   return reinterpret_cast<uintptr_t>(address) % alignof(P) == 0;
 }
 
+// Reads what will not be read again, so that the caches keep what will.
+template <typename T>
+HEARTH_FN T LoadOnce(const T& value) {
+#ifdef __CUDACC__
+  return __ldcs(&value);
+#else
+  return value;
+#endif
+}
+
+// Writes what will not be read soon.
+template <typename T>
+HEARTH_FN void StoreOnce(T& to, T value) {
+#ifdef __CUDACC__
+  __stcs(&to, value);
+#else
+  to = value;
+#endif
+}
+
 // Writes 16 bytes to device memory. Left to itself, nvcc may write them a word at a time.
 template <typename T, uint32_t kCount>
 HEARTH_FN void StorePacket(T* to, const Packet<T, kCount>& packet) {

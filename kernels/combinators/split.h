@@ -1,151 +1,16 @@
 // A stable split of elements, of at most 8 bytes, into as many as kMostWays ways.
 //
-// The elements are cut into pieces, and one block takes each piece twice: CountWays, and then
-// ScatterWays. Between the two, a scan of the counts in order of (way, piece) gives each piece its
-// place in each way. The result depends on neither the cuts nor the team.
+// The elements are cut into pieces, and one block counts each piece's ways. A scan of the counts in
+// order of (way, piece) gives each piece its place in each way, and then they are scattered. The
+// result depends on neither the cuts nor the team.
 #pragma once
 
 #include <array>
 #include <cstring>
-#include <numeric>
 
-#include "kernels/combinators/block.h"
-#include "kernels/combinators/warp.h"
-
-#ifdef __CUDACC__
-#include <cub/util_ptx.cuh>
-#endif
+#include "kernels/combinators/tile_split.h"
 
 namespace hearth::kernels {
-
-// More ways would scatter runs shorter than a cache line.
-inline constexpr uint32_t kWayBits = 8;
-inline constexpr uint32_t kMostWays = 1 << kWayBits;
-// Elements that a block scatters at a time: as many as its registers hold. A piece is best a
-// multiple of this.
-inline constexpr uint32_t kSplitTile = 16 * kCudaBlockThreads;
-
-// What a scatter does besides moving elements as they are.
-template <typename Codec>
-struct Cargo {
-  // If asked, elements pass through its Encode as they arrive, and its Decode as they leave.
-  Codec codec;
-  bool encodes = false;
-  bool decodes = false;
-  // The elements are one tile and there are no others, so each way starts where the last ends.
-  bool is_whole = false;
-  // If not 0, each element takes a value of 4 or 8 bytes with it.
-  uint32_t bytes = 0;
-  const std::byte* from = nullptr;
-  std::byte* to = nullptr;
-};
-
-struct NoCodec {
-  HEARTH_FN static uint64_t Encode(uint64_t element) { return element; }
-  HEARTH_FN static uint64_t Decode(uint64_t element) { return element; }
-};
-
-namespace split_internal {
-
-// The arena. A Splitters lasts through both collectives, which leave its tree alone.
-template <typename T>
-struct Arena {
-  static_assert(sizeof(T) <= sizeof(uint64_t));
-  union {
-    // A counter for each lane: those of a warp never share a word or a bank, whatever the input.
-    uint32_t lane_counts[kMostWays][kLanes];
-    // A tile, in order of way. It comes first because BlockScan runs while it is free.
-    T staged[kSplitTile];
-    uint64_t staged_values[kSplitTile];
-  };
-  uint8_t staged_ways[kSplitTile];
-  // How many of each way a warp has, and then where they are staged.
-  alignas(Quad) uint16_t warp_places[kWarps][kMostWays];
-  // What turns a place in `staged` into one in the output.
-  Index shifts[kMostWays];
-  T tree[kMostWays];
-};
-static_assert(sizeof(Arena<uint64_t>) <= kArenaBytes);
-
-#ifdef __CUDACC__
-// Reads elements a warp's width apart, all at once. One that is not there reads as the last.
-template <typename T, uint32_t kItems>
-HEARTH_FN void LoadStriped(Span<const T> in, uint32_t first, T (&values)[kItems]) {
-  const auto last = static_cast<uint32_t>(in.size() - 1);
-  if ((first | (kLanes - 1)) + (kItems - 1) * kLanes <= last) {
-    const T* own = &in[first];
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) values[k] = own[k * kLanes];
-  } else {
-    const T* all = &in[0];
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kItems; ++k) values[k] = all[Min(first + k * kLanes, last)];
-  }
-}
-
-// Counts a warp's 32 ways, and returns what this lane's counter would hold if they went in turn.
-// CUB's match is a vote on each bit, so unlike the hardware's it takes the same time on any input.
-HEARTH_FN inline uint32_t CountInTurn(uint16_t* counts, uint32_t way) {
-  const uint32_t peers = cub::MatchAny<kWayBits>(way);
-  const uint32_t earlier = __popc(peers & ((1U << (threadIdx.x % kLanes)) - 1));
-  const uint32_t count = counts[way];
-  __syncwarp();
-  if (earlier == 0) counts[way] = static_cast<uint16_t>(count + __popc(peers));
-  __syncwarp();
-  return count + earlier;
-}
-
-// Turns the warps' counts into places. Thread w moves `cursor`, that of way w, past the tile.
-template <typename T>
-HEARTH_FN void PlaceWays(Team team, Arena<T>& arena, bool is_whole, Index& cursor) {
-  const uint32_t way = team.thread();
-  uint32_t count = 0;
-  if (way < kMostWays) {
-    HEARTH_UNROLL
-    for (uint32_t warp = 0; warp < kWarps; ++warp) count += arena.warp_places[warp][way];
-  }
-  uint32_t place = BlockScan(team, count, 0U, Plus{}).before;
-  if (way < kMostWays) {
-    arena.shifts[way] = is_whole ? 0 : cursor - place;
-    cursor += count;
-    HEARTH_UNROLL
-    for (uint32_t warp = 0; warp < kWarps; ++warp) {
-      const uint32_t own = arena.warp_places[warp][way];
-      arena.warp_places[warp][way] = static_cast<uint16_t>(place);
-      place += own;
-    }
-  }
-}
-
-// Writes the `count` staged elements of a tile. way_at(place, element) gives each one's way, and
-// finish(first place, elements) may change a few at a time.
-template <typename T, typename WayAt, typename Finish>
-HEARTH_FN void WriteStaged(const T* staged, const Index* shifts, uint32_t count, T* out,
-                           WayAt way_at, Finish finish) {
-  constexpr uint32_t kAtOnce = 8;
-  HEARTH_UNROLL_BY(1)
-  for (uint32_t first = threadIdx.x; first < count; first += kAtOnce * Team::kBlockThreads) {
-    T elements[kAtOnce];
-    Index moves[kAtOnce];
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kAtOnce; ++k) elements[k] = staged[first + k * Team::kBlockThreads];
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kAtOnce; ++k) {
-      moves[k] = shifts[way_at(first + k * Team::kBlockThreads, elements[k])];
-    }
-    finish(first, elements);
-    T* own = &InDeviceMemory(out + first);
-    HEARTH_UNROLL
-    for (uint32_t k = 0; k < kAtOnce; ++k) {
-      if (first + k * Team::kBlockThreads < count) {
-        (own + moves[k])[k * Team::kBlockThreads] = elements[k];
-      }
-    }
-  }
-}
-#endif
-
-}  // namespace split_internal
 
 // Gives an unsigned key the way whose range holds it, by a search tree in the arena.
 template <typename T>
@@ -156,7 +21,7 @@ class Splitters {
   // All the block's threads make one. least(way), for 0 < way < ways, never falls.
   template <typename Least>
   HEARTH_FN Splitters(Team team, uint32_t ways, Least least)
-      : tree_(team.arena<split_internal::Arena<T>>()->tree), last_way_(ways - 1) {
+      : tree_(team.arena<tile_split::Arena<T>>()->tree), last_way_(ways - 1) {
     // Level by level, so that the nodes which a warp reads together lie in different banks.
     for (uint32_t node = 1 + team.thread(); node < kMostWays; node += Team::kBlockThreads) {
       const uint32_t way = ((2 * node + 1) << (kWayBits - BitWidth(node))) - kMostWays;
@@ -185,11 +50,12 @@ class Splitters {
 // One block calls store(way, count) for each way, with the number of elements to which way_of gives
 // it. `in` has from 1 to 2^31, and is also written to `copy` unless that is empty. A barrier of the
 // block follows.
-template <uint32_t kItems = 8, typename T, typename WayOf, typename Store>
+template <typename T, typename WayOf, typename Store>
 HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
                          Span<T> copy, uint32_t ways, WayOf way_of, Store store) {
 #ifdef __CUDACC__
-  auto& counts = team.arena<split_internal::Arena<T>>()->lane_counts;
+  constexpr uint32_t kItems = 8;
+  auto& counts = team.arena<tile_split::Arena<T>>()->lane_counts;
   const auto n = static_cast<uint32_t>(in.size());
   const uint32_t lane = team.thread() % kLanes;
   const uint32_t warp = team.thread() / kLanes;
@@ -198,7 +64,7 @@ HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identi
   for (uint32_t first = warp * kLanes * kItems; first < n; first += Team::kBlockThreads * kItems) {
     T values[kItems];
     uint32_t found[kItems];
-    split_internal::LoadStriped(in, first + lane, values);
+    tile_split::LoadStriped(in, first + lane, values);
     HEARTH_UNROLL
     for (uint32_t k = 0; k < kItems; ++k) found[k] = way_of(values[k]);
     HEARTH_UNROLL
@@ -223,38 +89,172 @@ HEARTH_FN void CountWays([[maybe_unused]] Team team, Span<const std::type_identi
 #endif
 }
 
-// One block writes each way's elements to `out`, in their order, from place start(way) on. `in` has
-// from 1 to 2^31, and does not overlap `out`. WayOf::kIsQuick says whether finding a way again
-// costs less than keeping it. A barrier of the block follows.
-template <typename T, typename WayOf, typename Start, typename Codec = NoCodec>
-HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_identity_t<T>> in,
-                           Span<T> out, uint32_t ways, WayOf way_of, Start start,
-                           const Cargo<Codec> cargo = {}) {
-#ifdef __CUDACC__
-  using split_internal::LoadStriped;
-  constexpr uint32_t kItems = kSplitTile / Team::kBlockThreads;
-  auto& arena = *team.arena<split_internal::Arena<T>>();
+// CountWays for all the ways, and at most kMostCountedTiles tiles. It also sets
+// earlier[tile * kMostWays + way] to the number in the tiles before.
+template <typename T, typename WayOf, typename Store>
+HEARTH_FN void CountWaysByTile([[maybe_unused]] Team team, Span<const T> in, WayOf way_of,
+                               Span<uint32_t> earlier, Store store) {
   const auto n = static_cast<uint32_t>(in.size());
-  // A warp has consecutive elements of the tile. This is the thread's first.
-  const uint32_t own = Warp() * kLanes * kItems + Lane();
-  uint16_t* places = arena.warp_places[Warp()];
-  static_assert(sizeof(arena.warp_places[0]) == kLanes * sizeof(Quad));
+#ifdef __CUDACC__
+  constexpr uint32_t kItems = 128 / sizeof(T);
+  auto& counts = team.arena<tile_split::Arena<T>>()->tile_counts;
+  const T last = in[n - 1];
+  const uint32_t tiles = (n - 1) / kSplitTile + 1;
+  for (uint32_t i = team.thread(); i < tiles * kMostWays / 4; i += Team::kBlockThreads) {
+    reinterpret_cast<Quad*>(counts)[i] = Quad{0, 0};
+  }
+  team.SyncBlock();
+  for (uint32_t first = Warp() * kLanes * kItems; first < n;
+       first += Team::kBlockThreads * kItems) {
+    T values[kItems];
+    tile_split::LoadStriped(in, first + Lane(), values, last);
+    uint32_t* own = counts[first / kSplitTile];
+    HEARTH_UNROLL
+    for (const T value : values) AtomicAdd(own[way_of(value)], 1);
+  }
+  team.SyncBlock();
+  if (const uint32_t way = team.thread(); way < kMostWays) {
+    uint32_t count = 0;
+    HEARTH_UNROLL_BY(4)
+    for (uint32_t tile = 0; tile < tiles; ++tile) {
+      earlier[tile * kMostWays + way] = count;
+      count += counts[tile][way];
+    }
+    // Those that were not there have counted as the last.
+    if (way == way_of(last)) count -= -n % (kLanes * kItems);
+    store(way, count);
+  }
+  team.SyncBlock();
+#else
+  std::array<uint32_t, kMostWays> counts{};
+  for (uint32_t first = 0; first < n; first += kSplitTile) {
+    for (uint32_t way = 0; way < kMostWays; ++way) {
+      earlier[first / kSplitTile * kMostWays + way] = counts[way];
+    }
+    for (uint32_t i = first; i < Min(n, first + kSplitTile); ++i) ++counts[way_of(in[i])];
+  }
+  for (uint32_t way = 0; way < kMostWays; ++way) store(way, counts[way]);
+#endif
+}
 
-  T elements[kItems];
-  LoadStriped(in, own, elements);
-  Index cursor = team.thread() < ways ? start(team.thread()) : 0;
-  for (uint32_t tile = 0; tile < n; tile += kSplitTile) {
-    const uint32_t count = Min(kSplitTile, n - tile);
-    PrefetchTogether(in.data() + tile + count, Min(kSplitTile, n - tile - count),
-                     Team::kBlockThreads);
-    PrefetchTogether(cargo.from + Index{tile} * cargo.bytes, count * cargo.bytes,
-                     Team::kBlockThreads);
+struct NoCodec {
+  HEARTH_FN static uint64_t Encode(uint64_t element) { return element; }
+  HEARTH_FN static uint64_t Decode(uint64_t element) { return element; }
+};
+
+// What a scatter does besides moving elements as they are.
+template <typename Codec>
+struct Cargo {
+  // If asked, elements pass through its Encode as they arrive, and its Decode as they leave.
+  Codec codec;
+  bool encodes = false;
+  bool decodes = false;
+  // If there are values, each element takes one of 4 or 8 bytes with it.
+  uint32_t bytes = 0;
+  const void* from = nullptr;
+  void* to = nullptr;
+};
+
+// A block's tiles: `first`, and then those that it claims or else all up to `end`. Blocks that
+// claim write next to each other, so that whole lines, and neighbouring ones, go to memory
+// together.
+struct Tiles {
+  HEARTH_FN uint32_t After(uint32_t tile) const {
+    return unclaimed == nullptr ? tile + 1 : AtomicAdd(InDeviceMemory(unclaimed), 1);
+  }
+
+  uint32_t first;
+  uint32_t end;
+  uint32_t* unclaimed;
+};
+
+// A place, as two parts whose reads are awaited only when it is needed.
+struct WayStart {
+  Index base;
+  uint32_t offset;
+};
+
+// One block writes each way's elements of each of its tiles to `out`, in their order, from place
+// start(tile, way) on. Unless it claims, it asks that only of the first. `in` does not overlap
+// `out`. WayOf::kIsQuick says whether finding a way again costs less than keeping it. A barrier of
+// the block follows. A GPU has no registers to spare, so what is passed by reference is best in the
+// arena, past tile_split::Arena.
+template <bool kHasValues, typename T, typename WayOf, typename Start, typename Codec = NoCodec>
+HEARTH_FN void ScatterTiles([[maybe_unused]] Team team,
+                            const Span<const std::type_identity_t<T>>& in, const Span<T>& out,
+                            const Tiles& tiles, WayOf way_of, Start start,
+                            const Cargo<Codec>& cargo = {}) {
+  const auto tile_of = [&]<typename U>(const U* column, uint32_t tile) {
+    const Index first = Index{tile} * kSplitTile;
+    return Span<const U>(column + first, Min(in.size() - first, kSplitTile));
+  };
+#ifdef __CUDACC__
+  using tile_split::LoadStriped;
+  using tile_split::Run;
+  constexpr uint32_t kItems = kSplitTile / Team::kBlockThreads;
+  // Whether there are registers for the next tile while this one draws its tickets.
+  constexpr bool kLoadsEarly = sizeof(T) == 4 && !kHasValues;
+  auto& arena = *team.arena<tile_split::Arena<T>>();
+  const tile_split::Tickets warp(arena);
+  const uint32_t own = Warp() * kLanes * kItems + Lane();
+
+  const auto staged_way = [&](uint32_t place, auto) -> uint32_t {
+    return arena.staged_ways[place];
+  };
+  const auto read_elements = [&](uint32_t item) {
+    return Run<T>(arena.staged, arena.shifts, item, [&](uint32_t place, T element) {
+      const uint32_t way = WayOf::kIsQuick ? way_of(element) : staged_way(place, element);
+      if (kHasValues) arena.staged_ways[place] = static_cast<uint8_t>(way);
+      return way;
+    });
+  };
+  const auto write_elements = [&](Run<T>& run, uint32_t count) {
+    if (cargo.decodes) run.Change([&](T element) { return cargo.codec.Decode(element); });
+    run.Write(out.data(), count);
+  };
+  // A tile leaves with its values last.
+  const auto read_last = [&](uint32_t item) {
+    if constexpr (kHasValues) {
+      return Run<uint64_t>(arena.staged_values, arena.shifts, item, staged_way);
+    } else {
+      return read_elements(item);
+    }
+  };
+  const auto write_last = [&](auto& run, uint32_t count) {
+    if constexpr (kHasValues) {
+      cargo.bytes == 4 ? run.Write(static_cast<uint32_t*>(cargo.to), count)
+                       : run.Write(static_cast<uint64_t*>(cargo.to), count);
+    } else {
+      write_elements(run, count);
+    }
+  };
+
+  T arriving[kItems];
+  LoadStriped(tile_of(in.data(), tiles.first), own, arriving);
+  const bool claims = team.thread() == Team::kBlockThreads - 1;
+  if (claims) arena.next_tile = tiles.After(tiles.first);
+  team.SyncBlock();
+  uint32_t staged = 0;
+  for (uint32_t tile = tiles.first; tile < tiles.end;) {
+    const auto count = static_cast<uint32_t>(tile_of(in.data(), tile).size());
+    const uint32_t next = arena.next_tile;
+    const auto load_next = [&] {
+      LoadStriped(tile_of(in.data(), next < tiles.end ? next : tile), own, arriving);
+    };
+    const bool starts = team.thread() < kMostWays && (staged == 0 || tiles.unclaimed != nullptr);
+    WayStart way_start = {0, 0};
+    if (starts) way_start = start(tile, team.thread());
+    uint32_t after_next = next;
+    if (claims) after_next = tiles.After(next);
+
+    T elements[kItems];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) elements[k] = arriving[k];
     if (cargo.encodes) {
       HEARTH_UNROLL
       for (T& element : elements) element = cargo.codec.Encode(element);
     }
-    // Each is a way, and above it the element's turn among the warp's of that way. Elements that
-    // are not there take the last way, so they are staged after all that are.
+    // Elements that are not there take the last way, so they are staged after all that are.
     uint32_t tickets[kItems];
     HEARTH_UNROLL
     for (uint32_t k = 0; k < kItems; ++k) tickets[k] = way_of(elements[k]);
@@ -264,98 +264,96 @@ HEARTH_FN void ScatterWays([[maybe_unused]] Team team, Span<const std::type_iden
         if (own + k * kLanes >= count) tickets[k] = kMostWays - 1;
       }
     }
-    reinterpret_cast<Quad*>(places)[Lane()] = Quad{0, 0};
-    __syncwarp();
-    const bool has_elements = own - Lane() < count;
-    if (has_elements) {
+    warp.Clear();
+    if (kLoadsEarly) load_next();
+
+    // The tile before, which was whole, leaves while this one draws its tickets.
+    HEARTH_UNROLL
+    for (uint32_t item = 0; item < kItems; item += tile_split::kRunItems) {
+      auto run = read_last(item);
       HEARTH_UNROLL
-      for (uint32_t& ticket : tickets) {
-        ticket |= split_internal::CountInTurn(places, ticket) << kWayBits;
-      }
+      for (uint32_t k = item; k < item + tile_split::kRunItems; ++k)
+        tickets[k] = warp.Draw(tickets[k]);
+      if (staged != 0) write_last(run, kSplitTile);
     }
-    team.SyncBlock();  // Also ends the reading of the last tile's stage.
-    split_internal::PlaceWays(team, arena, cargo.is_whole, cursor);
-    team.SyncBlock();
-    if (has_elements) {
-      uint32_t starts[kItems];
-      HEARTH_UNROLL
-      for (uint32_t k = 0; k < kItems; ++k) starts[k] = places[tickets[k] % kMostWays];
-      HEARTH_UNROLL
-      for (uint32_t k = 0; k < kItems; ++k) {
-        const auto way = static_cast<uint8_t>(tickets[k]);
-        tickets[k] = starts[k] + (tickets[k] >> kWayBits);  // From here on, its place.
-        arena.staged[tickets[k]] = elements[k];
-        if (!WayOf::kIsQuick) arena.staged_ways[tickets[k]] = way;
-      }
+    if (starts) arena.cursors[team.thread()] = way_start.base + way_start.offset;
+    tile_split::PlaceWays(team, arena, [&](uint32_t way, uint32_t place, uint32_t size) {
+      arena.shifts[way] = arena.cursors[way] - place;
+      arena.cursors[way] += size;
+    });
+    if (claims) arena.next_tile = after_next;
+    uint32_t places[kItems];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) places[k] = warp.PlaceOf(tickets[k]);
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kItems; ++k) {
+      arena.staged[places[k]] = elements[k];
+      if (!WayOf::kIsQuick) arena.staged_ways[places[k]] = static_cast<uint8_t>(tickets[k]);
     }
 
-    // What comes next arrives while this leaves.
-    const auto load_next = [&] {
-      LoadStriped(in, tile + kSplitTile < n ? tile + kSplitTile + own : Lane(), elements);
-    };
-    const auto staged_way = [&](uint32_t place, auto) { return arena.staged_ways[place]; };
-    const auto write_elements = [&](bool keeps_ways) {
+    if constexpr (kHasValues) {
+      uint64_t values[kItems];
+      if (cargo.bytes == 4) {
+        LoadStriped(tile_of(static_cast<const uint32_t*>(cargo.from), tile), own, values);
+      } else {
+        LoadStriped(tile_of(static_cast<const uint64_t*>(cargo.from), tile), own, values);
+      }
       team.SyncBlock();
-      split_internal::WriteStaged(
-          arena.staged, arena.shifts, count, out.data(),
-          [&](uint32_t place, T element) -> uint32_t {
-            return WayOf::kIsQuick ? way_of(element) : staged_way(place, element);
-          },
-          [&](uint32_t place, auto& some) {
-            HEARTH_UNROLL
-            for (const T element : some) {
-              if (keeps_ways) arena.staged_ways[place] = static_cast<uint8_t>(way_of(element));
-              place += Team::kBlockThreads;
-            }
-            if (!cargo.decodes) return;
-            HEARTH_UNROLL
-            for (T& element : some) element = cargo.codec.Decode(element);
-          });
-    };
-    const auto write_pairs = [&]<typename Value>(Value) {
-      Value values[kItems];
-      LoadStriped(Span(reinterpret_cast<const Value*>(cargo.from), n), tile + own, values);
-      write_elements(true);
-      team.SyncBlock();
-      Value* staged = reinterpret_cast<Value*>(arena.staged_values);
-      HEARTH_UNROLL
-      for (uint32_t k = 0; k < kItems; ++k) {
-        if (has_elements) staged[tickets[k]] = values[k];
+      HEARTH_UNROLL_BY(1)
+      for (uint32_t item = 0; item < kItems; item += tile_split::kRunItems) {
+        Run<T> run = read_elements(item);
+        write_elements(run, count);
       }
       load_next();
       team.SyncBlock();
-      split_internal::WriteStaged(staged, arena.shifts, count, reinterpret_cast<Value*>(cargo.to),
-                                  staged_way, [](uint32_t, auto&) {});
-    };
-    if (cargo.bytes == 0) {
+      HEARTH_UNROLL
+      for (uint32_t k = 0; k < kItems; ++k) arena.staged_values[places[k]] = values[k];
+    } else if (!kLoadsEarly) {
       load_next();
-      write_elements(false);
-    } else if (cargo.bytes == sizeof(uint32_t)) {
-      write_pairs(uint32_t{});
-    } else {
-      write_pairs(uint64_t{});
     }
+    staged = count;
+    tile = next;
+    team.SyncBlock();
+  }
+  HEARTH_UNROLL_BY(1)
+  for (uint32_t item = 0; item < kItems; item += tile_split::kRunItems) {
+    auto run = read_last(item);
+    write_last(run, staged);
   }
   team.SyncBlock();
 #else
-  const auto arriving = [&](Index i) -> T {
-    return cargo.encodes ? cargo.codec.Encode(in[i]) : in[i];
+  const auto carry = [&]<typename Value>(Value, Index from, Index to) {
+    static_cast<Value*>(cargo.to)[to] = static_cast<const Value*>(cargo.from)[from];
   };
-  std::array<Index, kMostWays + 1> cursors{};
-  if (cargo.is_whole) {
-    for (Index i = 0; i < in.size(); ++i) ++cursors[way_of(arriving(i)) + 1];
-    std::partial_sum(cursors.begin(), cursors.end(), cursors.begin());
-  } else {
-    for (uint32_t way = 0; way < ways; ++way) cursors[way] = start(way);
-  }
-  for (Index i = 0; i < in.size(); ++i) {
-    const T element = arriving(i);
-    const Index place = cursors[way_of(element)]++;
-    out[place] = cargo.decodes ? cargo.codec.Decode(element) : element;
-    if (cargo.bytes == 4) std::memcpy(cargo.to + place * 4, cargo.from + i * 4, 4);
-    if (cargo.bytes == 8) std::memcpy(cargo.to + place * 8, cargo.from + i * 8, 8);
+  std::array<Index, kMostWays> cursors{};
+  for (uint32_t tile = tiles.first; tile < tiles.end; tile = tiles.After(tile)) {
+    if (tile == tiles.first || tiles.unclaimed != nullptr) {
+      for (uint32_t way = 0; way < kMostWays; ++way) {
+        const WayStart way_start = start(tile, way);
+        cursors[way] = way_start.base + way_start.offset;
+      }
+    }
+    const Index first = Index{tile} * kSplitTile;
+    const Index end = first + tile_of(in.data(), tile).size();
+    for (Index i = first; i < end; ++i) {
+      const T element = cargo.encodes ? cargo.codec.Encode(in[i]) : in[i];
+      const Index place = cursors[way_of(element)]++;
+      out[place] = cargo.decodes ? cargo.codec.Decode(element) : element;
+      if (kHasValues && cargo.bytes == 4) carry(uint32_t{}, i, place);
+      if (kHasValues && cargo.bytes == 8) carry(uint64_t{}, i, place);
+    }
   }
 #endif
+}
+
+// The same for a whole piece, of from 1 to 2^31 elements, whose ways begin at start(way).
+template <typename T, typename WayOf, typename Start>
+HEARTH_FN void ScatterWays(Team team, Span<const std::type_identity_t<T>> in, Span<T> out,
+                           uint32_t ways, WayOf way_of, Start start) {
+  const auto tiles = static_cast<uint32_t>(DivideUp(in.size(), kSplitTile));
+  ScatterTiles</*kHasValues=*/false>(
+      team, in, out, Tiles{0, tiles, nullptr}, way_of,
+      [&](uint32_t, uint32_t way) { return WayStart{way < ways ? start(way) : 0, 0}; });
 }
 
 }  // namespace hearth::kernels

@@ -88,8 +88,8 @@ static_assert(kMaxBlocks / kGroupTiles + 2 <= kWarps);
 // are always in flight, and the sums that it needs were published a round ago. One more tile, with
 // no elements, finds the total.
 template <typename Stream, typename Sum = Stream::Sum>
-HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, Index end, int tiles, Sum base,
-                         Quad& total) {
+HEARTH_FN void ScanTiles(Team team, const Stream& stream, Index begin, Index end, int tiles,
+                         Sum base, Quad& total) {
   using Own = Chunk<typename Stream::Word>;
   constexpr uint32_t kRow = kLanes * kWidthOf<Stream>;
   constexpr uint32_t kStrip = kStripRows * kRow;
@@ -264,6 +264,64 @@ Sum SumBefore(const Stream& stream, const Quad* tile_sums, Index tile, Sum base)
 #endif
 
 }  // namespace stream_scan_internal
+
+// One block scans a whole stream of at most one tile, by the same tree but with a warp to
+// each row. Returns the fold of them all. No barrier follows.
+template <typename Stream, typename Sum = Stream::Sum>
+HEARTH_FN Sum ScanLoneTile([[maybe_unused]] Team block, const Stream& stream, uint32_t n) {
+#ifdef __CUDACC__
+  constexpr uint32_t kRow = kLanes * kWidthOf<Stream>;
+  Sum* row_sums = block.arena<Sum>();
+  Sum* lane_sums = row_sums + kTileChunks / kLanes;
+  const uint32_t rows = (n + kRow - 1) / kRow;
+  const auto position_in = [&](uint32_t row) { return row * kRow + Lane() * kWidthOf<Stream>; };
+  const auto load = [&](uint32_t row) {
+    return stream.IsPlain((row + 1) * kRow) ? stream.template Load<true>(position_in(row))
+                                            : stream.template Load<false>(position_in(row));
+  };
+  HEARTH_UNROLL_BY(1)
+  for (uint32_t row = Warp(); row < rows; row += kWarps) {
+    const Sum through = ScanLanes(stream.Fold(load(row)), stream);
+    lane_sums[row * kLanes + Lane()] = FromEarlierLane(through, 1);
+    if (Lane() == kLanes - 1) row_sums[row] = through;
+  }
+  block.SyncBlock();
+
+  // A lane takes a strip. All a warp's rows have the same place in theirs.
+  static_assert(kWarps % kStripRows == 0);
+  Sum strip = stream.identity();
+  Sum rows_before = strip;
+  HEARTH_UNROLL
+  for (uint32_t k = 0; k < kStripRows; ++k) {
+    const uint32_t row = Lane() * kStripRows + k;
+    if (k == Warp() % kStripRows) rows_before = strip;
+    if (row < rows) strip = stream(strip, row_sums[row]);
+  }
+  const Sum strips = ScanLanes<kWarps>(strip, stream);
+  HEARTH_UNROLL_BY(1)
+  for (uint32_t row = Warp(); row < rows; row += kWarps) {
+    const auto chunk = load(row);
+    Sum before = FromLane(rows_before, row / kStripRows);
+    if (Lane() != 0) before = stream(before, lane_sums[row * kLanes + Lane()]);
+    if (row >= kStripRows) before = stream(FromLane(strips, row / kStripRows - 1), before);
+    if (stream.IsPlain((row + 1) * kRow)) {
+      stream.template Store<true>(position_in(row), chunk, before);
+    } else {
+      stream.template Store<false>(position_in(row), chunk, before);
+    }
+    __syncwarp();
+  }
+  return FromLane(strips, kWarps - 1);
+#else
+  std::array<Sum, kTileChunks> before;
+  const Sum total = stream_scan_internal::SumTile(stream, 0, n, before);
+  for (uint32_t position = 0; position < n; position += kWidthOf<Stream>) {
+    stream.template Store<false>(position, stream.template Load<false>(position),
+                                 before[position / kWidthOf<Stream>]);
+  }
+  return total;
+#endif
+}
 
 // Scans [begin, end), which starts a group and follows elements whose fold is `carry`. Ends with a
 // Once that calls finish(the fold of them all).

@@ -38,6 +38,11 @@ HEARTH_FN T FromEarlierLane(T value, uint32_t distance) {
   return MapWords(value, [&](uint32_t word) { return __shfl_up_sync(kWholeWarp, word, distance); });
 }
 
+template <typename Word>
+HEARTH_FN Word OrOfLanes(Word value) {
+  return MapWords(value, [](uint32_t word) { return __reduce_or_sync(kWholeWarp, word); });
+}
+
 // An inclusive scan of the first kCount lanes' values.
 template <uint32_t kCount = kLanes, typename T, typename Op>
 HEARTH_FN T ScanLanes(T value, const Op& op) {
@@ -50,6 +55,17 @@ HEARTH_FN T ScanLanes(T value, const Op& op) {
 }
 #else
 inline uint32_t Lane() { return 0; }
+inline uint32_t Warp() { return 0; }
+
+template <typename T>
+T FromLane(T value, uint32_t /*lane*/) {
+  return value;
+}
+
+template <typename Word>
+Word OrOfLanes(Word value) {
+  return value;
+}
 
 template <typename T, size_t kCount, typename Op>
 void ScanLanes(std::array<T, kCount>& values, const Op& op) {
@@ -99,16 +115,20 @@ HEARTH_FN void ForEachWarp(Team team, Index n, F f) {
 #endif
 }
 
-// Starts `count` elements on their way to a GPU's L2 cache. Each of `threads` calls it.
-template <typename T>
-HEARTH_FN void PrefetchTogether([[maybe_unused]] const T* first, [[maybe_unused]] uint32_t count,
-                                [[maybe_unused]] uint32_t threads) {
+// The same for [begin, end), whose items take unequal times. Calls for consecutive ranges share
+// `claims`, which is 0 before the first, whose range begins at 0.
+template <typename F>
+HEARTH_FN void ClaimByWarps(Team team, Index begin, Index end, [[maybe_unused]] Index& claims,
+                            F f) {
 #ifdef __CUDACC__
-  constexpr uint32_t kEach = 64 / sizeof(T);
-  HEARTH_UNROLL_BY(1)
-  for (uint32_t i = threadIdx.x % threads * kEach; i < count; i += threads * kEach) {
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(first + i));
+  // Each item ends with one claim, so those of earlier ranges number `begin`.
+  for (Index i = begin + Warp() * team.blocks() + team.block(); i < end;) {
+    f(i);
+    if (Lane() == 0) i = AtomicAdd(claims, 1) + team.blocks() * kWarps;
+    i = FromLane(i, 0);
   }
+#else
+  ForEach(team, end - begin, [&](Index i) { f(begin + i); });
 #endif
 }
 

@@ -79,7 +79,7 @@ HEARTH_OUTLINED_FN Step Insert(Team team, Frame frame) {
       team.Once([&] {
         frame.Recover();
         progress.fused = 0;
-        progress.rejection = progress.cursor = 0;
+        progress.cursor = 0;
       });
       return Step::kMore;
     }

@@ -2,46 +2,73 @@
 #pragma once
 
 #include "kernels/combinators/map.h"
+#include "kernels/combinators/warm.h"
 #include "kernels/machine/frame.h"
 
 namespace hearth::kernels {
 
-// Resolves the operands that are earlier results, and finds the length of the batch.
-HEARTH_FN inline void Decode(Instruction& instruction) {
+// Resolves the operands that are earlier results, and finds the length of the batch. False if the
+// lengths disagree.
+HEARTH_FN inline bool Decode(Instruction& instruction) {
+  // All the reads come before any write, so that a GPU has them in flight together.
+  Shape shapes[kMaxOperands];
+  Output columns[kMaxOperands];
+  const Output* sources[kMaxOperands];
+  HEARTH_UNROLL
+  for (int which = 0; which < kMaxOperands; ++which) {
+    const Operand& operand = instruction.operands[which];
+    shapes[which] = operand.shape;
+    sources[which] = operand.source;
+    columns[which].length = operand.length;
+  }
+  HEARTH_UNROLL
+  for (int which = 0; which < kMaxOperands; ++which) {
+    columns[which].data = nullptr;
+    if (sources[which] != nullptr) columns[which] = InDeviceMemory(sources[which]);
+  }
+
   bool sized = false;
   Index rows = 1;
+  HEARTH_UNROLL
   for (int which = 0; which < kMaxOperands; ++which) {
-    Operand& operand = instruction.operands[which];
-    if (operand.shape == Shape::kAbsent) break;
-    if (operand.source != nullptr) {
-      operand.data = operand.source->data;
-      operand.length = operand.source->length;
+    const Shape shape = shapes[which];
+    const Index length = columns[which].length;
+    if (shape == Shape::kAbsent) break;
+    if (sources[which] != nullptr) {
+      instruction.operands[which].data = columns[which].data;
+      instruction.operands[which].length = length;
     }
-    if (operand.shape == Shape::kWhole) continue;
-    if (operand.shape == Shape::kRows && !sized) {
-      rows = operand.length;
+    if (shape == Shape::kRows && !sized) {
+      rows = length;
       sized = true;
     }
-    if (operand.length != (operand.shape == Shape::kRows ? rows : 1)) {
+    if (shape != Shape::kWhole && length != (shape == Shape::kRows ? rows : 1)) {
+      instruction.rows = rows;
       instruction.error = Error::kUnequalLengths;
       instruction.faulty_operand = static_cast<uint8_t>(which);
-      break;
+      return false;
     }
   }
   instruction.rows = rows;
   instruction.first_row = 0;
+  return true;
 }
 
 // In a Once: moves to the first instruction from `next` on that decodes, if any.
 HEARTH_FN inline void BeginInstruction(Job& job, uint32_t next) {
+  const uint32_t count = job.count;
+  auto* instructions = reinterpret_cast<Instruction*>(&job + 1);
+  while (next < count && !Decode(instructions[next])) next = instructions[next].run_end;
   job.need = {};
   job.next = next;
-  while (job.next < job.count) {
-    Instruction& instruction = Frame(job).instruction();
-    Decode(instruction);
-    if (instruction.error == Error::kNone) return;
-    job.next = instruction.run_end;
-  }
+}
+
+// `then` may be from another block's timer, which need not quite agree.
+HEARTH_FN inline uint64_t NanosSince(uint64_t then) { return Max(ClockNanos(), then) - then; }
+
+// Most jobs on the grid have no more instructions than this covers.
+HEARTH_FN inline void WarmJob(const Job& job) {
+  WarmCache(&job, sizeof(Job) + 16 * sizeof(Instruction));
 }
 
 // Prepares the memory that the host has granted.
@@ -80,6 +107,7 @@ HEARTH_FN inline Step Dispatch(Team team, Frame frame) {
 // One step of a job, which is done when its last instruction is. `since` is when the current
 // instruction's time was last added up.
 HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
+  if (team.is_grid()) WarmJob(job);
   if (job.grant.to != nullptr) HEARTH_TRY(GrantStep(team, job.grant));
   if (job.next == job.count) return Step::kDone;
 
@@ -87,20 +115,25 @@ HEARTH_FN inline Step JobStep(Team team, Job& job, uint64_t& since) {
   const Step step = job.cancelled && !job.progress.committed ? Fail(team, frame, Error::kCancelled)
                                                              : Dispatch(team, frame);
   if (step != Step::kDone && step != Step::kFailed) return step;
-  constexpr Index kProgressQuads = sizeof(Progress) / sizeof(Quad);
-  const Span<Quad> progress(reinterpret_cast<Quad*>(&job.progress), kProgressQuads);
-  const uint32_t next =
-      step == Step::kDone ? job.next + 1 + job.progress.fused : frame.instruction().run_end;
-  // Clearing is a long job for one thread. Others may have read the progress until this barrier.
-  team.SyncBlock();
-  if (!team.is_grid()) ForEach(team, kProgressQuads, [&](Index i) { progress[i] = {}; });
-  const uint64_t now = team.now();
-  team.Once([&] {
-    for (Index i = 0; team.is_grid() && i < kProgressQuads; ++i) progress[i] = {};
-    frame.instruction().nanos += now - since;
-    BeginInstruction(job, next);
+  team.OnceOnBlock([&](Team block) {
+    if (team.is_grid()) WarmJob(job);
+    // Clearing is a long job for one thread, so on a GPU another warp does all that is not read.
+    static_assert(offsetof(Progress, rejection) < 2 * sizeof(Quad));
+    constexpr uint32_t kQuads = sizeof(Progress) / sizeof(Quad);
+    Quad* quads = reinterpret_cast<Quad*>(&job.progress);
+    if (block.thread() == 0) {
+      if (step == Step::kDone) frame.AdoptRejection();
+      const bool failed = step == Step::kFailed || job.progress.rejection != 0;
+      const uint32_t next =
+          failed ? frame.instruction().run_end : job.next + 1 + job.progress.fused;
+      quads[0] = quads[1] = {};
+      BeginInstruction(job, next);
+    }
+    const uint32_t from_last = Team::kBlockThreads - 1 - block.thread();
+    for (uint32_t i = 2 + from_last; i < kQuads; i += Team::kBlockThreads) quads[i] = {};
+    if (from_last == 0) frame.instruction().nanos += NanosSince(since);
   });
-  since = now;
+  since = team.now();
   return job.next == job.count ? Step::kDone : Step::kMore;
 }
 

@@ -3,6 +3,7 @@
 // An instruction is a function `Step F(Team, Frame)` that does a bounded amount of work and
 // is called again until it is done. Any call may be on a block or on the grid, and regions may move
 // between calls. It checks and reserves first, and changes nothing visible until it commits.
+// A barrier follows its last step, and a row that is rejected by then still fails it.
 #pragma once
 
 #include "kernels/machine/job.h"
@@ -123,7 +124,10 @@ class Frame {
   }
 
   // Takes back an error that the instruction has found a way round.
-  HEARTH_FN void Recover() const { instruction().error = Error::kNone; }
+  HEARTH_FN void Recover() const {
+    instruction().error = Error::kNone;
+    progress().rejection = 0;
+  }
 
  private:
   Job* job_;
@@ -180,10 +184,11 @@ HEARTH_FN inline Step Fit(Team team, Frame frame, Index items) {
   return Fit(team, items);
 }
 
+inline constexpr uint64_t kStepNanos = 50'000;
+
 // For a step that loops over brief passes, to spare each the way through the dispatch: whether it
 // should return now, having begun at `started`.
 HEARTH_FN inline bool StepIsOver(Team team, uint64_t started) {
-  constexpr uint64_t kStepNanos = 50'000;
   return team.tuning().tiny || team.now() - started > kStepNanos;
 }
 

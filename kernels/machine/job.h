@@ -138,11 +138,11 @@ struct Progress {
   // How many of the next instructions it does as well, with their `rows` and outputs. They are
   // never decoded, and their time counts as its own. If it fails, they have not run.
   uint32_t fused;
+  // The first row refused, as Frame::Reject packs it.
+  uint64_t rejection;
   // These two belong to the pass that is running.
   Index cursor;
   Index carry;
-  // The first row refused, as Frame::Reject packs it.
-  uint64_t rejection;
   Report report;
   Quad state[28];
 };

@@ -1,6 +1,6 @@
 #include "kernels/machine/machine.h"
 
-#include "kernels/combinators/move.h"
+#include "kernels/combinators/burst.h"
 #include "kernels/machine/execute.h"
 #include "kernels/machine/scheduler.h"
 
@@ -29,18 +29,6 @@ HEARTH_FN void ReportProgress(const Report& report, Slot& slot, SlotReport& show
   SignalHost(shown.reply, slot.reported_reply);
 }
 
-// Reads a job into a GPU block's cache all at once, which spares each instruction several waits.
-HEARTH_FN void WarmCache([[maybe_unused]] Team block, [[maybe_unused]] Span<const Quad> image) {
-#ifdef __CUDACC__
-  constexpr uint32_t kSectorQuads = 2;
-  block.SyncBlock();
-  for (uint32_t i = block.thread() * kSectorQuads; i < image.size();
-       i += Team::kBlockThreads * kSectorQuads) {
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(&image[i]));
-  }
-#endif
-}
-
 // Runs a job until it is finished, needs memory or another team, or has had its time.
 HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which) {
   Slot& slot = InDeviceMemory(launch.machine).slots[which];
@@ -48,16 +36,29 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
   Job& job = InDeviceMemory(reinterpret_cast<Job*>(image.data()));
   if (slot.state == SlotState::kArrived) {
     const Span<const Quad> request(launch.mailbox->requests[which].quads, slot.quads);
-    Move(
-        team, 0, image.size(), [&](Index i) { return LoadFromHost(request[i]); },
-        [&](Index i, Quad quad) { image[i] = quad; });
+    // Not a Move, which repeats its last read: two of one address would cross the bus in turn.
+    ForEachBurst<Burst<4>>(team, 0, slot.quads, [&](Burst<4> burst) {
+      Quad quads[Burst<4>::kItems] = {};
+      burst.Each([&](uint32_t k) {
+        if (burst.Has(k)) quads[k] = LoadFromHost(request[burst[k]]);
+      });
+      burst.Each([&](uint32_t k) {
+        if (burst.Has(k)) image[burst[k]] = quads[k];
+      });
+    });
   }
-  if (!team.is_grid()) WarmCache(team, image);
-  team.Once([&] {
-    if (slot.cancelled) job.cancelled = true;
-    if (!job.started) BeginInstruction(job, 0);
-    job.started = true;
-  });
+  if (!team.is_grid()) {
+    team.SyncBlock();
+    WarmCache(&job, slot.quads * sizeof(Quad));
+  }
+  // A job on the grid has begun, and a barrier has just passed.
+  if (!team.is_grid() || slot.cancelled) {
+    team.Once([&] {
+      if (slot.cancelled) job.cancelled = true;
+      if (!job.started) BeginInstruction(job, 0);
+      job.started = true;
+    });
+  }
 
   uint64_t since = team.now();
   const uint64_t deadline = since + (team.is_grid() ? InDeviceMemory(launch.machine).turn.most_nanos
@@ -73,7 +74,7 @@ HEARTH_OUTLINED_FN void RunSlice(Team team, const Launch& launch, uint32_t which
 
   if (step != Step::kDone) {
     team.Once([&] {
-      if (job.next != job.count) Frame(job).instruction().nanos += ClockNanos() - since;
+      if (job.next != job.count) Frame(job).instruction().nanos += NanosSince(since);
       const bool on_grid = step == Step::kMore ? team.is_grid() : step == Step::kNeedsGrid;
       slot.state = on_grid ? SlotState::kOnGrid : SlotState::kOnBlock;
       ReportProgress(job.progress.report, slot, launch.mailbox->reports[which]);
@@ -103,11 +104,15 @@ HEARTH_FN void RunMachine(Team grid, const Launch& launch) {
       if (!round.alone) break;
       RunSmallJobs(block, launch);
     }
-    grid.Sync();  // Publishes the round.
+    // Publishes the round. The turn is chosen as soon as no small job can turn out large.
+    const auto begin_turn = [&] { BeginTurn(machine, launch.schedule, ClockNanos()); };
+    grid.Once([&] {
+      if (round.has_large && round.small_count == 0) begin_turn();
+    });
     const bool last = round.last;
     RunSmallJobs(grid, launch);
     if (round.has_large) {
-      grid.Once([&] { BeginTurn(machine, launch.schedule, ClockNanos()); });
+      if (round.small_count != 0) grid.Once(begin_turn);
       RunSlice(grid, launch, machine.turn.slot);
     }
     // Gives the round and the slots back to the scheduler.

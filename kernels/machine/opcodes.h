@@ -40,9 +40,9 @@
   X(kVectorRandom, vector, RandomStep)           /* (length, stream, first block; type, seed) */   \
                                                  /*   -> values */                                 \
   X(kTableReserve, table, ReserveStep)           /* (; keys) */                                    \
-  X(kTableInsert, table, InsertStep)             /* (keys, values?; keep) -> won, ids? */          \
+  X(kTableInsert, table, InsertStep)             /* (keys, values?; keep, rooms) -> won, ids? */   \
   X(kTableFind, table, FindStep)                 /* (keys) -> values, found or counts */           \
-  X(kTableErase, table, EraseStep)               /* (keys) -> erased */                            \
+  X(kTableErase, table, EraseStep)               /* (keys; rooms) -> erased */                     \
   X(kTableSize, table, SizeStep)                 /* () -> keys, values */                          \
   X(kTableList, table, ListStep)                 /* () -> keys, values */                          \
   X(kHeapInsert, heap, InsertStep)               /* (keys, payloads; claimed that end) -> size */  \

@@ -41,6 +41,17 @@ class Team {
       Open();
     }
   }
+  template <typename F>
+  void OnceOnBlock(F f) const {
+    Once([&] { f(Block()); });
+  }
+  bool IsLastToFinish() const {
+    if (!is_grid()) return true;
+    const auto finishers = Atomic(grid_->finishers);
+    if (finishers.fetch_add(1, std::memory_order_acq_rel) != blocks_ - 1) return false;
+    finishers.store(0, kRelaxed);
+    return true;
+  }
   void Sync() const {
     Once([] {});
   }

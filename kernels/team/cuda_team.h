@@ -14,6 +14,7 @@ struct SharedMemory {
   Tuning tuning;
   uint64_t block_opened_at;
   uint64_t grid_opened_at;
+  bool came_last;
   alignas(128) Quad arena[kArenaBytes / sizeof(Quad)];
 };
 static_assert(sizeof(SharedMemory) == kCudaSharedBytes);
@@ -56,15 +57,35 @@ class Team {
   template <typename F>
   HEARTH_FN void Once(F f) const {
     Barrier();
-    if (thread() == 0 && (!is_grid() || ArriveOrAwaitOpening())) {
+    if (thread() < kWarpThreads && (!is_grid() || ArriveOrAwaitOpening()) && thread() == 0) {
       f();
-      if (is_grid()) {
-        OpenGrid();
-      } else {
-        Shared().block_opened_at = ClockNanos();
-      }
+      Open();
     }
     Barrier();
+  }
+  template <typename F>
+  HEARTH_FN void OnceOnBlock(F f) const {
+    Barrier();
+    if (is_grid()) {
+      if (thread() < kWarpThreads) Shared().came_last = ArriveOrAwaitOpening();
+      Barrier();
+      if (!Shared().came_last) return;
+    }
+    f(Block());
+    if (is_grid()) Barrier();
+    if (thread() == 0) Open();
+    Barrier();
+  }
+  HEARTH_FN bool IsLastToFinish() const {
+    Barrier();
+    if (!is_grid()) return true;
+    if (thread() == 0) {
+      const auto finishers = Atomic(grid().finishers);
+      Shared().came_last = finishers.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1;
+      if (Shared().came_last) finishers.store(0, kRelaxed);
+    }
+    Barrier();
+    return Shared().came_last;
   }
   HEARTH_FN void Sync() const {
     Once([] {});
@@ -86,15 +107,21 @@ class Team {
   }
 
  private:
+  static constexpr uint32_t kWarpThreads = 32;
+
   HEARTH_FN explicit Team(bool is_grid) : is_grid_(is_grid) {}
 
   // True at once for the last block to arrive. For the others, false when it has opened the grid.
+  //
+  // A whole warp waits. If one lane did, the others would in time be let go without it, and the
+  // warp would run what follows in two pieces, at half the speed.
   HEARTH_OUTLINED_FN static bool ArriveOrAwaitOpening() {
     GridState& grid = InDeviceMemory(Shared().grid);
-    // Releases this block's writes; the last to arrive acquires everyone's.
-    if (Atomic(grid.arrivals).fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1)
-      return true;
     const uint64_t closed_at = Shared().grid_opened_at;
+    uint32_t earlier = 0;
+    // Releases this block's writes; the last to arrive acquires everyone's.
+    if (threadIdx.x == 0) earlier = Atomic(grid.arrivals).fetch_add(1, cuda::memory_order_acq_rel);
+    if (__shfl_sync(kWholeWarp, earlier, 0) == gridDim.x - 1) return true;
     uint64_t opened_at;
     SpinUntil([&] {
       opened_at = Atomic(grid.opened_at).load(cuda::memory_order_acquire);
@@ -102,6 +129,14 @@ class Team {
     });
     Shared().grid_opened_at = opened_at;
     return false;
+  }
+
+  HEARTH_FN void Open() const {
+    if (is_grid()) {
+      OpenGrid();
+    } else {
+      Shared().block_opened_at = ClockNanos();
+    }
   }
 
   HEARTH_OUTLINED_FN static void OpenGrid() {

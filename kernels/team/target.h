@@ -13,6 +13,8 @@
 #define HEARTH_FN __device__
 // For a function that is large or rare. Inlined, it would crowd the GPU's instruction cache.
 #define HEARTH_OUTLINED_FN __device__ __noinline__
+// For a large function with one caller, which would otherwise pass it arguments through memory.
+#define HEARTH_INLINED_FN __device__ __forceinline__
 // For a loop over a local array, which stays in registers only if every index is a constant.
 #define HEARTH_UNROLL _Pragma("unroll")
 // For one that nvcc would otherwise copy more often than is worth the code.
@@ -21,6 +23,7 @@
 #else
 #define HEARTH_FN
 #define HEARTH_OUTLINED_FN
+#define HEARTH_INLINED_FN
 #define HEARTH_UNROLL
 #define HEARTH_UNROLL_BY(count)
 #endif
@@ -112,6 +115,7 @@ class Span {
     return {data_ + offset, size};
   }
   HEARTH_FN Span First(Index size) const { return Slice(0, size); }
+  HEARTH_FN Span From(Index offset) const { return Slice(offset, size_ - offset); }
   HEARTH_FN T* data() const { return data_; }
   HEARTH_FN Index size() const { return size_; }
 

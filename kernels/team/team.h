@@ -14,6 +14,9 @@
 //   is_grid()          false for a lone block
 //   Block()            the team of this block alone
 //   Once(f)            a barrier, in which one thread calls f; writes to captured locals are lost
+//   OnceOnBlock(f)     the same, but all the threads of one block call f(their team)
+//   IsLastToFinish()   true for one block, which sees all that the team wrote before the call. The
+//                      others do not wait. A barrier must come before the next
 //   Sync()             a barrier: all writes before it are visible to the team after it
 //   SyncBlock()        the same for this block
 //   now()              nanoseconds at the team's last barrier, the same for all its threads

@@ -37,6 +37,7 @@ struct Tuning {
 // The words of the grid's barrier, a cache line each, and a value from each block for collectives.
 struct GridState {
   alignas(128) uint32_t arrivals;
+  alignas(128) uint32_t finishers;
   // When the barrier last opened. It only rises, so a change is the signal to go on.
   alignas(128) uint64_t opened_at;
   alignas(128) uint32_t generation;  // The CPU's signal: a futex has 32 bits.
@@ -49,6 +50,8 @@ struct GridState {
   // Counts the collectives that have used `tile_sums`, and so tells their entries apart.
   alignas(128) uint64_t epoch;
   alignas(128) Quad tile_sums[kMostTileSums];
+  // For a collective that hands its results on at a barrier, and so needs no epoch.
+  alignas(128) uint64_t piece_sums[kMostTileSums];
 };
 
 }  // namespace hearth::kernels

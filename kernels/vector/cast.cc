@@ -36,33 +36,35 @@ HEARTH_FN Step CastStep(Team team, Frame frame) {
   const auto to = static_cast<Type>(frame.immediate(0));
   const IntegerRange range(to);
   HEARTH_TRY(SizeOutput(team, frame, 0, frame.rows()));
-  return FillPass(team, frame, OutputOf(frame, 0, frame.rows(), to), [&](Index first, Rows burst) {
-    RowWords words = in.Load(first, burst);
-    const auto convert = [&](auto from_real, auto from_integer) {
-      if (IsReal(in.type())) {
-        burst.Each([&](uint32_t k) {
-          words[k] = from_real(in.type() == Type::kF32 ? ToReal<float>(words[k])
-                                                       : ToReal<double>(words[k]));
-        });
-      } else {
-        burst.Each([&](uint32_t k) {
-          const uint64_t number = in.Extend(words[k]);
-          words[k] = from_integer(number, IsSigned(in.type()) && number >> 63 != 0);
-        });
-      }
-    };
-    if (to == Type::kF32) {
-      convert([](double value) { return ToWord(static_cast<float>(value)); },
-              [](uint64_t number, bool negative) { return RealFrom<float>(number, negative); });
-    } else if (to == Type::kF64) {
-      convert([](double value) { return ToWord(value); },
+  return FillPass<kLastPass>(
+      team, frame, OutputOf(frame, 0, frame.rows(), to), [&](Index first, Rows burst) {
+        RowWords words = in.Load(first, burst);
+        const auto convert = [&](auto from_real, auto from_integer) {
+          if (IsReal(in.type())) {
+            burst.Each([&](uint32_t k) {
+              words[k] = from_real(in.type() == Type::kF32 ? ToReal<float>(words[k])
+                                                           : ToReal<double>(words[k]));
+            });
+          } else {
+            burst.Each([&](uint32_t k) {
+              const uint64_t number = in.Extend(words[k]);
+              words[k] = from_integer(number, IsSigned(in.type()) && number >> 63 != 0);
+            });
+          }
+        };
+        if (to == Type::kF32) {
+          convert([](double value) { return ToWord(static_cast<float>(value)); },
+                  [](uint64_t number, bool negative) { return RealFrom<float>(number, negative); });
+        } else if (to == Type::kF64) {
+          convert(
+              [](double value) { return ToWord(value); },
               [](uint64_t number, bool negative) { return RealFrom<double>(number, negative); });
-    } else {
-      convert([&](double value) { return range.Clamp(value); },
-              [&](uint64_t number, bool negative) { return range.Clamp(number, negative); });
-    }
-    return words;
-  });
+        } else {
+          convert([&](double value) { return range.Clamp(value); },
+                  [&](uint64_t number, bool negative) { return range.Clamp(number, negative); });
+        }
+        return words;
+      });
 }
 
 }  // namespace hearth::kernels::vector

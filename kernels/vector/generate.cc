@@ -58,7 +58,7 @@ HEARTH_FN Step IotaStep(Team team, Frame frame) {
   const uint64_t start = Words(frame, 1)[0];
   const bool rises = HasOperand(frame, 2);
   const uint64_t step = rises ? Words(frame, 2)[0] : 0;
-  return FormulaPass(team, frame, OutputOf(frame, 0, length, type), [&](Index row) {
+  return FormulaPass<kLastPass>(team, frame, OutputOf(frame, 0, length, type), [&](Index row) {
     if (!rises || !IsReal(type)) return start + row * step;
     return type == Type::kF32 ? Progression<float>(start, step, row)
                               : Progression<double>(start, step, row);
@@ -82,7 +82,7 @@ HEARTH_FN Step RandomStep(Team team, Frame frame) {
   // An output's room is a whole number of Quads.
   const Span<PhiloxBlock> blocks(static_cast<PhiloxBlock*>(OutputOf(frame, 0, length, type).data),
                                  DivideUp(length * BytesOf(type), sizeof(PhiloxBlock)));
-  return Pass(team, frame, blocks.size(), 2, [&](Index begin, Index end) {
+  return Pass<kLastPass>(team, frame, blocks.size(), 2, [&](Index begin, Index end) {
     ForEachBurst<Burst<4>>(team, 0, static_cast<uint32_t>(end - begin), [&](Burst<4> burst) {
       PhiloxBlock made[Burst<4>::kItems];
       burst.Each(

@@ -60,7 +60,7 @@ HEARTH_FN Step MergeStep(Team team, Frame frame) {
   const AnyOrder order(a.type(), frame.immediate(0) != 0);
   const Sink keys = OutputOf(frame, 0, n, a.type());
   const Sink values = OutputOf(frame, 1, n, Words(frame, paired ? 2 : 0).type());
-  return RowPass(team, frame, n, [&](Index first, Rows burst) {
+  return RowPass<kLastPass>(team, frame, n, [&](Index first, Rows burst) {
     RowWords own;
     RowWords carried;
     burst.Each([&](uint32_t k) {
@@ -86,7 +86,7 @@ HEARTH_FN Step SearchStep(Team team, Frame frame) {
       return after_equal ? met <= words[k] : met < words[k];
     });
   };
-  return FillPass(
+  return FillPass<kLastPass>(
       team, frame, OutputOf(frame, 0, frame.rows(), Type::kU64),
       [&](Index first, Rows burst) {
         RowWords words = keys.Load(first, burst);

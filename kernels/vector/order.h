@@ -16,8 +16,11 @@ class Order {
                                 : KeyType::kU64),
         reversal_(descending ? ~Word{0} : 0),
         nan_(nan_first && !descending ? ~Word{0} : kQuietNan<Word>),
-        real_(IsReal(type)) {}
+        real_(IsReal(type)),
+        plain_(!real_ && !IsSigned(type) && !descending) {}
 
+  // Whether a key is its own encoding.
+  HEARTH_FN bool is_plain() const { return plain_; }
   HEARTH_FN Word Encode(Word bits) const {
     return codec_.Encode(IsNan(bits) ? nan_ : bits) ^ reversal_;
   }
@@ -31,6 +34,7 @@ class Order {
   Word reversal_;
   Word nan_;
   bool real_;
+  bool plain_;
 };
 
 // Order::Encode, for a word of either width.

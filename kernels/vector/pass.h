@@ -2,6 +2,7 @@
 //
 // Each pass adds 1 to the phase when it is done, so an operation is a list of
 //   if (phase == n) HEARTH_TRY(Pass(...));
+// The last can be Pass<kLastPass>, which leaves its barrier to the end of the instruction.
 #pragma once
 
 #include "kernels/combinators/map.h"
@@ -10,6 +11,8 @@
 #include "kernels/vector/words.h"
 
 namespace hearth::kernels::vector {
+
+inline constexpr bool kLastPass = true;
 
 // Done unless this many rows are too much for a lone block. A job that has the grid keeps it, since
 // small operations mostly lie between large ones, and changing teams costs more than they do.
@@ -57,8 +60,9 @@ HEARTH_FN void RejectIf(Frame frame, Error error, int which, Index first, Rows b
 // Divides the scratch region into columns. They may be used once Reserve is done.
 class Workspace {
  public:
-  HEARTH_FN explicit Workspace(Frame frame) : frame_(frame) {}
+  HEARTH_FN explicit Workspace(Frame frame, Index used = 0) : frame_(frame), bytes_(used) {}
 
+  HEARTH_FN Index used() const { return bytes_; }
   HEARTH_FN Sink Take(Index length, Type type) {
     const auto start = reinterpret_cast<uintptr_t>(frame_.job().regions[kWorkRegion].data);
     const Sink sink{std::bit_cast<void*>(start + bytes_), length, type};
@@ -73,7 +77,7 @@ class Workspace {
   static constexpr Index kAlignment = 256;
 
   Frame frame_;
-  Index bytes_ = 0;
+  Index bytes_;
 };
 
 // In a Once: notes that a pass over `n` items has reached `end`.
@@ -90,38 +94,39 @@ HEARTH_FN inline Step Outcome(Frame frame, Index end, Index n) {
 
 // Calls chunk(begin, end) with the whole team, for the next of `n` items that each cost as much as
 // moving `weight` words.
-template <typename Chunk>
+template <bool kIsLast = false, typename Chunk>
 HEARTH_FN Step Pass(Team team, Frame frame, Index n, Index weight, Chunk chunk) {
   HEARTH_TRY(Suit(team, n * weight));
   const Index most = team.tuning().tiny ? Max(StreamChunk(team), n / 8) : StreamChunk(team);
   const Index begin = frame.progress().cursor;
   const Index end = Min(n, begin + DivideUp(most, weight));
   chunk(begin, end);
+  if (kIsLast && end == n) return Step::kDone;
   team.Once([&] { Advance(frame, end, n); });
   return Outcome(frame, end, n);
 }
 
 // Calls f(first, burst) for bursts that cover `n` rows. Item k is row first + burst[k].
-template <typename F>
+template <bool kIsLast = false, typename F>
 HEARTH_FN Step RowPass(Team team, Frame frame, Index n, F f, Index weight = 1) {
-  return Pass(team, frame, n, weight, [&](Index begin, Index end) {
+  return Pass<kIsLast>(team, frame, n, weight, [&](Index begin, Index end) {
     ForEachBurst<Rows>(team, 0, static_cast<uint32_t>(end - begin),
                        [&](Rows burst) { f(begin, burst); });
   });
 }
 
 // Fills `out` with the words that f(first, burst) returns.
-template <typename F>
+template <bool kIsLast = false, typename F>
 HEARTH_FN Step FillPass(Team team, Frame frame, Sink out, F f, Index weight = 1) {
-  return RowPass(
+  return RowPass<kIsLast>(
       team, frame, out.size,
       [&](Index first, Rows burst) { out.Store(first, burst, f(first, burst)); }, weight);
 }
 
 // Fills `out` with f(row).
-template <typename F>
+template <bool kIsLast = false, typename F>
 HEARTH_FN Step FormulaPass(Team team, Frame frame, Sink out, F f, Index weight = 1) {
-  return FillPass(
+  return FillPass<kIsLast>(
       team, frame, out,
       [&](Index first, Rows burst) {
         RowWords words;

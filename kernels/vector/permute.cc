@@ -22,7 +22,7 @@ HEARTH_FN Step GatherStep(Team team, Frame frame) {
   const Words source(frame, 1);
   if (frame.rows() != 0 && source.size() == 0) return Refuse(team, frame, Error::kOutOfRange, 0, 0);
   HEARTH_TRY(SizeOutput(team, frame, 0, frame.rows()));
-  return FillPass(
+  return FillPass<kLastPass>(
       team, frame, OutputOf(frame, 0, frame.rows(), source.type()),
       [&](Index first, Rows burst) {
         const RowWords places = LoadIndices(frame, indices, first, burst, source.size());
@@ -58,8 +58,8 @@ HEARTH_FN Step ScatterStep(Team team, Frame frame) {
   const uint32_t& phase = frame.progress().phase;
   if (phase == 0) HEARTH_TRY(ZeroPass(team, frame, winners));
   if (phase == 1) HEARTH_TRY(RowPass(team, frame, frame.rows(), vote, kScatteredWeight));
-  return FillPass(team, frame, OutputOf(frame, 0, base.size(), base.type()), place,
-                  kScatteredWeight);
+  return FillPass<kLastPass>(team, frame, OutputOf(frame, 0, base.size(), base.type()), place,
+                             kScatteredWeight);
 }
 
 HEARTH_FN Step ExpandStep(Team team, Frame frame) {
@@ -90,7 +90,7 @@ HEARTH_FN Step ExpandStep(Team team, Frame frame) {
     });
     copies.Store(first, burst, sources);
   };
-  return RowPass(team, frame, total, copy, kSearchWeight);
+  return RowPass<kLastPass>(team, frame, total, copy, kSearchWeight);
 }
 
 }  // namespace hearth::kernels::vector

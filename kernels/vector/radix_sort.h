@@ -5,22 +5,22 @@
 
 namespace hearth::kernels::vector {
 
-// Neither column is U8. Without values, theirs are empty.
-struct SortWork {
-  // Takes its share of the workspace.
-  HEARTH_FN SortWork(Workspace& work, Words key_column, Words value_column, bool is_descending);
+// A sort takes the rest of the workspace, the instruction's state, and its phases from
+// `first_phase` up to this.
+inline constexpr uint32_t kSortedPhase = 64;
 
+// Neither column is U8. Without values, theirs is empty.
+struct SortWork {
   Words keys;
   Words values;
   bool descending;
-  Sink spare_keys;
-  Sink spare_values;
-  Sink counts;
+  void* sorted_keys;
+  void* sorted_values;
+  Index workspace_used;
+  uint32_t first_phase;
 };
 
-// It uses the instruction's state and its phases from `first_phase` on, and ends in kSortedPhase.
-inline constexpr uint32_t kSortedPhase = 64;
-HEARTH_OUTLINED_FN Step RadixSort(Team team, Frame frame, uint32_t first_phase,
-                                  const SortWork& work, void* sorted_keys, void* sorted_values);
+// No barrier need follow.
+HEARTH_FN Step RadixSort(Team team, Frame frame, const SortWork& work);
 
 }  // namespace hearth::kernels::vector

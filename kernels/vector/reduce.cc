@@ -3,8 +3,10 @@
 #include "kernels/vector/reduce.h"
 
 #include "kernels/combinators/packet.h"
+#include "kernels/combinators/warm.h"
 #include "kernels/combinators/warp.h"
 #include "kernels/vector/monoids.h"
+#include "kernels/vector/short.h"
 
 namespace hearth::kernels::vector {
 namespace {
@@ -13,10 +15,28 @@ constexpr uint32_t kBatchPieces = 256;
 constexpr uint32_t kMostBatches = kMostTileSums / kBatchPieces;
 // Each lane reads a Quad from each of a piece's rows.
 constexpr uint32_t kLeastRows = 2;
-constexpr uint32_t kMostRows = 32;
+constexpr uint32_t kMostRows = 128;
 constexpr uint32_t kRowsInFlight = 8;
 // Pieces stay small until there are about enough for every warp of a GPU.
 constexpr Index kAmplePieces = 2048;
+
+// Folds a lane's packet of each row.
+template <uint32_t kAtOnce, typename Monoid, typename Values, typename Word = Monoid::Word>
+HEARTH_FN Word FoldRows(Monoid monoid, const Values* own, uint32_t rows) {
+  Word sum = monoid.identity();
+  HEARTH_UNROLL_BY(1)
+  for (uint32_t row = 0; row < rows; row += kAtOnce) {
+    Values packets[kAtOnce];
+    HEARTH_UNROLL
+    for (uint32_t k = 0; k < kAtOnce; ++k) packets[k] = own[(row + k) * kLanes];
+    HEARTH_UNROLL
+    for (const Values& packet : packets) {
+      HEARTH_UNROLL
+      for (const Word word : packet.values) sum = monoid(sum, monoid.In(word));
+    }
+  }
+  return sum;
+}
 
 template <typename Monoid, typename Word = Monoid::Word>
 HEARTH_FN Word FoldPiece(Monoid monoid, Span<const Word> in, Index first, uint32_t rows) {
@@ -37,22 +57,8 @@ HEARTH_FN Word FoldPiece(Monoid monoid, Span<const Word> in, Index first, uint32
           return sum;
         }
         const auto* rest = reinterpret_cast<const Values*>(&in[own]);
-        HEARTH_UNROLL_BY(1)
-        for (uint32_t row = 0; row < rows; row += kRowsInFlight, rest += kRowsInFlight * kLanes) {
-          Values packets[kRowsInFlight];
-          HEARTH_UNROLL
-          for (uint32_t k = 0; k < kRowsInFlight; ++k) {
-            HEARTH_UNROLL
-            for (Word& word : packets[k].values) word = monoid.Out(monoid.identity());
-            if (k < rows) packets[k] = rest[k * kLanes];
-          }
-          HEARTH_UNROLL
-          for (const Values& packet : packets) {
-            HEARTH_UNROLL
-            for (const Word word : packet.values) sum = monoid(sum, monoid.In(word));
-          }
-        }
-        return sum;
+        return rows < kRowsInFlight ? FoldRows<kLeastRows>(monoid, rest, rows)
+                                    : FoldRows<kRowsInFlight>(monoid, rest, rows);
       },
       monoid);
 }
@@ -61,7 +67,7 @@ template <typename Monoid, typename Word = Monoid::Word>
 HEARTH_OUTLINED_FN Step ReduceWith(Team team, Frame frame, Monoid monoid, Span<const Word> in) {
   constexpr Index kRow = kLanes * sizeof(Quad) / sizeof(Word);
   const auto rows = static_cast<uint32_t>(
-      Min(Max(BitCeil(in.size() / (kRow * kAmplePieces)), kLeastRows), kMostRows));
+      Min(Max(BitCeil(DivideUp(in.size(), kRow * kAmplePieces)), kLeastRows), kMostRows));
   const Index pieces = (in.size() + rows * kRow - 1) >> (BitWidth(rows * kRow) - 1);
   const bool hasty = Team::kBlockThreads > 1 && !team.tuning().tiny;
   Progress& progress = frame.progress();
@@ -69,40 +75,69 @@ HEARTH_OUTLINED_FN Step ReduceWith(Team team, Frame frame, Monoid monoid, Span<c
   const Index end = Min(pieces, begin + (hasty ? kMostTileSums : kBatchPieces));
 
   Word* batch_sums = team.arena<Word>();
-  Quad* sums = team.is_grid() ? team.grid().tile_sums : team.arena<Quad>() + kMostBatches;
-  ForEachWarp(team, end - begin, [&](Index piece) {
+  Word* sums =
+      team.is_grid() ? reinterpret_cast<Word*>(team.grid().piece_sums) : batch_sums + kMostBatches;
+  const auto count = static_cast<uint32_t>(end - begin);
+  ForEachWarp(team, count, [&](Index piece) {
     const Word sum = FoldPiece(monoid, in, (begin + piece) * rows * kRow, rows);
-    if (IsFirstLane(team)) sums[piece] = {sum, 0};
+    if (IsFirstLane(team)) sums[piece] = sum;
   });
+  if (team.IsLastToFinish()) {
+    const Team block = team.Block();
+    const uint32_t batches = (count + kBatchPieces - 1) / kBatchPieces;
+    if (team.is_grid()) WarmCache(sums, count * sizeof(Word));
+    ForEachWarp(block, batches, [&](Index batch) {
+      const Word sum = FoldLanes(
+          [&](uint32_t lane) {
+            Word own = monoid.identity();
+            const uint32_t first = static_cast<uint32_t>(batch) * kBatchPieces + lane;
+            HEARTH_UNROLL
+            for (uint32_t k = 0; k < kBatchPieces; k += kLanes) {
+              own = monoid(own, first + k < count ? sums[first + k] : monoid.identity());
+            }
+            return own;
+          },
+          monoid);
+      if (IsFirstLane(block)) batch_sums[batch] = sum;
+    });
+    if (batches > 1) block.SyncBlock();
+    if (block.thread() == 0) {
+      Word total = begin == 0 ? monoid.identity() : static_cast<Word>(progress.carry);
+      HEARTH_UNROLL_BY(8)
+      for (uint32_t batch = 0; batch < batches; ++batch) total = monoid(total, batch_sums[batch]);
+      progress.carry = total;
+      progress.cursor = end;
+      frame.SetValue(0, monoid.Out(total));
+    }
+  }
+  if (end == pieces) return Step::kDone;
   team.Sync();
-  const Index batches = DivideUp(end - begin, kBatchPieces);
-  if (team.is_grid()) batch_sums = team.partials<Word>();
-  ForEachWarp(team, batches, [&](Index batch) {
-    const Word sum = FoldLanes(
-        [&](uint32_t lane) {
-          Word own = monoid.identity();
-          const auto last = static_cast<uint32_t>(Min(end - begin, (batch + 1) * kBatchPieces));
-          HEARTH_UNROLL_BY(8)
-          for (auto i = static_cast<uint32_t>(batch) * kBatchPieces + lane; i < last; i += kLanes) {
-            own = monoid(own, static_cast<Word>(sums[i].low));
-          }
-          return own;
-        },
-        monoid);
-    if (IsFirstLane(team)) batch_sums[batch] = sum;
-  });
-  team.Once([&] {
-    Word total = begin == 0 ? monoid.identity() : static_cast<Word>(progress.carry);
-    HEARTH_UNROLL_BY(8)
-    for (Index batch = 0; batch < batches; ++batch) total = monoid(total, batch_sums[batch]);
-    progress.carry = total;
-    progress.cursor = end;
-    frame.SetValue(0, monoid.Out(total));
-  });
-  return end == pieces ? Step::kDone : Step::kMore;
+  return Step::kMore;
 }
 
 }  // namespace
+
+// The same tree, where there is no more than a piece for each lane.
+HEARTH_INLINED_FN void ReduceShort(Team block, const ShortCall& call, uint32_t rows) {
+  WithMonoid(
+      call.types[0], static_cast<Folding>(call.immediate), [&]<typename Monoid>(Monoid monoid) {
+        using Word = Monoid::Word;
+        constexpr uint32_t kPiece = kLeastRows * kLanes * sizeof(Quad) / sizeof(Word);
+        static_assert(kShortRows <= kLanes * kPiece);
+        const uint32_t pieces = (rows + kPiece - 1) / kPiece;
+        Word* sums = block.arena<Word>();
+        for (uint32_t piece = Warp(); piece < pieces;
+             piece += Max(Team::kBlockThreads / kLanes, 1)) {
+          sums[piece] =
+              FoldPiece(monoid, call.words(0, rows).as<Word>(), piece * kPiece, kLeastRows);
+        }
+        block.SyncBlock();
+        if (Warp() != 0) return;
+        const Word total = FoldLanes(
+            [&](uint32_t lane) { return lane < pieces ? sums[lane] : monoid.identity(); }, monoid);
+        InDeviceMemory(static_cast<Word*>(call.outputs[0])) = monoid.Out(total);
+      });
+}
 
 HEARTH_FN Step ReduceColumn(Team team, Frame frame, Words in, Folding folding) {
   HEARTH_TRY(ReserveOutput(team, frame, 0, 1));

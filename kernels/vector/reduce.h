@@ -6,6 +6,6 @@
 namespace hearth::kernels::vector {
 
 // Sets output 0 to it. The column is not U8.
-HEARTH_OUTLINED_FN Step ReduceColumn(Team team, Frame frame, Words in, Folding folding);
+HEARTH_FN Step ReduceColumn(Team team, Frame frame, Words in, Folding folding);
 
 }  // namespace hearth::kernels::vector

@@ -2,6 +2,7 @@
 
 #include "kernels/combinators/stream_scan.h"
 #include "kernels/vector/monoids.h"
+#include "kernels/vector/short.h"
 
 namespace hearth::kernels::vector {
 namespace {
@@ -71,7 +72,8 @@ class ScanStream {
       const uint32_t present = Present<kWidth>(position, in_.size());
       const Word* words = &in_[present == 0 ? 0 : RowOf(position)];
       // Backward, a segment begins just below the head of the next.
-      const uint8_t* heads = kSegmented ? &heads_[0] + (words - &in_[0]) + (backward_ ? 1 : 0) : nullptr;
+      const uint8_t* heads =
+          kSegmented ? &heads_[0] + (words - &in_[0]) + (backward_ ? 1 : 0) : nullptr;
       HEARTH_UNROLL
       for (uint32_t k = 0; k < kWidth; ++k) {
         chunk.words.values[k] = k < present ? words[Away(k)] : monoid_.Out(monoid_.identity());
@@ -102,8 +104,8 @@ class ScanStream {
       sum = monoid_(earlier, monoid_.In(chunk.words.values[k]));
       chunk.words.values[k] = monoid_.Out(exclusive_ ? earlier : sum);
       if (!kPlain && k < Present<kWidth>(position, in_.size())) {
-(&out_[RowOf(position)])[Away(k)] = chunk.words.values[k];
-}
+        (&out_[RowOf(position)])[Away(k)] = chunk.words.values[k];
+      }
     }
     if constexpr (kPlain) StorePacket(&out_[position], chunk.words);
   }
@@ -122,7 +124,9 @@ class ScanStream {
   // The upper half goes unread, and so need not pass between lanes.
   HEARTH_FN static bool IsHeaded(Headed<Word> sum) { return static_cast<uint32_t>(sum.head) != 0; }
   HEARTH_FN Index RowOf(Index i) const { return backward_ ? in_.size() - 1 - i : i; }
-  HEARTH_FN int Away(uint32_t k) const { return backward_ ? -static_cast<int>(k) : static_cast<int>(k); }
+  HEARTH_FN int Away(uint32_t k) const {
+    return backward_ ? -static_cast<int>(k) : static_cast<int>(k);
+  }
 
   Monoid monoid_;
   Span<const Word> in_;
@@ -134,7 +138,7 @@ class ScanStream {
 };
 
 template <bool kSegmented, typename Monoid>
-HEARTH_OUTLINED_FN Step ScanWith(Team team, Frame frame, Monoid monoid, const ScanWork& work) {
+HEARTH_OUTLINED_FN Step ScanWith(Team team, Frame frame, Monoid monoid, const ScanWork work) {
   using Stream = ScanStream<Monoid, kSegmented>;
   const Stream stream(monoid, work);
   Progress& progress = frame.progress();
@@ -246,12 +250,21 @@ HEARTH_OUTLINED_FN Step CompactWith(Team team, Frame frame, Span<const Word> in,
 
 }  // namespace
 
-HEARTH_FN Step ScanColumn(Team team, Frame frame, const ScanWork& work) {
+HEARTH_FN Step ScanColumn(Team team, Frame frame, const ScanWork work) {
   HEARTH_TRY(Suit(team, work.in.size()));
   return WithMonoid(work.in.type(), work.folding, [&](auto monoid) {
     return work.heads == nullptr ? ScanWith<false>(team, frame, monoid, work)
                                  : ScanWith<true>(team, frame, monoid, work);
   });
+}
+
+HEARTH_INLINED_FN void ScanShort(Team block, const ShortCall& call, uint32_t rows) {
+  ScanWork work(call.words(0, rows), call.outputs[0]);
+  work.manner = call.manner;
+  WithMonoid(call.types[0], static_cast<Folding>(call.immediate),
+             [&]<typename Monoid>(Monoid monoid) {
+               ScanLoneTile(block, ScanStream<Monoid, false>(monoid, work), rows);
+             });
 }
 
 HEARTH_FN Step CompactColumn(Team team, Frame frame, Words values, const uint8_t* flags) {
@@ -264,7 +277,18 @@ HEARTH_FN Step CompactColumn(Team team, Frame frame, Words values, const uint8_t
   return step;
 }
 
+HEARTH_INLINED_FN uint32_t CompactShort(Team block, const ShortCall& call, uint32_t rows) {
+  const auto compact = [&]<typename Word>(Word) {
+    const CompactStream<Word> stream(block, call.words(0, rows).as<Word>(),
+                                     static_cast<const uint8_t*>(call.operands[1]),
+                                     {static_cast<Word*>(call.outputs[0]), rows});
+    return ScanLoneTile(block, stream, rows);
+  };
+  return BytesOf(call.types[0]) == sizeof(uint32_t) ? compact(uint32_t{}) : compact(uint64_t{});
+}
+
 HEARTH_FN Step CompactStep(Team team, Frame frame) {
+  if (RunShort(team, frame)) return Step::kDone;
   return CompactColumn(team, frame, Words(frame, 0), frame.operand<uint8_t>(1).values().data());
 }
 

@@ -12,10 +12,10 @@ struct ScanWork {
   void* out;  // It may be the input.
   const uint8_t* heads = nullptr;
   Folding folding = Folding::kSum;
-  uint64_t manner = 0;
+  uint8_t manner = 0;
 };
 
-HEARTH_OUTLINED_FN Step ScanColumn(Team team, Frame frame, const ScanWork& work);
+HEARTH_OUTLINED_FN Step ScanColumn(Team team, Frame frame, ScanWork work);
 
 // Writes the values whose flags are true to output 0, and sets its length.
 HEARTH_OUTLINED_FN Step CompactColumn(Team team, Frame frame, Words values, const uint8_t* flags);

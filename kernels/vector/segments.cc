@@ -4,6 +4,7 @@
 #include "kernels/vector/monoids.h"
 #include "kernels/vector/reduce.h"
 #include "kernels/vector/scan.h"
+#include "kernels/vector/short.h"
 
 namespace hearth::kernels::vector {
 namespace {
@@ -21,7 +22,7 @@ HEARTH_FN Bounds BoundsOf(Frame frame) {
 HEARTH_OUTLINED_FN Step ScanSegments(Team team, Frame frame, void* out, Sink flags) {
   ScanWork work(Words(frame, 0), out);
   work.folding = static_cast<Folding>(frame.immediate(0));
-  work.manner = frame.immediate(3);
+  work.manner = static_cast<uint8_t>(frame.immediate(3));
   if (SegmentingOf(frame) == Segmenting::kHeads) {
     work.heads = frame.operand<uint8_t>(1).values().data();
   } else if (SegmentingOf(frame) != Segmenting::kNone) {
@@ -86,6 +87,7 @@ HEARTH_FN Step Bounds::FlagHeads(Team team, Frame frame, uint32_t first_phase, S
 }
 
 HEARTH_FN Step ScanStep(Team team, Frame frame) {
+  if (RunShort(team, frame)) return Step::kDone;
   HEARTH_TRY(SizeOutput(team, frame, 0, frame.rows()));
   Workspace work(frame);
   const Sink flags = work.Take(HasBounds(frame) ? frame.rows() : 0, Type::kU8);
@@ -95,6 +97,7 @@ HEARTH_FN Step ScanStep(Team team, Frame frame) {
 
 // A segment's fold is the last of its inclusive scan.
 HEARTH_FN Step ReduceStep(Team team, Frame frame) {
+  if (RunShort(team, frame)) return Step::kDone;
   const Words in(frame, 0);
   const auto folding = static_cast<Folding>(frame.immediate(0));
   if (SegmentingOf(frame) == Segmenting::kNone) return ReduceColumn(team, frame, in, folding);
@@ -117,7 +120,7 @@ HEARTH_FN Step ReduceStep(Team team, Frame frame) {
   const uint64_t empty = WithMonoid(
       in.type(), folding, [](auto monoid) -> uint64_t { return monoid.Out(monoid.identity()); });
   HEARTH_TRY(SizeOutput(team, frame, 0, bounds.count()));
-  return FormulaPass(
+  return FormulaPass<kLastPass>(
       team, frame, OutputOf(frame, 0, bounds.count(), in.type()),
       [&](Index segment) {
         const Index end = bounds[segment + 1];

@@ -28,7 +28,9 @@ enum class Stage : uint8_t {
 template <typename T>
 struct Level {
   // A strip's last row needs the next strip, so the tiles that reduce overlap by one.
-  HEARTH_FN uint32_t strips_in_tile() const { return stage == Stage::kReduce ? kLanes - 1 : kLanes; }
+  HEARTH_FN uint32_t strips_in_tile() const {
+    return stage == Stage::kReduce ? kLanes - 1 : kLanes;
+  }
   HEARTH_FN Index strips() const { return DivideUp(size, kStripRows); }
   HEARTH_FN Index tiles_in_system() const { return DivideUp(strips(), strips_in_tile()); }
   HEARTH_FN Index tiles() const {

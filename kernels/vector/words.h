@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 
 #include "kernels/combinators/burst.h"
 #include "kernels/machine/frame.h"
@@ -33,7 +34,7 @@ HEARTH_FN Real ToReal(uint64_t word) {
 // The back ends make different NaNs, so a result has only one.
 template <typename Real>
 HEARTH_FN WordOf<Real> ToWord(Real value) {
-  return value == value ? std::bit_cast<WordOf<Real>>(value) : kQuietNan<WordOf<Real>>;
+  return std::isnan(value) ? kQuietNan<WordOf<Real>> : std::bit_cast<WordOf<Real>>(value);
 }
 
 // As many reads in flight as it takes two operands to reach the speed of memory.
@@ -112,7 +113,16 @@ class Words {
     return found;
   }
   HEARTH_FN RowWords Load(Index first, Rows burst) const {
-    return Gather(burst, [&](uint32_t k) { return first + burst[k]; });
+    if (row_mask_ == 0 || !burst.is_whole()) {
+      return Gather(burst, [&](uint32_t k) { return first + burst[k]; });
+    }
+    RowWords found;
+    WithWidth(bytes(), [&]<typename Word>(Word) {
+      const Span<const Word> own = as<Word>().From(first + burst.first());
+      burst.Each([&](uint32_t k) { found[k] = own[k * Rows::kStride]; });
+      KeepApart();
+    });
+    return found;
   }
 
  private:
@@ -132,8 +142,9 @@ struct Sink {
 
   HEARTH_FN void Store(Index first, Rows burst, const RowWords& words) const {
     WithWidth(BytesOf(type), [&]<typename Word>(Word) {
+      const Span<Word> own = as<Word>().From(first + burst.first());
       burst.Each([&](uint32_t k) {
-        if (burst.Has(k)) as<Word>()[first + burst[k]] = static_cast<Word>(words[k]);
+        if (burst.Has(k)) own[k * Rows::kStride] = static_cast<Word>(words[k]);
       });
     });
   }
