@@ -43,22 +43,27 @@ HEARTH_FN Word FoldPiece(Monoid monoid, Span<const Word> in, Index first, uint32
   constexpr uint32_t kWidth = sizeof(Quad) / sizeof(Word);
   constexpr uint32_t kRow = kLanes * kWidth;
   using Values = Packet<Word, kWidth>;
-  const bool plain = IsAlignedFor<Values>(in.data()) && first + Index{rows} * kRow <= in.size();
+  // Only the column's last piece can have a few rows left over, unless it is not aligned.
+  const uint32_t at_once = rows < kRowsInFlight ? kLeastRows : kRowsInFlight;
+  const auto there = static_cast<uint32_t>(Min(in.size() - first, Index{rows} * kRow));
+  const uint32_t plain_rows = IsAlignedFor<Values>(in.data()) ? there / kRow & -at_once : 0;
   return FoldLanes(
       [&](uint32_t lane) {
-        Word sum = monoid.identity();
-        const Index own = first + Index{lane} * kWidth;
-        if (!plain) {
-          HEARTH_UNROLL_BY(4)
-          for (uint32_t k = 0; k < rows * kWidth; ++k) {
-            const Index i = own + k / kWidth * kRow + k % kWidth;
-            sum = monoid(sum, i < in.size() ? monoid.In(in[i]) : monoid.identity());
+        const Word* own = &InDeviceMemory(in.data() + first) + size_t{lane} * kWidth;
+        const auto* packets = reinterpret_cast<const Values*>(own);
+        Word sum = at_once == kLeastRows ? FoldRows<kLeastRows>(monoid, packets, plain_rows)
+                                         : FoldRows<kRowsInFlight>(monoid, packets, plain_rows);
+        HEARTH_UNROLL_BY(2)
+        for (uint32_t row = plain_rows * kRow + lane * kWidth; row < there; row += kRow) {
+          Word words[kWidth];
+          HEARTH_UNROLL
+          for (uint32_t k = 0; k < kWidth; ++k) words[k] = in[first + Min(row + k, there - 1)];
+          HEARTH_UNROLL
+          for (uint32_t k = 0; k < kWidth; ++k) {
+            sum = monoid(sum, row + k < there ? monoid.In(words[k]) : monoid.identity());
           }
-          return sum;
         }
-        const auto* rest = reinterpret_cast<const Values*>(&in[own]);
-        return rows < kRowsInFlight ? FoldRows<kLeastRows>(monoid, rest, rows)
-                                    : FoldRows<kRowsInFlight>(monoid, rest, rows);
+        return sum;
       },
       monoid);
 }

@@ -1,5 +1,5 @@
-// The data directory in tests/data/format-1/, which every release must open. It is never written
-// again: a later format adds a directory of its own, which the first test here leaves wherever
+// The data directories in tests/data/, which every release must open. They are never written again:
+// a later format adds its own, which a test of the present format leaves wherever
 // HEARTH_TEST_KEEP_SAMPLE says.
 #include <cstdlib>
 #include <map>
@@ -119,8 +119,8 @@ void ExpectSampleIn(Peer& peer) {
   EXPECT_THAT(peer.Run("bdd_order { manager &f }"), HasSubstr("1,0,2,3"));
 }
 
-// Expects every kind of structure and of effect to be in the files. Returns the leases that have
-// receipts there, by namespace.
+// Expects every kind of structure and of effect, but those of tables, to be in the files. Returns
+// the leases that have receipts there, by namespace.
 std::map<std::string, uint64_t> SurveySample(const std::filesystem::path& path) {
   std::set<int> kinds, changes;
   std::map<std::string, uint64_t> leases;
@@ -155,12 +155,16 @@ void ExpectSample(DurableDaemon& durable) {
   }
 }
 
-TEST(DataFormatTest, TheSampleComesBackFromThePresentFormat) {
-  DurableDaemon durable;
-  WriteSample(durable);
+void KeepIfAsked(const DurableDaemon& durable) {
   if (const char* kept = std::getenv("HEARTH_TEST_KEEP_SAMPLE")) {
     std::filesystem::copy(durable.path(), kept);
   }
+}
+
+TEST(DataFormatTest, TheSampleComesBackFromThePresentFormat) {
+  DurableDaemon durable;
+  WriteSample(durable);
+  KeepIfAsked(durable);
   ExpectSample(durable);
 }
 
@@ -171,6 +175,55 @@ TEST(DataFormatTest, ADirectoryOfFormat1Opens) {
     durable.SetFiles(ReadFiles(testing::SourcePath() / "tests/data/format-1"));
     ExpectSample(durable);
   }
+}
+
+// As in WriteSample, one namespace is in the snapshot and one is all in the log.
+void WriteTables(DurableDaemon& durable) {
+  for (const std::string space : {"early", "late"}) {
+    Peer peer(durable.daemon(), {.spaces = {space}});
+    peer.Do(
+        "table_create { key_type: ELEMENT_TYPE_I32 value_type: ELEMENT_TYPE_F64 capacity: 100 };"
+        "table_insert { table @0 keys s[0,-1,5,6] values d[1.5,2,3,4] };"
+        "bind { name: 'map' structure @0 };"
+        "table_create { kind: TABLE_KIND_IDS }; table_insert { table @3 keys u[9,7,8] };"
+        "table_erase { table @3 keys u[8] }; bind { name: 'ids' structure @3 };"
+        "table_create { kind: TABLE_KIND_MULTIMAP };"
+        "table_insert { table @7 keys u[1,2,1] values u[6,5,4] };"
+        "bind { name: 'lists' structure @7 }");
+    if (space == "early") durable.AwaitSnapshot();
+    peer.Do(
+        "table_insert { table &map keys s[0,-1] values d[-2,9] keep: KEEP_LEAST };"
+        "table_insert { table &map keys s[5,7] values d[8,8] keep: KEEP_FIRST };"
+        "table_insert { table &map keys s[7] values d[0.5] }; table_erase { table &map keys s[6] };"
+        "table_insert { table &ids keys u[3,7] };"
+        "table_insert { table &lists keys u[1] values u[7] };"
+        "table_erase { table &lists keys u[2] }");
+  }
+  durable.Stop();
+}
+
+void ExpectTables(DurableDaemon& durable) {
+  for (const char* space : {"early", "late"}) {
+    SCOPED_TRACE(space);
+    Peer peer(durable.daemon(), {.spaces = {space}});
+    EXPECT_EQ(peer.Run("table_find { table &map keys s[-1,0,5,6,7] }"),
+              "d[2,-2,3,0,0.5] u[1,1,1,0,1]");
+    EXPECT_EQ(peer.Run("table_insert { table &ids keys u[9,7,3,8] }"), "u[0,0,0,1] u[0,1,3,4]");
+    EXPECT_EQ(peer.Run("table_entries { table &lists }"), "u[1,1,1] u[6,4,7]");
+  }
+}
+
+TEST(DataFormatTest, TablesComeBackFromThePresentFormat) {
+  DurableDaemon durable;
+  WriteTables(durable);
+  KeepIfAsked(durable);
+  ExpectTables(durable);
+}
+
+TEST(DataFormatTest, TablesOfFormat1Open) {
+  DurableDaemon durable;
+  durable.SetFiles(ReadFiles(testing::SourcePath() / "tests/data/format-1-tables"));
+  ExpectTables(durable);
 }
 
 }  // namespace
