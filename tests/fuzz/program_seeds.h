@@ -14,7 +14,7 @@ inline constexpr std::array kSeedPrograms{
     "length: 4 } };"
     "vector_write { vector &a values { buffer { buffer: 1 type: ELEMENT_TYPE_U32 length: 9 } } };"
     "delivery: 0; bind { name: 'b' structure #7000 overwrite: true }; drop { name: 'a' };"
-    "vector_create { values @4 }; release { handles u[7000] }",
+    "vector_create { values s[-4,4] }; release { handles u[7000] }",
 
     "discard vector_iota { length u[70] start I32[-9] step u[3] }; vector_length { values @0 };"
     "resident vector_random { length @1 type: ELEMENT_TYPE_F32 seed: 1 stream u[2] first_block @1 "
