@@ -12,8 +12,9 @@
 
 namespace hearth::bench::vectors {
 
-// The calls that are timed together, back to back.
-inline constexpr int kCalls = 10;
+// The calls that are timed together, back to back. Hearth's time includes the waking of the client
+// and the daemon, and the peer's does not.
+inline constexpr int kCalls = 50;
 inline constexpr uint32_t kSystemSize = 512;
 inline constexpr uint32_t kChainLength = 4096;
 inline constexpr int kChainRuns = 200;

@@ -266,11 +266,12 @@ absl::Status Execution::Explain(const Call& call) const {
       return Error(v1::REASON_UNEQUAL_LENGTHS, "the ", outcome.rows, " values of column ", column(),
                    " are not a whole number of rows or systems");
     case kernels::Error::kTooLarge:
-      return Error(
-          v1::REASON_LIMIT_EXCEEDED,
-          call.opcode == kernels::Opcode::kVectorSpmv
-              ? "column x has more than 2^32 - 1 values"
-              : "the structure would pass the most cells, nodes or handles that one can hold");
+      if (call.opcode == kernels::Opcode::kVectorSpmv) {
+        return Error(v1::REASON_LIMIT_EXCEEDED, "column x has more than 2^32 - 1 values");
+      }
+      return Error(v1::REASON_LIMIT_EXCEEDED,
+                   "the structure would pass the most cells, nodes, keys or handles that one can "
+                   "hold, or the most rows of one instruction");
     case kernels::Error::kOutOfMemory:
       if (!call.refusal.ok()) return call.refusal;
       // The machine does not even ask for so much.

@@ -61,7 +61,8 @@ absl::Status Execution::Emit(ColumnCall&& spec) {
     if (bytes == 0 || (!resident && (returned || bytes <= kFewValuesBytes) &&
                        FitsInline(bytes, run_.image_bytes + added_bytes))) {
       added_bytes += ImageBytes(bytes);
-    } else if (!workbench_.Allocate(value, capacity, resident).ok()) {
+    } else if ((resident || !workbench_.Overwrite(value, capacity)) &&
+               !workbench_.Allocate(value, capacity, resident).ok()) {
       HEARTH_RETURN_IF_ERROR(FlushAndFree());
       // The most may be far more than it needs, so an output of unknown length can still ask.
       const absl::Status allocated = workbench_.Allocate(value, capacity, resident);
@@ -110,7 +111,9 @@ absl::Status Execution::SettleOutputs(const Call& call) {
   for (const CallOutput& output : call.outputs) {
     Value& value = *output.value;
     HEARTH_RETURN_IF_ERROR(reply_room_.Reserve(value.length, output.later_bytes_each));
-    if (value.length != output.capacity) workbench_.Fit(value, output.resident, stopper_);
+    if (value.length != output.capacity && !workbench_.WasRecycled(value)) {
+      workbench_.Fit(value, output.resident, stopper_);
+    }
   }
   return absl::OkStatus();
 }

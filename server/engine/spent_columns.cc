@@ -65,6 +65,7 @@ void Execution::FreeSpentColumns() {
   for (; spent_.weighed < spent_.uses.size() && spent_.uses[spent_.weighed].after < steps_.size();
        ++spent_.weighed) {
     if (const Value* column = SpentColumn(spent_.uses[spent_.weighed])) {
+      if (run_target_ == nullptr && column->pending && workbench_.Recycle(*column)) continue;
       spent_.bytes += WeightOf(*column, allowance);
     }
   }

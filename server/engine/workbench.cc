@@ -19,7 +19,7 @@ constexpr uint64_t kFirstWorkBytes = 256 * 1024;
 // Those two are taken only while this many times as much memory is free.
 constexpr uint64_t kPlenty = 64;
 
-// A run's outputs are all held until it ends, so they stay near this share of the memory, and this
+// A run's blocks are all held until it ends, so they stay near this share of the memory, and this
 // size, beside which a round trip is nothing.
 constexpr uint64_t kRunShare = 16;
 constexpr uint64_t kMostRunBytes = uint64_t{1} << 30;
@@ -59,7 +59,32 @@ absl::Status Workbench::Allocate(Value& value, uint64_t capacity, bool lasting) 
   return absl::OkStatus();
 }
 
+bool Workbench::Recycle(const Value& spent) {
+  if (!spent.on_device() || spent.block->bytes() <= kSlabBytes) return false;
+  spent_.push_back(&spent);
+  return true;
+}
+
+// A block is free once all the values that hold it are spent. They keep it until the run has gone.
+bool Workbench::Overwrite(Value& output, uint64_t capacity) {
+  if (!gathering_) return false;
+  const uint64_t bytes = capacity * ElementBytes(output.type);
+  for (const Value* spent : spent_) {
+    const std::shared_ptr<Block>& block = spent->block;
+    if (block->bytes() < bytes || block->bytes() > kMostSlack * bytes ||
+        std::ranges::count(spent_, block, &Value::block) != block.use_count()) {
+      continue;
+    }
+    output.block = block;
+    output.offset = 0;
+    recycled_bytes_ += bytes;
+    return true;
+  }
+  return false;
+}
+
 void Workbench::Add(const ColumnCall& call) {
+  if (!std::exchange(gathering_, true)) spent_.clear();
   for (const ColumnOutput& output : call.outputs) {
     run_bytes_ += output.length.most * ElementBytes(output.type);
   }
@@ -67,7 +92,8 @@ void Workbench::Add(const ColumnCall& call) {
 }
 
 bool Workbench::Execute(Run& run, Waiter& waiter) {
-  run_bytes_ = 0;
+  run_bytes_ = recycled_bytes_ = 0;
+  gathering_ = false;
   const bool needs_scratch = std::exchange(run_needs_scratch_, false);
   const auto admission = run.lengthy ? device_.AdmitLongJob(waiter) : std::nullopt;
   if (run.lengthy && !admission) return false;

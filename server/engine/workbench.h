@@ -2,9 +2,11 @@
 // no line, and their jobs have no header.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "server/device/device.h"
@@ -51,10 +53,20 @@ class Workbench {
   // Gives a value room on the device for `capacity` elements. One that is `lasting` may outlive the
   // program, and has a block to itself.
   absl::Status Allocate(Value& value, uint64_t capacity, bool lasting);
+  // Takes note of an output of the run that no later call reads, so that one of them may write over
+  // it. False if it is too small for that to be worth while.
+  bool Recycle(const Value& spent);
+  // Gives an output of the next call the room of one of those, if any suits. Nothing else may have
+  // that room, since the run has yet to use it.
+  bool Overwrite(Value& output, uint64_t capacity);
+  // Whether the last run may have written over this output, which then needs no care.
+  bool WasRecycled(const Value& value) const { return std::ranges::count(spent_, &value) != 0; }
   // Notes what a call adds to the run.
   void Add(const ColumnCall& call);
   // The run's outputs may take so much memory that it should go before it makes more.
-  bool full() const { return run_bytes_ != 0 && run_bytes_ > MemoryShare(); }
+  bool full() const {
+    return run_bytes_ > recycled_bytes_ && run_bytes_ - recycled_bytes_ > MemoryShare();
+  }
   // False if the waiter stopped the run before it began.
   bool Execute(Run& run, Waiter& waiter);
 
@@ -70,6 +82,10 @@ class Workbench {
   std::shared_ptr<Block> slab_;
   uint64_t slab_used_ = 0;
   uint64_t run_bytes_ = 0;
+  uint64_t recycled_bytes_ = 0;
+  // Outputs of the run that is being gathered, or once that has gone, of the last.
+  std::vector<const Value*> spent_;
+  bool gathering_ = false;
   bool run_needs_scratch_ = false;
   uint64_t unfilled_bytes_ = 0;
 };

@@ -121,7 +121,10 @@ v1::Results Rig::Execute(std::string_view request, Clock::duration allowed) {
   // A retry gets the first reply, whatever it asks.
   if (origin.refusal.ok() && program.sequence() == 0) {
     const int done = results.has_failure() ? failure.instruction() : program.instructions_size();
-    Require(results.results_size() == done || (results.has_failure() && results.results().empty()),
+    const int count = results.results_size();
+    const bool guarded = !results.has_failure() && count > 0 && count < done &&
+                         program.instructions(count - 1).has_guard();
+    Require(count == done || guarded || (results.has_failure() && results.results().empty()),
             failure.message());
   }
   return results;

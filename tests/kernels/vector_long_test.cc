@@ -210,13 +210,15 @@ TEST_P(VectorLongTest, TridiagonalSolvesEverySystem) {
   EXPECT_EQ(Differences(whole, With(RowOfEach(), "MULTIPLY", 2)), 0);
 }
 
-TEST_P(VectorLongTest, ATableFindsThatManyKeys) {
+// An instruction on a table has at most 2^30 rows.
+TEST_P(VectorLongTest, ATableFindsAThirdAsManyKeys) {
   const std::string table =
       Add("table_create { key_type: ELEMENT_TYPE_U32 value_type: ELEMENT_TYPE_U32 }");
   const std::string keys = Iota(rows_, 0, 1);
   Add("table_insert { table $0 keys $1 values $2 }", table, keys, With(keys, "ADD", 7));
-  const std::string values = Add("table_find { table $0 keys $1 }", table, RowOfEach());
-  EXPECT_EQ(Differences(values, With(RowOfEach(), "ADD", 7)), 0);
+  const std::string sought = With(Iota(length_ / 3, 0, 3), "DIVIDE", kWidth);
+  const std::string values = Add("table_find { table $0 keys $1 }", table, sought);
+  EXPECT_EQ(Differences(As(values, "U64"), As(With(sought, "ADD", 7), "U64")), 0);
 }
 
 }  // namespace

@@ -285,6 +285,28 @@ TEST(VectorJobsTest, LargeOperationsShareAJobWhileMemoryIsPlentiful) {
   EXPECT_EQ(daemon.Metric(kJobs), 1);
 }
 
+// Its results come to eight times the memory, and each is read by the next two.
+TEST(VectorJobsTest, LargeResultsOverwriteOnlyThoseThatAreFinishedWith) {
+  const TestDaemon daemon({.memory_bytes = 64 * kMiB});
+  Peer peer(daemon);
+  constexpr uint64_t kRows = 100'000;
+  constexpr int kSteps = 700;
+  std::string program =
+      StrCat("discard vector_iota { length u[", kRows, "] }; discard vector_sort { keys @0 };");
+  uint64_t earlier = 1;
+  uint64_t last = 1;
+  for (int step = 0; step < kSteps; ++step) {
+    absl::StrAppend(&program, "discard vector_compute { formula: FORMULA_ADD a @", step, " b @",
+                    step + 1, " };");
+    earlier = std::exchange(last, last + earlier);
+  }
+  // The first is still wanted at the end.
+  absl::StrAppend(&program, "discard vector_compute { formula: FORMULA_SUBTRACT a @", kSteps + 1,
+                  " b @0 }; vector_reduce { values @", kSteps + 2, " }");
+  EXPECT_EQ(peer.One(program), (last - 1) * (kRows * (kRows - 1) / 2));
+  EXPECT_LT(daemon.Metric(kJobs), kSteps / 20);
+}
+
 TEST(VectorMemoryTest, ALongProgramOfLargeIntermediatesNeedsRoomForOnlyAFew) {
   const TestDaemon daemon({.memory_bytes = 32 * kMiB});
   Peer peer(daemon);
