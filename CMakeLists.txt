@@ -12,6 +12,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(kernels)
+add_subdirectory(nest)
 add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(examples)

@@ -4,7 +4,7 @@ set(sources
     machine/machine.cc
     members/inspect.cc
     members/instructions.cc)
-foreach(structure bdd esfa graph grid heap knapsack selection table vector)
+foreach(structure bdd esfa graph grid heap knapsack nest selection table vector)
   file(GLOB found CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${structure}/*.cc")
   list(APPEND sources ${found})
 endforeach()

@@ -1,8 +1,8 @@
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/hearth/v1")
 set(protos "")
 set(outputs "${generated}/service.grpc.pb.cc" "${generated}/service.grpc.pb.h")
-foreach(name array bdd catalog column flow graph grid knapsack program queue selection service table
-             vector)
+foreach(name array bdd catalog column flow graph grid knapsack nest program queue selection service
+             table vector)
   list(APPEND protos "${CMAKE_CURRENT_SOURCE_DIR}/hearth/v1/${name}.proto")
   list(APPEND outputs "${generated}/${name}.pb.cc" "${generated}/${name}.pb.h")
 endforeach()

@@ -138,7 +138,7 @@ uint64_t Draft::SetList(const Operand& operand, v1::Column* column) {
   const Operand::Source& source = operand.source();
   if (const auto* packed = std::get_if<Operand::Packed>(&source)) {
     const Elements elements = Elements::Of(*packed);
-    longest_operand_ = std::max<uint64_t>(longest_operand_, packed->length);
+    NoteLength(packed->length);
     if (packed->block != nullptr) {
       Lend({column, elements, *packed->block});
     } else {

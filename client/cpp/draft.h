@@ -4,6 +4,7 @@
 #include <hearth/operand.h>
 #include <hearth/program.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -96,6 +97,8 @@ class Draft {
   // A column that cannot repeat: a single value is a list of one.
   uint64_t SetList(const Operand& operand, v1::Column* column);
   void Lend(Loan loan);
+  // The caller has given this length, as surely as by an operand.
+  void NoteLength(uint64_t rows) { longest_operand_ = std::max(longest_operand_, rows); }
 
  private:
   void RecountReplyBytes();

@@ -64,6 +64,7 @@ bool OnlyReads(const v1::Instruction& instruction) {
     case v1::Instruction::kGridRoutes:
     case v1::Instruction::kGridExplored:
     case v1::Instruction::kKnapsackSolve:
+    case v1::Instruction::kNestCall:
     case v1::Instruction::kBddEqual:
     case v1::Instruction::kBddNodeCount:
     case v1::Instruction::kBddModelCount:

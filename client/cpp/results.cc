@@ -121,6 +121,22 @@ absl::StatusOr<bool> Results::Drained(ResultRef ref) const {
   return result->drained();
 }
 
+absl::StatusOr<NestVerdict> Results::Verdict(ResultRef ref) const {
+  HEARTH_CLIENT_LET(result, FindResult(*reply_, status_, ref));
+  if (!result->has_verdict()) {
+    return internal::FailType(absl::StrCat("instruction ", ref.instruction, " called no nest"));
+  }
+  const v1::NestVerdict& wire = result->verdict();
+  NestVerdict verdict{.way = static_cast<NestWay>(wire.way()),
+                      .reason = wire.reason(),
+                      .estimate = absl::Nanoseconds(wire.estimated_nanos())};
+  for (const v1::NestPart& part : wire.parts()) {
+    verdict.parts.push_back({{part.statements().begin(), part.statements().end()},
+                             {part.parallel_loops().begin(), part.parallel_loops().end()}});
+  }
+  return verdict;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define HEARTH_INSTANTIATE(T)                                                      \
   template absl::StatusOr<absl::Span<const T>> Results::View<T>(ResultRef) const&; \

@@ -49,6 +49,7 @@ enum class Error : uint8_t {
   kOutOfOrder,  // The row comes before the one above it.
   kBadOffset,   // Offsets must start at 0, never fall, and end at their column's length.
   kPartialRow,  // The operand's length is no multiple of that of a row or a system.
+  kUnmet,       // What the step of a nest that is given as the row requires.
 };
 
 // Of a column's elements. The numbers are the protocol's.

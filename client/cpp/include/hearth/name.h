@@ -22,10 +22,11 @@ enum class StructureKind : int32_t {
   kGrid,
   kBuffer,
   kTable,
+  kNest,
 };
 
-// "queue", "array", "bdd", "vector", "selection", "graph", "grid", "buffer", "table", or else
-// "unknown".
+// "queue", "array", "bdd", "vector", "selection", "graph", "grid", "buffer", "table", "nest", or
+// else "unknown".
 std::string_view StructureKindName(StructureKind kind);
 
 // The numbers are those of hearth.v1.TableKind.

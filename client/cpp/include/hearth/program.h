@@ -4,6 +4,7 @@
 
 #include <hearth/circuit.h>
 #include <hearth/name.h>
+#include <hearth/nest_steps.h>
 #include <hearth/operand.h>
 #include <hearth/vector_operations.h>
 
@@ -425,6 +426,12 @@ class Program {
 
   PackingRefs KnapsackSolve(const Operand& profits, const Operand& weights, uint64_t capacity,
                             Delivery delivery = Delivery::kReturn);
+
+  ResultRef NestCreate(absl::Span<const NestStep> steps, Delivery delivery = Delivery::kReturn);
+  // Gives the column of the nest's results. Column 1 + m is memory m. See Results::Verdict.
+  ResultRef NestCall(const StructureRef& nest, absl::Span<const uint64_t> parameters,
+                     absl::Span<const NestMemory> memories, absl::Span<const NestArrayPlace> arrays,
+                     const NestOptions& options = {}, Delivery delivery = Delivery::kReturn);
 
   ResultRef BddCreate(uint32_t variable_count, Delivery delivery = Delivery::kReturn);
   ResultRef BddConstants(const StructureRef& manager, const Operand& values,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hearth/name.h>
+#include <hearth/nest_steps.h>
 #include <hearth/operand.h>
 
 #include <cstdint>
@@ -62,6 +63,8 @@ class [[nodiscard]] Results {
   absl::StatusOr<uint64_t> Claim(ResultRef ref) const;
   // Whether a QueueDeleteMin that waits or claims found nothing queued or claimed.
   absl::StatusOr<bool> Drained(ResultRef ref) const;
+  // Of a NestCall, whatever its delivery.
+  absl::StatusOr<NestVerdict> Verdict(ResultRef ref) const;
 
  private:
   friend class internal::Call;
