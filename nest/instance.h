@@ -2,6 +2,7 @@
 // round, and where each access falls.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -101,6 +102,8 @@ struct Instance {
   std::vector<Access> accesses;
   // As kMostWork counts it.
   uint64_t work = 0;
+  // For each result, a position before which whatever it is given is sure to be replaced.
+  std::array<uint64_t, kMostResults> results_settled_at{};
 };
 
 }  // namespace hearth::nest
