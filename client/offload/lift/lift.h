@@ -21,7 +21,8 @@ namespace hearth::offload {
 // Where a parameter's bits come from at the call.
 struct Parameter {
   enum class Source : uint8_t {
-    // The register `number`, as instructions encode it: rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8...
+    // The register `number`, as instructions encode it: rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi,
+    // r8...
     kGeneral,
     // The halves of xmm `number`.
     kVectorLow,
@@ -80,7 +81,8 @@ struct EntryState {
 // Copies `bytes` at `address` to `into`, or returns false if they cannot be read.
 using MemoryReader = absl::FunctionRef<bool(uint64_t address, uint32_t bytes, void* into)>;
 
-// Fills `values`, which has a place for each parameter. False if a read fails. It allocates nothing.
+// Fills `values`, which has a place for each parameter. False if a read fails. It allocates
+// nothing.
 bool ReadParameters(const LiftedFunction& function, const EntryState& entry, MemoryReader read,
                     std::span<uint64_t> values);
 

@@ -1,0 +1,250 @@
+#include "client/offload/lift/recurrences.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/offload/lift/rounds.h"
+
+namespace hearth::offload::lift {
+namespace {
+
+// How many conditions that the loop does not change may choose between the forms of a recurrence.
+constexpr int kMostCases = 4;
+
+class Solver {
+ public:
+  Solver(Values& values, Round& round)
+      : values_(values),
+        round_(round),
+        loop_(round.counter->loops),
+        is_later_(values.Less(Type::kI64, values.Constant(8, 0), round.counter)),
+        previous_(values, [this](Value value) { return Previous(value); }) {
+    for (size_t place = 0; place < round.effects.size(); ++place) {
+      const Effect& effect = round.effects[place];
+      if (effect.action == Action::kLoad) loads_[effect.subject] = {effect, place + 1};
+    }
+  }
+
+  Solution Solve(const std::vector<Recurrence>& recurrences) {
+    Split(recurrences);
+    for (const bool may_reload : {false, true}) {
+      may_reload_ = may_reload;
+      while (SolveSome() && values_.Spend(open_.size())) {
+      }
+    }
+    Solution solution;
+    for (const Recurrence& open : open_) {
+      solved_[open.head] = values_.Unknown(Kind::kVariable, open.head->type, round_.loops);
+      solution.variables.push_back({solved_[open.head], open.first, open.next});
+    }
+    solution.replacements = Known();
+    AddReloads();
+    return solution;
+  }
+
+ private:
+  struct Load {
+    Effect effect;
+    // The place of the effect that follows it.
+    size_t before;
+  };
+
+  bool Varies(Value value) const { return (value->loops & loop_) != 0; }
+  bool IsOpen(Value value) const { return (value->heads & loop_) != 0; }
+
+  // The halves of a register go their own ways if it holds an int or a float.
+  void Split(const std::vector<Recurrence>& recurrences) {
+    for (const Recurrence& whole : recurrences) {
+      if (!HasHalves(whole.next)) continue;
+      Value low = values_.Unknown(Kind::kHead, Type::kU32, loop_);
+      halves_[whole.head] = values_.Pair(low, values_.Unknown(Kind::kHead, Type::kU32, loop_));
+      split_.push_back(whole.head);
+    }
+    Rewriter split(values_, loop_, halves_);
+    for (const auto& [head, first, next] : recurrences) {
+      Value halves = split(head);
+      if (next == head) {
+        solved_[head] = first;
+      } else if (halves->kind != Kind::kPair) {
+        open_.push_back({head, first, split(next)});
+      } else {
+        open_.push_back({halves->a, values_.Low(first), values_.Low(split(next))});
+        open_.push_back({halves->b, values_.High(first), values_.High(split(next))});
+      }
+    }
+  }
+
+  Replacements Known() {
+    Replacements known = solved_;
+    Rewriter halves(values_, loop_, solved_);
+    for (Value head : split_) known[head] = halves(halves_[head]);
+    return known;
+  }
+
+  bool SolveSome() {
+    known_.emplace(values_, loop_, Known());
+    for (Recurrence& open : open_) open.next = (*known_)(open.next);
+    for (const Recurrence& open : open_) {
+      if (Value form = ClosedForm(open, kMostCases)) solved_[open.head] = form;
+    }
+    return std::erase_if(open_,
+                         [&](const Recurrence& open) { return solved_.contains(open.head); }) > 0;
+  }
+
+  Value ClosedForm(const Recurrence& recurrence, int cases) {
+    const auto [head, first, next] = recurrence;
+    if (!IsOpen(next)) return Delayed(first, next);
+    if (Value step = Less(next, head); !Varies(step)) {
+      return values_.Add(
+          first,
+          values_.Multiply(head->bytes == 8 ? round_.counter : values_.Low(round_.counter), step));
+    }
+    for (const Recurrence& other : open_) {
+      if (next != other.head || other.next != head) continue;
+      return values_.Select(values_.IsZero(values_.Mask(round_.counter, 1)), first, other.first);
+    }
+    Value comparison = cases > 0 ? SteadyChoice(next) : nullptr;
+    if (comparison == nullptr) return nullptr;
+    const auto side = [&](bool holds) {
+      return ClosedForm({head, first, Assuming(values_, next, comparison, holds)}, cases - 1);
+    };
+    Value yes = side(true);
+    Value no = yes == nullptr ? nullptr : side(false);
+    return no == nullptr ? nullptr : values_.Select(values_.Holds(comparison), yes, no);
+  }
+
+  // `value - head`, taken within each choice.
+  Value Less(Value value, Value head) {
+    Value difference = values_.Subtract(value, head);
+    if (!IsOpen(difference)) return difference;
+    if (const auto found = differences_.find({value, head}); found != differences_.end())
+      return found->second;
+    if (value->kind == Kind::kSelect) {
+      Value yes = Less(value->b, head);
+      difference = values_.Select(value->a, yes, Less(value->c, head));
+    }
+    const auto choice = std::ranges::find_if(value->terms, [&](const Term& term) {
+      return term.factor == 1 && term.value->kind == Kind::kSelect && IsOpen(term.value);
+    });
+    if (choice != value->terms.end()) {
+      Value rest = values_.Subtract(value, choice->value);
+      difference = values_.Add(rest, Less(choice->value, head));
+    }
+    return differences_[{value, head}] = difference;
+  }
+
+  // A comparison that the loop does not change, and that chooses how the value uses a head.
+  Value SteadyChoice(Value value) {
+    Value found = nullptr;
+    Search(value, [&](Value part) {
+      if (found != nullptr || !IsOpen(part)) return false;
+      if (part->kind != Kind::kSelect) return part->kind == Kind::kSum;
+      for (Value comparison : ComparisonsOf(part->a)) {
+        if (!Varies(comparison)) found = comparison;
+      }
+      return true;
+    });
+    return found;
+  }
+
+  // It is `first` in the first round, and then what `next` was a round earlier.
+  Value Delayed(Value first, Value next) {
+    if ((next->data & loop_) != 0 && !(may_reload_ && CanRepeat(next))) return nullptr;
+    Value later = previous_(next);
+    if (InRound(values_, later, round_.counter, values_.Constant(8, 0)) == first) return later;
+    return values_.Select(is_later_, later, first);
+  }
+
+  bool CanRepeat(Value value) {
+    bool can = !IsOpen(value);
+    Search(value, [&](Value part) {
+      if (!can || (part->data & loop_) == 0) return false;
+      if (part->kind == Kind::kVariable) can = false;
+      if (part->kind == Kind::kLoad) can = CanReload(loads_.at(part));
+      return true;
+    });
+    return can;
+  }
+
+  bool CanReload(const Load& load) {
+    Value address = (*known_)(load.effect.address);
+    if (IsOpen(address) || (address->data & loop_) != 0 || !values_.Spend(round_.effects.size()))
+      return false;
+    const auto overwrites = [&](const Effect& store) {
+      return store.action == Action::kStore && (*known_)(AreApart(store, load.effect))->Is(0);
+    };
+    return std::none_of(round_.effects.begin() + load.before, round_.effects.end(), overwrites) &&
+           CanRepeat(WhenLoaded(load));
+  }
+
+  // In a round that is not the last.
+  Value WhenLoaded(const Load& load) {
+    return (*known_)(values_.Given(load.effect.when, round_.goes_on));
+  }
+
+  Value AreApart(const Effect& a, const Effect& b) {
+    const int64_t a_bytes = nest::BytesOf(a.type);
+    Value distance = values_.Plus(values_.Subtract(a.address, b.address), a_bytes - 1);
+    return values_.Not(values_.Less(Type::kU64, distance,
+                                    values_.Constant(8, a_bytes + nest::BytesOf(b.type) - 1)));
+  }
+
+  Value Previous(Value value) {
+    if (!Varies(value)) return value;
+    if (value == round_.counter) return values_.Plus(value, -1);
+    if (value->kind != Kind::kLoad) return nullptr;
+    const Load load = loads_.at(value);
+    Effect again = load.effect;
+    again.address = previous_((*known_)(again.address));
+    again.when = values_.Both(is_later_, previous_(WhenLoaded(load)));
+    again.subject = values_.Unknown(Kind::kLoad, again.type, round_.loops);
+    loads_[again.subject] = {again, 0};
+    reloads_.emplace_back(again, load);
+    return again.subject;
+  }
+
+  void AddReloads() {
+    std::vector<Effect> effects;
+    for (const auto& [again, load] : reloads_) effects.push_back(again);
+    for (size_t place = 0; place < round_.effects.size(); ++place) {
+      const Effect& effect = round_.effects[place];
+      effects.push_back(effect);
+      if (effect.action != Action::kStore || !values_.Spend(reloads_.size())) continue;
+      for (const auto& [again, load] : reloads_) {
+        if (place < load.before) continue;
+        effects.push_back({.action = Action::kRequire,
+                           .origin = effect.origin,
+                           .when = effect.when,
+                           .subject = again.subject,
+                           .value = AreApart(effect, load.effect)});
+      }
+    }
+    round_.effects = std::move(effects);
+  }
+
+  Values& values_;
+  Round& round_;
+  LoopMask loop_;
+  Value is_later_;
+  // Gives a value as it was a round earlier.
+  Rewriter previous_;
+  std::optional<Rewriter> known_;
+  bool may_reload_ = false;
+  std::vector<Recurrence> open_;
+  Replacements solved_;
+  Replacements halves_;
+  std::vector<Value> split_;
+  absl::flat_hash_map<std::pair<Value, Value>, Value> differences_;
+  absl::flat_hash_map<Value, Load> loads_;
+  // Each new load, and the one that it repeats.
+  std::vector<std::pair<Effect, Load>> reloads_;
+};
+
+}  // namespace
+
+Solution SolveRecurrences(Values& values, const std::vector<Recurrence>& recurrences,
+                          Round& round) {
+  return Solver(values, round).Solve(recurrences);
+}
+
+}  // namespace hearth::offload::lift
