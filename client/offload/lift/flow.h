@@ -47,4 +47,8 @@ std::variant<Flow, Refusal> FindBlocks(const Code& code);
 // Dead ends are in no region. A loop that has several entries gets one, by copies of its blocks.
 std::variant<Region, Refusal> FindLoops(const Code& code, Flow& flow);
 
+// A loop with several ways back to its head may be two that share it. These are the likely ways to
+// give the outer one a head of its own.
+std::vector<Flow> PartSharedHead(const Flow& flow, const Region& function, BlockId head);
+
 }  // namespace hearth::offload::lift

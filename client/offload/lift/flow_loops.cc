@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMostBlocks = 1024;
 constexpr int kMostUntanglings = 16;
+constexpr size_t kMostWaysBack = 6;
 
 using BlockSet = std::set<BlockId>;
 
@@ -137,7 +138,59 @@ class LoopFinder {
   std::optional<Refusal> refusal_;
 };
 
+const Region* FindLoopAt(const Region& region, BlockId head) {
+  if (region.head == head) return &region;
+  for (const auto& part : region.parts) {
+    const Region* inner = std::get_if<Region>(&part);
+    if (inner != nullptr && std::ranges::count(inner->blocks, head) > 0)
+      return FindLoopAt(*inner, head);
+  }
+  return nullptr;
+}
+
+// How many blocks lie on the ways from a loop's head to `last`.
+size_t BlocksOnTheWay(const Flow& flow, const Region& loop, BlockId last) {
+  BlockSet on_the_way = {last};
+  for (std::vector<BlockId> waiting = {last}; !waiting.empty();) {
+    const BlockId id = waiting.back();
+    waiting.pop_back();
+    if (id == loop.head) continue;
+    for (const BlockId source : loop.blocks) {
+      if (std::ranges::count(flow.blocks[source].successors, id) > 0 &&
+          on_the_way.insert(source).second)
+        waiting.push_back(source);
+    }
+  }
+  return on_the_way.size();
+}
+
 }  // namespace
+
+std::vector<Flow> PartSharedHead(const Flow& flow, const Region& function, BlockId head) {
+  const Region& loop = *FindLoopAt(function, head);
+  // The shorter ways round are the inner loop's.
+  std::vector<std::pair<size_t, BlockId>> ways_back;
+  for (const BlockId id : loop.blocks) {
+    if (std::ranges::count(flow.blocks[id].successors, head) > 0 &&
+        ways_back.size() < kMostWaysBack) {
+      ways_back.emplace_back(BlocksOnTheWay(flow, loop, id), id);
+    }
+  }
+  std::ranges::sort(ways_back);
+  std::vector<Flow> partings;
+  BlockSet inner;
+  for (size_t way = 0; way + 1 < ways_back.size(); ++way) {
+    inner.insert(ways_back[way].second);
+    std::vector<Block>& blocks = partings.emplace_back(flow).blocks;
+    for (BlockId id = 0; id < blocks.size(); ++id) {
+      if (!inner.contains(id))
+        std::ranges::replace(blocks[id].successors, head, static_cast<BlockId>(blocks.size()));
+    }
+    const uint64_t address = blocks[head].address;
+    blocks.push_back({.address = address, .last = address, .successors = {head}});
+  }
+  return partings;
+}
 
 std::variant<Region, Refusal> FindLoops(const Code& code, Flow& flow) {
   return LoopFinder(code, flow).Find();

@@ -29,6 +29,7 @@ class Follower {
         at_entry_(StateAtEntry(values_)) {}
 
   void FollowFunction(const Region& function) {
+    changing_ = FindChangingSlots(flow_, function, fixed_, trace_);
     trace_.written.assign(flow_.blocks.size(), 0);
     FollowRegion(function, at_entry_, 0);
     if (returns_.empty()) trace_.Refuse(trace_.code.address, "it never returns");
@@ -91,7 +92,7 @@ class Follower {
                     absl::StrCat("it has more than ", nest::kMostLoops, " loops"));
       return {};
     }
-    OpenLoop loop(trace_, entry, loops_++, outer);
+    OpenLoop loop(trace_, entry, changing_.at(region.head), loops_++, outer);
     std::optional<Edge> back;
     std::vector<Edge> exits;
     for (const auto& [target, edges] : FollowRegion(region, loop.at_head(), loop.loops())) {
@@ -171,6 +172,7 @@ class Follower {
   Trace& trace_;
   Values& values_;
   State at_entry_;
+  std::map<BlockId, SlotSet> changing_;
   int loops_ = 0;
   std::vector<Edge> returns_;
 };

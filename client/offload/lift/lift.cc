@@ -9,28 +9,49 @@
 #include "client/offload/lift/trace.h"
 
 namespace hearth::offload {
+namespace {
 
-std::variant<LiftedFunction, Refusal> Lift(std::span<const uint8_t> bytes, uint64_t address) {
-  const lift::Code code{bytes, address};
-  if (bytes.empty()) return code.RefusalAt(address, "the function is empty");
-  auto blocks = lift::FindBlocks(code);
-  if (auto* refusal = std::get_if<Refusal>(&blocks)) return std::move(*refusal);
-  auto& flow = std::get<lift::Flow>(blocks);
+using Outcome = std::variant<LiftedFunction, Refusal>;
+
+// Of one function, with its loops nested in different ways.
+constexpr int kMostAttempts = 12;
+
+Outcome LiftFlow(const lift::Code& code, lift::Flow flow, int& attempts) {
   auto loops = lift::FindLoops(code, flow);
   if (auto* refusal = std::get_if<Refusal>(&loops)) return std::move(*refusal);
   const auto& whole = std::get<lift::Region>(loops);
 
   lift::Trace survey(code);
   Follow(flow, whole, std::nullopt, survey);
+  if (survey.uncounted && !survey.values.exhausted()) {
+    for (lift::Flow& parted : PartSharedHead(flow, whole, *survey.uncounted)) {
+      if (++attempts >= kMostAttempts) break;
+      Outcome outcome = LiftFlow(code, std::move(parted), attempts);
+      if (std::holds_alternative<LiftedFunction>(outcome)) return outcome;
+    }
+  }
   if (survey.failed()) return *survey.refusal;
+
   lift::Trace trace(code);
   Follow(flow, whole, ChooseFixedLoads(survey), trace);
   if (trace.failed()) return *trace.refusal;
-  Prune(flow, trace);
+  ChooseResults(flow, trace);
+  Prune(trace);
   LiftedFunction function = Emit(trace);
   if (trace.failed()) return *trace.refusal;
   function.outline = Outline(trace);
   return function;
+}
+
+}  // namespace
+
+Outcome Lift(std::span<const uint8_t> bytes, uint64_t address) {
+  const lift::Code code{bytes, address};
+  if (bytes.empty()) return code.RefusalAt(address, "the function is empty");
+  auto blocks = lift::FindBlocks(code);
+  if (auto* refusal = std::get_if<Refusal>(&blocks)) return std::move(*refusal);
+  int attempts = 0;
+  return LiftFlow(code, std::get<lift::Flow>(std::move(blocks)), attempts);
 }
 
 }  // namespace hearth::offload

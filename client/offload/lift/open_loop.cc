@@ -12,44 +12,43 @@ namespace {
 // A count is less, so that adding 1 to the last round cannot overflow.
 constexpr uint64_t kTooManyRounds = uint64_t{1} << 62;
 
+// An access through such an address would be taken for one of ordinary memory.
+constexpr char kCarriesFrame[] = "the loop carries an address in its own stack frame";
+
 bool IsFromStack(Value value) { return (value->traits & kFromStack) != 0; }
 
 }  // namespace
 
-OpenLoop::OpenLoop(Trace& trace, const Edge& entry, int number, LoopMask outer)
+OpenLoop::OpenLoop(Trace& trace, const Edge& entry, const SlotSet& changing, int number,
+                   LoopMask outer)
     : trace_(trace),
       values_(trace.values),
       entry_(entry),
+      changing_(changing),
       outer_(outer),
       first_effect_(trace.effects.size()),
       at_head_(entry.state),
       round_{values_.Counter(number), outer | LoopMask{1} << number} {
   const LoopMask own = LoopMask{1} << number;
   for (int slot = 0; slot < kSlots; ++slot) {
-    if (IsFlagSlot(slot)) {
-      at_head_[slot] = values_.Not(values_.IsZero(values_.Unknown(Kind::kHead, Type::kU32, own)));
-    } else if (!IsFromStack(at_head_[slot])) {
-      at_head_[slot] = values_.Unknown(Kind::kHead, Type::kU64, own);
-    }
+    if (!changing[slot]) continue;
+    Value head = values_.Unknown(Kind::kHead, IsFlagSlot(slot) ? Type::kU32 : Type::kU64, own);
+    heads_[head] = slot;
+    at_head_[slot] = IsFlagSlot(slot) ? values_.Not(values_.IsZero(head)) : head;
   }
 }
 
 // Only for the heads that something uses.
 std::vector<Recurrence> OpenLoop::FindRecurrences(const std::optional<Edge>& back,
                                                   const std::vector<Edge>& exits) {
-  absl::flat_hash_map<Value, int> slots;
-  for (int slot = 0; slot < kSlots; ++slot) {
-    if (IsFlagSlot(slot)) {
-      slots[at_head_[slot]->a->a] = slot;
-      continue;
-    }
-    slots[at_head_[slot]] = slot;
-    if (back && back->state[slot] != at_head_[slot] &&
-        (IsFromStack(back->state[slot]) || IsFromStack(at_head_[slot]))) {
-      trace_.Refuse(origin_, "the loop moves through its own stack frame");
+  std::vector<Value> waiting = {round_.goes_on};
+  for (int slot = 0; slot < kSlots && back; ++slot) {
+    if (!changing_[slot]) {
+      waiting.push_back(back->state[slot]);
+    } else if (!IsFlagSlot(slot) && IsFromStack(back->state[slot])) {
+      trace_.Refuse(origin_, kCarriesFrame);
     }
   }
-  std::vector<Value> waiting = {round_.goes_on};
   for (const Effect& effect : round_.effects)
     waiting.insert(waiting.end(), {effect.when, effect.address, effect.value});
   for (const Edge& exit : exits) {
@@ -65,7 +64,8 @@ std::vector<Recurrence> OpenLoop::FindRecurrences(const std::optional<Edge>& bac
       continue;
     value->ForEachOperand([&](Value operand) { waiting.push_back(operand); });
     if (value->kind != Kind::kHead) continue;
-    const int slot = slots.at(value);
+    const int slot = heads_.at(value);
+    if (IsFromStack(entry_.state[slot])) trace_.Refuse(origin_, kCarriesFrame);
     recurrences.push_back({value, entry_.state[slot], back ? back->state[slot] : value});
     waiting.push_back(recurrences.back().next);
   }
@@ -83,6 +83,7 @@ std::vector<Edge> OpenLoop::Close(const std::optional<Edge>& back, std::vector<E
   const Solution solution = SolveRecurrences(values_, FindRecurrences(back, exits), round_);
   Rewriter solved(values_, round_.counter->loops, solution.replacements);
   round_.goes_on = solved(round_.goes_on);
+  if (back) CheckSteadySlots(*back, solved);
   if (trace_.failed()) return {};
   const absl::StatusOr<Value> last =
       GuessLastRound(values_, round_.counter, round_.goes_on, !entry_.when->Is(1));
@@ -92,7 +93,6 @@ std::vector<Edge> OpenLoop::Close(const std::optional<Edge>& back, std::vector<E
     return {};
   }
   last_ = *last;
-  in_last_round_.emplace(values_, round_.counter->loops, Replacements{{round_.counter, last_}});
 
   for (Effect& effect : round_.effects) {
     for (Value* part : {&effect.when, &effect.subject, &effect.address, &effect.value})
@@ -104,13 +104,35 @@ std::vector<Edge> OpenLoop::Close(const std::optional<Edge>& back, std::vector<E
 
   Value remaining = entry_.when;
   for (Edge& exit : exits) {
-    Value taken = values_.Given(solved(exit.when), values_.Not(round_.goes_on));
+    Value leaves = solved(exit.when);
+    Value taken = values_.Given(leaves, values_.Not(round_.goes_on));
+    in_last_round_.emplace(values_, round_.counter->loops, Replacements{{round_.counter, last_}});
+
     exit.when = &exit == &exits.back() ? remaining : values_.Both(remaining, Afterwards(taken));
     remaining = values_.Both(remaining, values_.Not(exit.when));
+    in_last_round_.emplace(values_, round_.counter->loops,
+                           Replacements{{round_.counter, LastIf(leaves)}});
     for (Value& value : exit.state) value = Afterwards(solved(value));
   }
   Write();
   return exits;
+}
+
+void OpenLoop::CheckSteadySlots(const Edge& back, Rewriter& solved) {
+  for (int slot = 0; slot < kSlots; ++slot) {
+    if (!changing_[slot] && solved(back.state[slot]) != entry_.state[slot]) {
+      trace_.Refuse(origin_, "the loop changes a register in a way that cannot be followed");
+    }
+  }
+}
+
+Value OpenLoop::LastIf(Value taken) {
+  Value last = last_;
+  for (Value conjunct : ConjunctsOf(values_, taken)) {
+    if ((conjunct->loops & round_.counter->loops) == 0)
+      last = Assuming(values_, last, conjunct->a, conjunct->b->Is(1));
+  }
+  return last;
 }
 
 Value OpenLoop::ByCounter(Value when) {
@@ -126,12 +148,13 @@ Value OpenLoop::ByCounter(Value when) {
 
 Value OpenLoop::Afterwards(Value value) {
   const LoopMask own = round_.counter->loops;
-  if ((value->data & own) == 0 || !values_.Spend(1)) return (*in_last_round_)(value);
+  if ((value->loops & own) == 0 || !values_.Spend(1)) return value;
   if (IsSignExtension(value)) return values_.SignExtend(Afterwards(value->a));
   if (value->kind == Kind::kPair) {
     Value low = Afterwards(value->a);
     return values_.Pair(low, Afterwards(value->b));
   }
+  if ((value->data & own) == 0) return InLastRound(value);
   if (value->kind == Kind::kSelect && (value->a->data & own) == 0 &&
       std::ranges::count(variables_, value, &Variable::next) == 0) {
     Value condition = Afterwards(value->a);
@@ -139,6 +162,19 @@ Value OpenLoop::Afterwards(Value value) {
     return values_.Select(condition, yes, Afterwards(value->c));
   }
   return value->is_condition() ? values_.Not(values_.IsZero(Keep(value))) : Keep(value);
+}
+
+// What has gone on until it met a bound is now that bound.
+Value OpenLoop::InLastRound(Value value) {
+  const Value test = round_.goes_on;
+  if (test->kind == Kind::kDecision && test->b->Is(0) && test->c->Is(1) &&
+      test->a->Is(Operation::kEqual) && nest::IsInteger(test->a->type) &&
+      test->a->a->bytes == value->bytes) {
+    for (Value same : {values_.Subtract(value, test->a->a), values_.Add(value, test->a->a)}) {
+      if ((same->loops & round_.counter->loops) == 0) return same;
+    }
+  }
+  return (*in_last_round_)(value);
 }
 
 Value OpenLoop::Keep(Value value) {
@@ -166,7 +202,7 @@ void OpenLoop::Write() {
     }
   };
   require(values_.Less(Type::kU64, last_, values_.Constant(8, kTooManyRounds)), entry_.when);
-  require(values_.Not((*in_last_round_)(round_.goes_on)), entry_.when);
+  require(values_.Not(InRound(values_, round_.goes_on, round_.counter, last_)), entry_.when);
   each(Action::kSet, &Variable::first);
   effects.push_back({.action = Action::kLoop,
                      .origin = origin_,

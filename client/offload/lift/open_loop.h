@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "client/offload/lift/changing_slots.h"
 #include "client/offload/lift/machine.h"
 #include "client/offload/lift/recurrences.h"
 
@@ -21,7 +22,7 @@ struct Edge {
 class OpenLoop {
  public:
   // The effects that the trace gains from now on are its body's. It is in the loops `outer`.
-  OpenLoop(Trace& trace, const Edge& entry, int number, LoopMask outer);
+  OpenLoop(Trace& trace, const Edge& entry, const SlotSet& changing, int number, LoopMask outer);
 
   const State& at_head() const { return at_head_; }
   LoopMask loops() const { return round_.loops; }
@@ -35,8 +36,12 @@ class OpenLoop {
                                           const std::vector<Edge>& exits);
   // A condition of the body, with the exit test put as a bound on the counter.
   Value ByCounter(Value when);
+  void CheckSteadySlots(const Edge& back, Rewriter& solved);
+  // The last round, if the loop is left under this condition.
+  Value LastIf(Value taken);
   // What a value of the last round is after the loop.
   Value Afterwards(Value value);
+  Value InLastRound(Value value);
   Value Keep(Value value);
   void Write();
 
@@ -51,9 +56,11 @@ class OpenLoop {
   Trace& trace_;
   Values& values_;
   const Edge& entry_;
+  const SlotSet& changing_;
   LoopMask outer_;
   size_t first_effect_;
   State at_head_;
+  absl::flat_hash_map<Value, int> heads_;
   Round round_;
   uint64_t origin_ = 0;
   Value last_ = nullptr;

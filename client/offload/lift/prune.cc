@@ -1,4 +1,4 @@
-// Finding what a trace needs: which loads must be fixed, which results count, and what they use.
+// Finding what a trace needs: which loads must be fixed, and which effects matter.
 #include <algorithm>
 #include <utility>
 
@@ -22,74 +22,10 @@ class Closure {
   absl::flat_hash_set<Value> members_;
 };
 
-// By block: the result registers whose values at its start may be returned.
-std::vector<PlaceMask> ReturnedFromStart(const Flow& flow, const Trace& trace) {
-  std::vector<PlaceMask> returned(flow.blocks.size());
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (size_t id = flow.blocks.size(); id-- > 0;) {
-      PlaceMask places = flow.blocks[id].returns ? UINT8_MAX : 0;
-      for (const BlockId next : flow.blocks[id].successors) places |= returned[next];
-      places &= ~trace.written[id];
-      changed |= std::exchange(returned[id], places) != places;
-    }
-  }
-  return returned;
-}
+}  // namespace
 
-void DropOverwrittenResults(const Flow& flow, Trace& trace) {
-  const std::vector<PlaceMask> returned = ReturnedFromStart(flow, trace);
-  std::erase_if(trace.effects, [&](const Effect& effect) {
-    if (effect.action != Action::kResult) return false;
-    const Block& block = flow.blocks[effect.block];
-    if (effect.sums_up ? effect.block == 0 : block.returns) return false;
-    PlaceMask places = 0;
-    for (const BlockId next : effect.sums_up ? std::vector{effect.block} : block.successors)
-      places |= returned[next];
-    return (places >> effect.number & 1) == 0;
-  });
-}
-
-// One result after a loop, or after everything, replaces those within if it needs no data. If it
-// does, those are better, since they carry nothing out of a loop.
-void ChooseSummaries(std::vector<Effect>& effects) {
-  std::vector<bool> dropped(effects.size());
-  const auto choose = [&](size_t first, size_t first_summary, size_t end) {
-    PlaceMask summed = 0;
-    PlaceMask needs_data = 0;
-    for (size_t at = first_summary; at < end; ++at) {
-      const Effect& summary = effects[at];
-      if (summary.action != Action::kResult) continue;
-      summed |= 1 << summary.number;
-      if (summary.value == nullptr) {
-        dropped[at] = true;
-      } else if (((summary.value->traits | summary.when->traits) & (kFromData | kFromUndefined)) !=
-                 0) {
-        needs_data |= 1 << summary.number;
-      }
-    }
-    for (size_t at = first; at < end; ++at) {
-      const PlaceMask places = at < first_summary ? summed & ~needs_data : needs_data;
-      if (effects[at].action == Action::kResult && (places >> effects[at].number & 1) != 0)
-        dropped[at] = true;
-    }
-  };
-  const size_t of_function = effects.size() - kResultPlaces;
-  std::vector<size_t> open;
-  for (size_t at = 0; at < of_function; ++at) {
-    if (effects[at].action == Action::kLoop) open.push_back(at);
-    if (effects[at].action != Action::kEnd) continue;
-    size_t end = at + 1;
-    while (end < of_function && (effects[end].action == Action::kGet || effects[end].sums_up))
-      ++end;
-    choose(open.back(), at, end);
-    open.pop_back();
-  }
-  choose(0, of_function, effects.size());
-  std::erase_if(effects, [&](const Effect& effect) { return dropped[&effect - effects.data()]; });
-}
-
-void DropUnneeded(std::vector<Effect>& effects) {
+void Prune(Trace& trace) {
+  std::vector<Effect>& effects = trace.effects;
   // The effects that are needed if a value is.
   absl::flat_hash_map<Value, std::vector<size_t>> serving;
   absl::flat_hash_map<uint32_t, std::vector<size_t>> sets;
@@ -123,8 +59,6 @@ void DropUnneeded(std::vector<Effect>& effects) {
   std::erase_if(effects, [&](const Effect& effect) { return !needed[&effect - effects.data()]; });
 }
 
-}  // namespace
-
 std::set<uint64_t> ChooseFixedLoads(const Trace& trace) {
   Closure needed;
   bool stores_to_globals = false;
@@ -150,12 +84,6 @@ std::set<uint64_t> ChooseFixedLoads(const Trace& trace) {
   }
   for (const uint64_t origin : varying) fixed.erase(origin);
   return fixed;
-}
-
-void Prune(const Flow& flow, Trace& trace) {
-  DropOverwrittenResults(flow, trace);
-  ChooseSummaries(trace.effects);
-  DropUnneeded(trace.effects);
 }
 
 }  // namespace hearth::offload::lift

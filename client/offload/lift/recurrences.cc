@@ -29,7 +29,7 @@ class Solver {
     Split(recurrences);
     for (const bool may_reload : {false, true}) {
       may_reload_ = may_reload;
-      while (SolveSome() && values_.Spend(open_.size())) {
+      while ((SolveSome() || SolveTogether()) && values_.Spend(open_.size())) {
       }
     }
     Solution solution;
@@ -87,18 +87,48 @@ class Solver {
     for (const Recurrence& open : open_) {
       if (Value form = ClosedForm(open, kMostCases)) solved_[open.head] = form;
     }
+    return DropSolved();
+  }
+
+  bool DropSolved() {
     return std::erase_if(open_,
                          [&](const Recurrence& open) { return solved_.contains(open.head); }) > 0;
+  }
+
+  // For registers that are copied to each other. It guesses that each changes in every round as it
+  // does in the first, and keeps the guesses that induction bears out.
+  bool SolveTogether() {
+    Replacements firsts = {{round_.counter, values_.Constant(8, 0)}};
+    for (const Recurrence& open : open_) firsts[open.head] = open.first;
+    Rewriter in_first_round(values_, loop_, std::move(firsts));
+    Replacements guesses;
+    Replacements steps;
+    for (const auto& [head, first, next] : open_) {
+      steps[head] = values_.Subtract(in_first_round(next), first);
+      if (!Varies(steps[head])) guesses[head] = Progression(first, steps[head]);
+    }
+    for (size_t before = 0; before != guesses.size() && values_.Spend(open_.size());) {
+      before = guesses.size();
+      Rewriter guessed(values_, loop_, guesses);
+      for (const auto& [head, first, next] : open_) {
+        if (guesses.contains(head) && guessed(next) != values_.Add(guesses[head], steps[head]))
+          guesses.erase(head);
+      }
+    }
+    solved_.insert(guesses.begin(), guesses.end());
+    return DropSolved();
+  }
+
+  Value Progression(Value first, Value step) {
+    return values_.Add(
+        first,
+        values_.Multiply(step->bytes == 8 ? round_.counter : values_.Low(round_.counter), step));
   }
 
   Value ClosedForm(const Recurrence& recurrence, int cases) {
     const auto [head, first, next] = recurrence;
     if (!IsOpen(next)) return Delayed(first, next);
-    if (Value step = Less(next, head); !Varies(step)) {
-      return values_.Add(
-          first,
-          values_.Multiply(head->bytes == 8 ? round_.counter : values_.Low(round_.counter), step));
-    }
+    if (Value step = Less(next, head); !Varies(step)) return Progression(first, step);
     for (const Recurrence& other : open_) {
       if (next != other.head || other.next != head) continue;
       return values_.Select(values_.IsZero(values_.Mask(round_.counter, 1)), first, other.first);

@@ -20,8 +20,12 @@ class RoundCounter {
     const std::vector<Value> conjuncts = ConjunctsOf(values_, goes_on);
     Value last = nullptr;
     if (comparisons.size() <= kMostExitTests && !goes_on->Is(1)) {
-      last = conjuncts.size() == comparisons.size() ? FirstFailure(conjuncts, is_guarded)
-                                                    : FirstTurn(goes_on, comparisons);
+      const auto stays_equal = [&](Value conjunct) {
+        return Varies(conjunct) && conjunct->a->Is(Operation::kEqual) && conjunct->b->Is(1);
+      };
+      last = conjuncts.size() == comparisons.size() && std::ranges::none_of(conjuncts, stays_equal)
+                 ? FirstFailure(conjuncts, is_guarded)
+                 : FirstTurn(goes_on, comparisons);
     }
     if (last == nullptr)
       return absl::UnimplementedError("the loop's exit is not a test of a steady counter");

@@ -92,8 +92,11 @@ void Follow(const Flow& flow, const Region& function, const FixedLoads& fixed, T
 // them, and those of constants.
 std::set<uint64_t> ChooseFixedLoads(const Trace& trace);
 
-// Leaves out the results that others overwrite, and then whatever nothing needs.
-void Prune(const Flow& flow, Trace& trace);
+// Leaves out the results that others overwrite or stand for.
+void ChooseResults(const Flow& flow, Trace& trace);
+
+// Leaves out the loads, variables and requirements that nothing needs.
+void Prune(Trace& trace);
 
 // These two are for a pruned trace. The first may refuse.
 LiftedFunction Emit(Trace& trace);
