@@ -172,6 +172,7 @@ void AddSuites(CLI::App& app, const DaemonFlags& daemon, SuiteFlags& flags) {
   AddSuite(app, KnapsackSuite(), daemon, flags);
   AddSuite(app, SweepSuite(), daemon, flags);
   AddSuite(app, VectorsSuite(), daemon, flags);
+  AddSuite(app, NestsSuite(), daemon, flags);
 }
 
 // The empty group keeps them out of the help.

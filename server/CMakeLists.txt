@@ -15,7 +15,7 @@ set_source_files_properties(engine/answers.cc flags.cc main.cc PROPERTIES COMPIL
                             HEARTH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   hearth_server
-  PUBLIC hearth_kernels hearth_proto hearth_records absl::statusor
+  PUBLIC hearth_kernels hearth_nest hearth_proto hearth_records absl::statusor
   PRIVATE absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref
           absl::str_format absl::strings absl::synchronization PkgConfig::gmp PkgConfig::prometheus
           nlohmann_json::nlohmann_json Boost::context OpenSSL::SSL ZLIB::ZLIB

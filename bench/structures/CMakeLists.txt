@@ -7,6 +7,7 @@ target_sources(
           figures.cc
           knapsack.cc
           median_work.cc
+          nests.cc
           parallel.cc
           path_work.cc
           paths.cc

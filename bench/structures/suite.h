@@ -47,6 +47,7 @@ Suite RoutesSuite();
 Suite KnapsackSuite();
 Suite SweepSuite();
 Suite VectorsSuite();
+Suite NestsSuite();
 
 // After a piece that fails it goes on with a new daemon, and fails at the end.
 void RunSuite(const Suite& suite, const DaemonFlags& daemon, const SuiteFlags& flags);

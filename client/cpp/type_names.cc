@@ -14,8 +14,9 @@ std::string_view ElementTypeName(ElementType type) {
 }
 
 std::string_view StructureKindName(StructureKind kind) {
-  static constexpr std::array kNames = {"unknown",   "queue", "array", "bdd",    "vector",
-                                        "selection", "graph", "grid",  "buffer", "table", "nest"};
+  static constexpr std::array kNames = {"unknown", "queue",     "array", "bdd",
+                                        "vector",  "selection", "graph", "grid",
+                                        "buffer",  "table",     "nest"};
   const auto number = static_cast<size_t>(kind);
   return kNames[number < kNames.size() ? number : 0];
 }

@@ -80,7 +80,7 @@
                                                  /*   -> lengths, counts, cells */                 \
   X(kGridExplored, grid, ExploredStep)           /* (start, goal) -> cells */                      \
   X(kKnapsackSolve, knapsack, SolveStep)         /* (profits, weights; capacity) -> best, rows */  \
-  X(kNestRun, nest, RunStep)                     /* (code, windows; shape) -> results */           \
+  X(kNestRun, nest, RunStep)                     /* (commands; its shape) -> results */            \
   X(kBddConstants, bdd::basic, ConstantsStep)    /* (values) -> functions */                       \
   X(kBddVariables, bdd::basic, VariablesStep)    /* (variables) -> functions */                    \
   X(kBddApply, bdd::apply, ApplyStep)            /* (f, g; truth table) -> functions */            \

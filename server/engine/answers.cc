@@ -33,7 +33,8 @@ absl::StatusOr<v1::ProgressResponse> Engine::Answer(Tenant& tenant,
   HEARTH_ASSIGN_OR_RETURN(const auto access, lease->Find(request.handle()));
   v1::ProgressResponse response;
   if (const v1::StructureKind kind = access->structure()->kind();
-      kind == v1::STRUCTURE_KIND_VECTOR || kind == v1::STRUCTURE_KIND_BUFFER) {
+      kind == v1::STRUCTURE_KIND_VECTOR || kind == v1::STRUCTURE_KIND_BUFFER ||
+      kind == v1::STRUCTURE_KIND_NEST) {
     response.set_memory_bytes(access->structure()->memory_bytes());
     return response;
   }

@@ -265,6 +265,9 @@ absl::Status Execution::Explain(const Call& call) const {
     case kernels::Error::kPartialRow:
       return Error(v1::REASON_UNEQUAL_LENGTHS, "the ", outcome.rows, " values of column ", column(),
                    " are not a whole number of rows or systems");
+    case kernels::Error::kUnmet:
+      return Error(v1::REASON_INVALID_ARGUMENT, "step ", outcome.faulty_row,
+                   ": its requirement is not met, or its division is by 0 or overflows");
     case kernels::Error::kTooLarge:
       if (call.opcode == kernels::Opcode::kVectorSpmv) {
         return Error(v1::REASON_LIMIT_EXCEEDED, "column x has more than 2^32 - 1 values");

@@ -72,7 +72,7 @@ absl::Status Execution::Emit(ColumnCall&& spec) {
   }
 
   uint64_t image_bytes = run_.image_bytes + added_bytes;
-  bool lengthy = false;
+  bool lengthy = spec.lengthy;
   for (CallOperand& operand : spec.operands) {
     HEARTH_RETURN_IF_ERROR(AddOperand(operand, image_bytes));
     lengthy |= operand.value->length > kInlineBytes;

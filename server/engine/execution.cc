@@ -216,10 +216,17 @@ void Execution::SetNameInfo(v1::NameInfo info) {
   steps_.back().name = std::make_unique<v1::NameInfo>(std::move(info));
 }
 
+absl::Status Execution::SetVerdict(v1::NestVerdict verdict, uint64_t more_bytes) {
+  HEARTH_RETURN_IF_ERROR(reply_room_.Reserve(1, verdict.ByteSizeLong() + more_bytes));
+  steps_.back().verdict = std::make_unique<v1::NestVerdict>(std::move(verdict));
+  return absl::OkStatus();
+}
+
 // Nothing here can fail: the instruction has reserved its handles and its room in the reply.
 void Execution::Deliver(Step& step, v1::Result& result) {
   result.set_claim(step.claim);
   result.set_drained(step.drained);
+  if (step.verdict != nullptr) *result.mutable_verdict() = std::move(*step.verdict);
   if (step.delivery == v1::DELIVERY_DISCARD) return;
   if (step.name != nullptr) *result.mutable_name() = std::move(*step.name);
   for (size_t which = 0; which < step.column_count; ++which) {

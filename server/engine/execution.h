@@ -221,6 +221,8 @@ class Execution {
   // These are returned whatever the delivery.
   void SetClaim(uint64_t claim) { steps_.back().claim = claim; }
   void SetDrained(bool drained) { steps_.back().drained = drained; }
+  // Reserves room for it, and for `more_bytes` of the result's framing.
+  absl::Status SetVerdict(v1::NestVerdict verdict, uint64_t more_bytes);
   void CountRows(uint64_t rows) { steps_.back().rows = rows; }
 
   // For Guard and Repeat. Holds runs all that comes before.
@@ -245,6 +247,7 @@ class Execution {
     uint64_t rows = 0;
     uint64_t nanos = 0;
     std::unique_ptr<v1::NameInfo> name;
+    std::unique_ptr<v1::NestVerdict> verdict;
     std::unique_ptr<ResultRoom> room;
 
     // Whether its result is packed when it comes back by value.

@@ -86,6 +86,8 @@
   X(grid_routes, GridRoutes, kQuery)                 \
   X(grid_explored, GridExplored, kQuery)             \
   X(knapsack_solve, KnapsackSolve, kQuery)           \
+  X(nest_create, NestCreate, kChange)                \
+  X(nest_call, NestCall, kQuery)                     \
   X(bdd_create, BddCreate, kChange)                  \
   X(bdd_constants, BddConstants, kQuery)             \
   X(bdd_variables, BddVariables, kChange)            \

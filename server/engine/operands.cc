@@ -23,6 +23,8 @@ const char* KindName(v1::StructureKind kind) {
       return "a table";
     case v1::STRUCTURE_KIND_BUFFER:
       return "a buffer";
+    case v1::STRUCTURE_KIND_NEST:
+      return "a nest";
     default:
       return "a vector";
   }

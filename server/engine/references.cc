@@ -21,8 +21,12 @@ void Gather(const google::protobuf::Message& message, References& found) {
   std::vector<const FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);
   for (const FieldDescriptor* field : fields) {
-    if (field->is_repeated()) continue;
-    if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
+    if (field->is_repeated()) {
+      if (field->type() != FieldDescriptor::TYPE_MESSAGE) continue;
+      for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+        Gather(reflection.GetRepeatedMessage(message, field, i), found);
+      }
+    } else if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
       Gather(reflection.GetMessage(message, field), found);
     } else if (field->type() == FieldDescriptor::TYPE_UINT64 && field->name() == "handle") {
       found.handles.push_back(reflection.GetUInt64(message, field));

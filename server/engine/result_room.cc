@@ -15,10 +15,11 @@ constexpr uint64_t kAlignment = 256;
 bool ResultRoom::Place(size_t column, const Value& value) {
   const uint64_t offset = kernels::DivideUp(next_, kAlignment) * kAlignment;
   const uint64_t end = room_.offset_bytes() + room_.bytes();
-  if (column >= offsets_.size() || value.limbs != 0 || value.text != nullptr || offset > end ||
+  if (value.limbs != 0 || value.text != nullptr || offset > end ||
       value.length > (end - offset) / ElementBytes(value.type)) {
     return false;
   }
+  if (column >= offsets_.size()) offsets_.resize(column + 1);
   offsets_[column] = offset;
   next_ = offset + value.bytes();
   return true;
@@ -26,7 +27,7 @@ bool ResultRoom::Place(size_t column, const Value& value) {
 
 void ResultRoom::Clear() {
   next_ = room_.offset_bytes();
-  offsets_ = {};
+  offsets_.clear();
 }
 
 bool ResultRoom::Deliver(size_t column, const Value& value, Device& device, Waiter& waiter,

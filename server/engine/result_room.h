@@ -1,12 +1,12 @@
 // The part of a shared buffer that a client has given for one instruction's result.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <optional>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "kernels/machine/job.h"
 #include "server/engine/buffer.h"
 
@@ -33,7 +33,7 @@ class ResultRoom {
   std::shared_ptr<Buffer> buffer_;
   const v1::BufferRoom& room_;
   uint64_t next_;
-  std::array<std::optional<uint64_t>, kernels::kMaxOutputs> offsets_;
+  absl::InlinedVector<std::optional<uint64_t>, kernels::kMaxOutputs> offsets_;
 };
 
 // The rooms of a program's instructions so far. Results land there at no stated moment, so no other

@@ -39,6 +39,8 @@ struct ColumnCall {
   absl::InlinedVector<ColumnOutput, kMostOutputs> outputs;
   std::array<uint64_t, kernels::kMaxImmediates> immediates{};
   bool needs_scratch = false;
+  // Even small operands may keep it busy for long.
+  bool lengthy = false;
   // Its outputs are for the host half, and are not the instruction's result.
   bool internal = false;
 };

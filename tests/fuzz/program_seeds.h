@@ -161,6 +161,22 @@ inline constexpr std::array kSeedPrograms{
     "bind { name: 'a' structure @0 member @1 }",
 
     "knapsack_solve { profits u[5,4,3,9] weights u[4,3,2,8] capacity: 9 }",
+
+    "nest_create { steps { operation: NEST_OPERATION_PARAMETER type: NEST_TYPE_I64 }"
+    " steps { operation: NEST_OPERATION_LOOP } steps { operation: NEST_OPERATION_LOOP a: 1 }"
+    " steps { operation: NEST_OPERATION_MULTIPLY type: NEST_TYPE_I64 a: 0 b: 1 }"
+    " steps { operation: NEST_OPERATION_ADD type: NEST_TYPE_I64 a: 2 b: 3 }"
+    " steps { operation: NEST_OPERATION_LESS type: NEST_TYPE_I64 a: 2 b: 3 }"
+    " steps { operation: NEST_OPERATION_LOAD type: NEST_TYPE_I32 a: 4 when: 5 }"
+    " steps { operation: NEST_OPERATION_GET type: NEST_TYPE_I32 }"
+    " steps { operation: NEST_OPERATION_DIVIDE type: NEST_TYPE_I32 a: 7 b: 6 when: 6 }"
+    " steps { operation: NEST_OPERATION_SET type: NEST_TYPE_I32 a: 8 }"
+    " steps { operation: NEST_OPERATION_CONVERT type: NEST_TYPE_U8 a: 6 }"
+    " steps { operation: NEST_OPERATION_STORE type: NEST_TYPE_U8 a: 4 b: 10 number: 1 }"
+    " steps { operation: NEST_OPERATION_RESULT type: NEST_TYPE_I32 a: 8 }"
+    " steps { operation: NEST_OPERATION_END } steps { operation: NEST_OPERATION_END } };"
+    "nest_call { nest @0 parameters: 4 memories { values u[1,2,3] } memories { zeros: 16"
+    " writable: true } arrays { bytes: 24 } arrays { memory: 1 bytes: 16 } }",
 };
 
 }  // namespace hearth::fuzz

@@ -162,8 +162,9 @@ class Machine {
   std::optional<uint64_t> Access(StepId id, const Step& step) {
     const uint32_t bytes = BytesOf(step.type);
     const bool stores = step.operation == kStore;
-    std::byte* at = locate_({id, static_cast<uint32_t>(step.number),
-                             static_cast<int64_t>(values_[step.a]), bytes, stores, loops_, counters_});
+    std::byte* at =
+        locate_({id, static_cast<uint32_t>(step.number), static_cast<int64_t>(values_[step.a]),
+                 bytes, stores, loops_, counters_});
     if (at == nullptr) return std::nullopt;
     if (stores) std::memcpy(at, &values_[step.b], bytes);
     uint64_t value = 0;

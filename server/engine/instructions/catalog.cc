@@ -42,8 +42,10 @@ absl::Status Issue(Execution& execution, const v1::Bind& op) {
   HEARTH_RETURN_IF_ERROR(execution.services().catalog.CheckName(op.name()));
   HEARTH_ASSIGN_OR_RETURN(const auto access,
                           execution.Find(op.structure(), v1::STRUCTURE_KIND_UNSPECIFIED));
-  if (access->structure()->kind() == v1::STRUCTURE_KIND_BUFFER) {
-    return Error(v1::REASON_WRONG_TYPE, "a buffer belongs to its lease, and cannot be named");
+  if (const v1::StructureKind kind = access->structure()->kind();
+      kind == v1::STRUCTURE_KIND_BUFFER || kind == v1::STRUCTURE_KIND_NEST) {
+    return Error(v1::REASON_WRONG_TYPE, kind == v1::STRUCTURE_KIND_NEST ? "a nest" : "a buffer",
+                 " belongs to its lease, and cannot be named");
   }
   auto named = std::make_shared<Access>(access->structure());
   if (op.has_member()) {

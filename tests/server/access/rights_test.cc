@@ -12,7 +12,7 @@ namespace hearth::server_test {
 namespace {
 
 // Each instruction follows these, so that @0.1 is a version and @1.1 a function.
-constexpr char kOpenMembers[] = "open { name: 'a' }; open { name: 'f' };";
+constexpr char kOpenMembers[] = "open { name: 'a' }; open { name: 'f' }; nest_create {};";
 
 constexpr const char* kReadersInstructions[] = {
     "open { name: 'q' }",
@@ -75,6 +75,8 @@ constexpr const char* kReadersInstructions[] = {
     "grid_routes { grid &d starts u[0] goals u[1] }",
     "grid_explored { grid &d start u[0] goal u[1] }",
     "knapsack_solve { profits u[1] weights u[1] capacity: 1 }",
+    "nest_create {}",
+    "nest_call { nest @2 memories { values { vector { vector &v } } writable: true } }",
     "bdd_create {}",
     "bdd_constants { manager &f values u[1] }",
     "bdd_not { manager &f f @1.1 }",
@@ -199,8 +201,8 @@ TEST_F(RightsTest, NoInstructionOfAReadersChangesWhatIsNamed) {
   };
   for (const char* instruction : kReadersInstructions) expect(instruction, "OK");
   tried.insert("repeat");
-  expect("queue_size { queue &q }; repeat { first: 2 condition @2 most_rounds: 2 }", "OK");
-  for (const char* instruction : kWritersInstructions) expect(instruction, "PERMISSION_DENIED@2");
+  expect("queue_size { queue &q }; repeat { first: 3 condition @3 most_rounds: 2 }", "OK");
+  for (const char* instruction : kWritersInstructions) expect(instruction, "PERMISSION_DENIED@3");
   EXPECT_THAT(writer_.Info().instructions(), ::testing::UnorderedElementsAreArray(tried));
 }
 

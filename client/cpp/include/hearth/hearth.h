@@ -8,6 +8,7 @@
 #include <hearth/graph.h>
 #include <hearth/grid.h>
 #include <hearth/knapsack.h>
+#include <hearth/nest.h>
 #include <hearth/queue.h>
 #include <hearth/selection.h>
 #include <hearth/table.h>

@@ -140,6 +140,10 @@ class Operand {
   bool repeat() const { return repeat_; }
 
  private:
+  friend class Nest;
+
+  explicit Operand(Packed packed) : source_(packed) {}
+
   Source source_;
   bool repeat_ = false;
 };

@@ -32,7 +32,7 @@ struct ProgressReport {
   uint64_t memory_bytes = 0;
 };
 
-// A queue, a vector, a table, a selection, a graph, a grid, an array or a BDD manager.
+// A queue, a vector, a table, a selection, a graph, a grid, an array, a BDD manager or a nest.
 class Structure {
  public:
   const Client& client() const;

@@ -1,0 +1,52 @@
+// How one call runs: which statements go together, in what order, and which loops are parallel.
+//
+// Statements are split by the strongly connected components of their dependences. A component
+// becomes a sweep; or if that is cheaper, its outermost loop stays sequential, and what is inside
+// is split again with the dependences that the loop does not carry.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "nest/costs.h"
+#include "nest/slice.h"
+
+namespace hearth::nest {
+
+struct Stage {
+  Slice slice;
+
+  // If set, each round of this loop runs the `body`. Otherwise the stage is a sweep.
+  std::optional<uint32_t> loop;
+  std::vector<Stage> body;
+
+  // A sweep has a lane for each combination of its parallel loops' counters. Each lane runs the
+  // slice, and no two touch one byte unless both only load it. A barrier follows.
+  std::vector<uint32_t> parallel;
+
+  double nanos = 0;
+};
+
+// Why a loop round a statement is not parallel.
+struct Obstacle {
+  StepId loop = 0;
+  // The accesses that may meet. Absent if a variable carries a value.
+  std::optional<StepId> store;
+  StepId other = 0;
+};
+
+struct Plan {
+  std::vector<Stage> stages;
+  double nanos = 0;
+  // That of the outermost loop of the dearest stage, if it has one.
+  std::optional<Obstacle> obstacle;
+};
+
+// What no plan can beat. It looks at no dependence.
+double LeastNanos(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs);
+
+// The instance has been placed.
+Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs);
+
+}  // namespace hearth::nest
