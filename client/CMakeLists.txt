@@ -1,4 +1,5 @@
 add_subdirectory(cpp)
 add_subdirectory(formats)
 add_subdirectory(logic)
+add_subdirectory(offload)
 add_subdirectory(cli)

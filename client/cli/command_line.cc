@@ -39,11 +39,28 @@ void RemoveNumberMarks(Arguments& arguments) {
   std::ranges::for_each(arguments.circuit.files, unmark);
 }
 
+// Takes out what follows the `--` of an offload command. CLI11 would find lists and marks in it.
+std::vector<std::string> TakeProgram(const CLI::App& app, std::vector<std::string>& words) {
+  const auto mark = std::ranges::find(words, "--");
+  for (auto word = words.begin(); word != mark && mark != words.end(); ++word) {
+    if (*word == "offload") {
+      std::vector<std::string> program(mark + 1, words.end());
+      words.erase(mark, words.end());
+      return program;
+    }
+    const CLI::Option* option = app.get_option_no_throw(*word);
+    if (!word->starts_with('-')) break;
+    if (option != nullptr && option->get_items_expected_max() != 0 && word + 1 != mark) ++word;
+  }
+  return {};
+}
+
 class Parser {
  public:
   Parser() { DeclareGrammar(app_, line_, timeout_); }
 
   absl::StatusOr<CommandLine> Parse(std::vector<std::string> words) {
+    const std::vector<std::string> program = TakeProgram(app_, words);
     for (std::string& word : words) {
       if (IsUnusualNegative(word)) word.insert(0, 1, kNumberMark);
     }
@@ -59,6 +76,10 @@ class Parser {
     }
     if (line_.command == nullptr) return UsageError("a command is needed");
     RemoveNumberMarks(line_.arguments);
+    if (!line_.arguments.offload.program.empty()) return UsageError("put -- before the program");
+    if (line_.command == OffloadExplain && !program.empty())
+      return UsageError("it runs no program");
+    line_.arguments.offload.program = program;
     if (timeout_) {
       HEARTH_CLIENT_LET(timeout, ParseTime("--timeout", *timeout_));
       line_.flags.timeout = timeout;

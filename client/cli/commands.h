@@ -74,6 +74,15 @@ struct ArchiveArguments {
   bool overwrite = false;
 };
 
+struct OffloadArguments {
+  std::string plan = "hearth-plan.json";
+  std::vector<std::string> program;  // With its arguments.
+  std::optional<std::string> report;
+  bool always = false;
+  bool ignore_float_flags = false;
+  bool quiet = false;
+};
+
 // As typed. Each command reads the fields that its usage has.
 struct Arguments {
   std::string name;  // Of a structure, or a prefix of names.
@@ -87,6 +96,7 @@ struct Arguments {
   CircuitArguments circuit;
   TopArguments top;
   ArchiveArguments archive;
+  OffloadArguments offload;
   DaemonFlags daemon;
 };
 
@@ -99,5 +109,6 @@ Command ArrayGet, ArraySize, ArrayRange, ArrayNext, ArrayPrevious, ArrayFind, Ar
 Command VectorPut, VectorGet, VectorSort, VectorScan, VectorReduce, MultiplyMatrix;
 Command FindPaths, FindRoutes, PackKnapsack;
 Command BddStats, BddDraw, BddEquiv, BddReach;
+Command OffloadProfile, OffloadExplain, OffloadRun;
 
 }  // namespace hearth::cli

@@ -32,6 +32,8 @@ class Grammar {
     AddBddCommands(Add(app_, "bdd",
                        "Binary decision diagrams. With no daemon named, these start a private one",
                        "bdd stats examples/adder.pla"));
+    AddOffloadCommands(Add(app_, "offload", "Run a compiled program's loops in the daemon",
+                           "offload profile -- ./simulate input.txt"));
   }
 
  private:
@@ -402,6 +404,33 @@ class Grammar {
     draw.add_option("-o,--output", circuit.drawing_file, "Where to (default: standard output)")
         ->type_name("FILE");
     draw.add_flag("--svg", circuit.svg, "SVG, through Graphviz (default: if FILE ends in .svg)");
+  }
+
+  void AddOffloadCommands(CLI::App& parent) {
+    OffloadArguments& offload = line_.arguments.offload;
+    CLI::App& profile = Add(parent, "profile", "Run a program, and write a plan of its hot loops",
+                            "offload profile -- ./simulate input.txt", OffloadProfile);
+    CLI::App& explain =
+        Add(parent, "explain", "Show each function's loops, or why it is not lifted",
+            "offload explain --json", OffloadExplain);
+    CLI::App& run = Add(parent, "run", "Run a program with the plan's functions redirected",
+                        "offload run -- ./simulate input.txt", OffloadRun);
+    for (CLI::App* app : {&profile, &explain, &run}) {
+      app->add_option("--plan", offload.plan, "The plan (default: " + offload.plan + ")")
+          ->type_name("FILE");
+    }
+    for (CLI::App* app : {&profile, &run}) {
+      app->add_option("PROGRAM", offload.program, "After --, the program and its arguments")
+          ->type_name("");
+    }
+    run.add_option("--report", offload.report, "Write what became of the calls, as JSON")
+        ->type_name("FILE");
+    run.add_flag("-q,--quiet", offload.quiet, "Print no summary");
+    run.add_flag("--always", offload.always,
+                 "Offload whatever the estimate says. Checks still hold");
+    run.add_flag("--ignore-float-flags", offload.ignore_float_flags,
+                 "Offload even if the program may read the floating-point exception flags");
+    WithDaemonFlags(run);
   }
 
   CLI::App& app_;
