@@ -109,9 +109,8 @@ class Emitter {
         return known = known && (part->kind != Kind::kMemory || part->id < memory->id);
       });
       if (known) continue;
-      Value holds = values_.Holds(comparison);
-      Value if_so = values_.Given(when, holds);
-      when = values_.Either(if_so, values_.Given(when, values_.Not(holds)));
+      Value if_so = values_.Given(when, values_.Holds(comparison));
+      when = values_.Either(if_so, values_.Given(when, values_.Holds(comparison, false)));
     }
     return when;
   }
@@ -167,25 +166,12 @@ class Emitter {
                  WriteAccess(effect, effect.address, effect.when, kMostAddressChoices));
   }
 
-  // A comparison that varies, and on which the address turns.
-  static Value VaryingChoice(Value address) {
-    Value found = nullptr;
-    Search(address, [&](Value part) {
-      if (found != nullptr || part->is_fixed()) return false;
-      if (part->kind == Kind::kDecision && !part->a->is_fixed()) found = part->a;
-      return true;
-    });
-    return found;
-  }
-
   // Gives the step that has a load's value.
   StepId WriteAccess(const Effect& effect, Value address, Value when, int choices) {
     if (Value comparison = choices > 0 ? VaryingChoice(address) : nullptr) {
       std::vector<StepId> pieces;
       for (const bool holds : {true, false}) {
-        Value side = values_.Both(
-            when,
-            values_.Decide(values_.Holds(comparison), values_.Truth(holds), values_.Truth(!holds)));
+        Value side = values_.Both(when, values_.Holds(comparison, holds));
         if (!side->Is(0))
           pieces.push_back(WriteAccess(effect, Assuming(values_, address, comparison, holds), side,
                                        choices - 1));

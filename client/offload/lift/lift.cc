@@ -39,7 +39,13 @@ Outcome LiftFlow(const lift::Code& code, lift::Flow flow, int& attempts) {
   Prune(trace);
   LiftedFunction function = Emit(trace);
   if (trace.failed()) return *trace.refusal;
-  function.outline = Outline(trace);
+  std::vector<std::string> outline = Outline(trace);
+  if (Reshape(trace)) {
+    Prune(trace);
+    LiftedFunction reshaped = Emit(trace);
+    if (!trace.failed()) function = std::move(reshaped);
+  }
+  function.outline = std::move(outline);
   return function;
 }
 

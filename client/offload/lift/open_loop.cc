@@ -102,16 +102,23 @@ std::vector<Edge> OpenLoop::Close(const std::optional<Edge>& back, std::vector<E
   for (const auto& [head, first, next] : solution.variables)
     variables_.push_back({first, solved(next), head});
 
+  for (Edge& exit : exits) exit.when = solved(exit.when);
+  // The last needs no condition of its own, so it is one whose would be intricate.
+  std::ranges::stable_partition(
+      exits, [&](const Edge& exit) { return LastIf(Steady(exit.when))->is_constant(); });
   Value remaining = entry_.when;
   for (Edge& exit : exits) {
-    Value leaves = solved(exit.when);
-    Value taken = values_.Given(leaves, values_.Not(round_.goes_on));
-    in_last_round_.emplace(values_, round_.counter->loops, Replacements{{round_.counter, last_}});
-
-    exit.when = &exit == &exits.back() ? remaining : values_.Both(remaining, Afterwards(taken));
-    remaining = values_.Both(remaining, values_.Not(exit.when));
+    Value steady = Steady(exit.when);
     in_last_round_.emplace(values_, round_.counter->loops,
-                           Replacements{{round_.counter, LastIf(leaves)}});
+                           Replacements{{round_.counter, LastIf(steady)}});
+    if (&exit == &exits.back()) {
+      exit.when = remaining;
+    } else {
+      Value taken =
+          Afterwards(values_.Given(exit.when, values_.Both(steady, values_.Not(round_.goes_on))));
+      exit.when = values_.Both(remaining, values_.Both(steady, taken));
+    }
+    remaining = values_.Both(remaining, values_.Not(exit.when));
     for (Value& value : exit.state) value = Afterwards(solved(value));
   }
   Write();
@@ -126,12 +133,18 @@ void OpenLoop::CheckSteadySlots(const Edge& back, Rewriter& solved) {
   }
 }
 
-Value OpenLoop::LastIf(Value taken) {
-  Value last = last_;
-  for (Value conjunct : ConjunctsOf(values_, taken)) {
-    if ((conjunct->loops & round_.counter->loops) == 0)
-      last = Assuming(values_, last, conjunct->a, conjunct->b->Is(1));
+Value OpenLoop::Steady(Value condition) {
+  Value steady = values_.Truth(true);
+  for (Value conjunct : ConjunctsOf(values_, condition)) {
+    if ((conjunct->loops & round_.counter->loops) == 0) steady = values_.Both(steady, conjunct);
   }
+  return steady;
+}
+
+Value OpenLoop::LastIf(Value steady) {
+  Value last = last_;
+  for (Value conjunct : ConjunctsOf(values_, steady))
+    last = Assuming(values_, last, conjunct->a, conjunct->b->Is(1));
   return last;
 }
 

@@ -37,8 +37,9 @@ class OpenLoop {
   // A condition of the body, with the exit test put as a bound on the counter.
   Value ByCounter(Value when);
   void CheckSteadySlots(const Edge& back, Rewriter& solved);
-  // The last round, if the loop is left under this condition.
-  Value LastIf(Value taken);
+  // What follows from a condition and is the same in every round, and the last round if that holds.
+  Value Steady(Value condition);
+  Value LastIf(Value steady);
   // What a value of the last round is after the loop.
   Value Afterwards(Value value);
   Value InLastRound(Value value);

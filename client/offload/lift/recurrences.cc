@@ -1,6 +1,7 @@
 #include "client/offload/lift/recurrences.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "client/offload/lift/rounds.h"
@@ -133,6 +134,7 @@ class Solver {
       if (next != other.head || other.next != head) continue;
       return values_.Select(values_.IsZero(values_.Mask(round_.counter, 1)), first, other.first);
     }
+    if (Value form = CountingInLowBits(recurrence)) return form;
     Value comparison = cases > 0 ? SteadyChoice(next) : nullptr;
     if (comparison == nullptr) return nullptr;
     const auto side = [&](bool holds) {
@@ -141,6 +143,28 @@ class Solver {
     Value yes = side(true);
     Value no = yes == nullptr ? nullptr : side(false);
     return no == nullptr ? nullptr : values_.Select(values_.Holds(comparison), yes, no);
+  }
+
+  // For a counter in a register's low byte, or in fewer bits.
+  Value CountingInLowBits(const Recurrence& recurrence) {
+    const auto [head, first, next] = recurrence;
+    uint64_t mask = 0;
+    Search(next, [&, whole = head](Value part) {
+      if (part->Is(Operation::kAnd) && part->a == whole && part->b->is_constant() &&
+          std::has_single_bit(part->b->number + 1))
+        mask = part->b->number;
+      return IsOpen(part);
+    });
+    Value low = values_.Mask(next, mask);
+    if (!low->Is(Operation::kAnd) || !low->b->Is(mask)) return nullptr;
+    Value step = values_.Subtract(low->a, head);
+    if (Varies(step)) return nullptr;
+    low = values_.Mask(Progression(first, step), mask);
+    Value rest = values_.Mask(next, ~mask);
+    if (rest == values_.Mask(head, ~mask)) return values_.Or(low, values_.Mask(first, ~mask));
+    rest = Rewriter(values_, loop_, {{values_.Mask(head, mask), low}})(rest);
+    rest = IsOpen(rest) ? nullptr : Delayed(first, rest);
+    return rest == nullptr ? nullptr : values_.Or(low, values_.Mask(rest, ~mask));
   }
 
   // `value - head`, taken within each choice.

@@ -45,6 +45,16 @@ void Search(Value root, absl::FunctionRef<bool(Value)> visit) {
   }
 }
 
+Value VaryingChoice(Value value) {
+  Value found = nullptr;
+  Search(value, [&](Value part) {
+    if (found != nullptr || part->is_fixed()) return false;
+    if (part->kind == Kind::kDecision && !part->a->is_fixed()) found = part->a;
+    return true;
+  });
+  return found;
+}
+
 std::vector<Value> ComparisonsOf(Value condition) {
   std::vector<Value> comparisons;
   Search(condition, [&](Value part) {
@@ -57,9 +67,8 @@ std::vector<Value> ComparisonsOf(Value condition) {
 std::vector<Value> ConjunctsOf(Values& values, Value condition) {
   std::vector<Value> conjuncts;
   for (Value comparison : ComparisonsOf(condition)) {
-    Value holds = values.Holds(comparison);
-    for (Value side : {holds, values.Not(holds)}) {
-      if (values.Implies(condition, side)) conjuncts.push_back(side);
+    for (Value side : {values.Holds(comparison), values.Holds(comparison, false)}) {
+      if (values.Implies(condition, side) && !values.exhausted()) conjuncts.push_back(side);
     }
   }
   return conjuncts;

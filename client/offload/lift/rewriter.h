@@ -36,6 +36,9 @@ Value Assuming(Values& values, Value value, Value comparison, bool holds);
 // Visits each value once, from `root` down. It goes on to the operands if `visit` returns true.
 void Search(Value root, absl::FunctionRef<bool(Value)> visit);
 
+// A comparison on which the value turns, and which is not known at the call. Null if there is none.
+Value VaryingChoice(Value value);
+
 // Those that a condition decides by.
 std::vector<Value> ComparisonsOf(Value condition);
 

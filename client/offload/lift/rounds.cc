@@ -90,9 +90,17 @@ class RoundCounter {
     const bool meets = comparison->Is(Operation::kEqual);
     Value gap = values_.Subtract(comparison->b, comparison->a);
     if (!meets && !holds) gap = values_.Plus(values_.Times(gap, -1), 1);
-    Value slope = SlopeOf(gap);
+    Value slope = SlopeOf(values_, gap, counter_);
     if (slope == nullptr) return nullptr;
     Value pace = values_.Times(slope, -1);
+    if (!meets && !nest::IsSigned(comparison->type) && slope->is_constant() &&
+        AsSigned(slope->number, slope->bytes) > 0) {
+      // The sides draw apart, until the one that moves wraps round.
+      const bool falls = Varies(comparison->a) == holds;
+      Value side = Varies(comparison->a) ? comparison->a : comparison->b;
+      gap = falls ? values_.Plus(side, 1) : values_.Times(side, -1);
+      pace = slope;
+    }
     gap = InRound(values_, gap, counter_, Number(0));
     if (!meets) gap = values_.Plus(values_.Add(gap, pace), -1);
     return Quotient(gap, pace);
@@ -118,46 +126,47 @@ class RoundCounter {
         values_.Sum(a->bytes, constant / divisor - (rounded_up ? 1 : 0), terms));
   }
 
-  // How much a round adds to it. Null if that varies.
-  Value SlopeOf(Value value) {
-    if (!Varies(value)) return values_.Constant(value->bytes, 0);
-    if (value == counter_) return Number(1);
-    if (!values_.Spend(1)) return nullptr;
-    if (value->kind == Kind::kSum) {
-      std::vector<Term> terms = value->terms;
-      for (Term& term : terms) {
-        term.value = SlopeOf(term.value);
-        if (term.value == nullptr) return nullptr;
-      }
-      return values_.Sum(value->bytes, 0, terms);
-    }
-    if (value->kind == Kind::kSelect && !Varies(value->a)) {
-      Value yes = SlopeOf(value->b);
-      Value no = SlopeOf(value->c);
-      return yes != nullptr && no != nullptr ? values_.Select(value->a, yes, no) : nullptr;
-    }
-    if (value->Is(Operation::kMultiply) && nest::IsInteger(value->type)) {
-      const auto [varying, factor] =
-          Varies(value->a) ? std::pair(value->a, value->b) : std::pair(value->b, value->a);
-      Value slope = Varies(factor) ? nullptr : SlopeOf(varying);
-      return slope == nullptr ? nullptr : values_.Multiply(slope, factor);
-    }
-    const bool narrows =
-        value->Is(Operation::kAnd) && (value->b->Is(Ones(1)) || value->b->Is(Ones(2)));
-    const bool widens =
-        value->Is(Operation::kConvert) && value->number < static_cast<uint64_t>(Type::kI32);
-    if (value->kind != Kind::kLow && value->kind != Kind::kPair && !narrows && !widens)
-      return nullptr;
-    Value slope = SlopeOf(value->a);
-    if (slope == nullptr) return nullptr;
-    return value->bytes == 8 ? values_.SignExtend(slope) : values_.Low(slope);
-  }
-
   Values& values_;
   Value counter_;
 };
 
 }  // namespace
+
+Value SlopeOf(Values& values, Value value, Value counter) {
+  const auto varies = [&](Value part) { return (part->loops & counter->loops) != 0; };
+  const bool is_sign = value->Is(Operation::kShiftRight) && value->b->Is(8 * value->bytes - 1);
+  if (!varies(value) || is_sign) return values.Constant(value->bytes, 0);
+  if (value == counter) return values.Constant(8, 1);
+  if (!values.Spend(1) || nest::IsFloat(value->type)) return nullptr;
+  if (value->kind == Kind::kSum) {
+    std::vector<Term> terms = value->terms;
+    for (Term& term : terms) {
+      term.value = SlopeOf(values, term.value, counter);
+      if (term.value == nullptr) return nullptr;
+    }
+    return values.Sum(value->bytes, 0, terms);
+  }
+  if (value->kind == Kind::kSelect && !varies(value->a)) {
+    Value yes = SlopeOf(values, value->b, counter);
+    Value no = SlopeOf(values, value->c, counter);
+    return yes != nullptr && no != nullptr ? values.Select(value->a, yes, no) : nullptr;
+  }
+  if (value->Is(Operation::kMultiply)) {
+    const auto [varying, factor] =
+        varies(value->a) ? std::pair(value->a, value->b) : std::pair(value->b, value->a);
+    Value slope = varies(factor) ? nullptr : SlopeOf(values, varying, counter);
+    return slope == nullptr ? nullptr : values.Multiply(slope, factor);
+  }
+  const bool narrows =
+      value->Is(Operation::kAnd) && (value->b->Is(Ones(1)) || value->b->Is(Ones(2)));
+  const bool widens =
+      value->Is(Operation::kConvert) && value->number < static_cast<uint64_t>(Type::kI32);
+  if (value->kind != Kind::kLow && value->kind != Kind::kPair && !narrows && !widens)
+    return nullptr;
+  Value slope = SlopeOf(values, value->a, counter);
+  if (slope == nullptr) return nullptr;
+  return value->bytes == 8 ? values.SignExtend(slope) : values.Low(slope);
+}
 
 Value InRound(Values& values, Value value, Value counter, Value round) {
   return Rewriter(values, counter->loops, {{counter, round}})(value);

@@ -30,6 +30,11 @@ void StepWriter::OpenLoop(Value counter, Value count, Value when) {
 void StepWriter::EndLoop() {
   Add({Operation::kEnd});
   const std::vector<StepId> body = std::move(scopes_.back().order);
+  // A copy of the loop may follow, with the same counter.
+  for (auto* steps : {&written_, &reinterpreted_}) {
+    absl::erase_if(
+        *steps, [&](const auto& entry) { return (entry.first->loops & scopes_.back().loop) != 0; });
+  }
   scopes_.pop_back();
   scopes_.back().order.insert(scopes_.back().order.end(), body.begin(), body.end());
 }

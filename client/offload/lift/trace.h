@@ -98,6 +98,9 @@ void ChooseResults(const Flow& flow, Trace& trace);
 // Leaves out the loads, variables and requirements that nothing needs.
 void Prune(Trace& trace);
 
+// Says whether it has changed a pruned trace. More calls then fit, but the nest is larger.
+bool Reshape(Trace& trace);
+
 // These two are for a pruned trace. The first may refuse.
 LiftedFunction Emit(Trace& trace);
 std::vector<std::string> Outline(const Trace& trace);

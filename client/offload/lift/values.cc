@@ -67,6 +67,10 @@ uint64_t PossibleBits(const Node& node) {
   return UINT64_MAX;
 }
 
+bool IsCounter(Value value) {
+  return (value->kind == Kind::kLow ? value->a : value)->kind == Kind::kCounter;
+}
+
 // A value as one term, if it is that and no more.
 Term AsTerm(Value value) {
   const bool single = value->kind == Kind::kSum && value->number == 0 && value->terms.size() == 1;
@@ -188,10 +192,14 @@ Value Values::Sum(int bytes, uint64_t constant, const std::vector<Term>& terms) 
 Value Values::Multiply(Value a, Value b) {
   if (a->is_constant()) return Times(b, static_cast<int64_t>(a->number));
   if (b->is_constant()) return Times(a, static_cast<int64_t>(b->number));
-  if (b->kind == Kind::kCounter) std::swap(a, b);
-  if (a->kind == Kind::kCounter && b->kind == Kind::kSum) {
-    std::vector<Term> terms = {{a, b->number}};
-    for (const Term& term : b->terms) terms.push_back({Multiply(a, term.value), term.factor});
+  // Counters are multiplied out, so that a value has one form however its round is arrived at.
+  for (const auto& [sum, other] : {std::pair(a, b), std::pair(b, a)}) {
+    const bool has_counter = std::ranges::any_of(sum->terms, IsCounter, &Term::value);
+    if (sum->kind != Kind::kSum ||
+        !(IsCounter(other) || (has_counter && (other->traits & kFromData) == 0)))
+      continue;
+    std::vector<Term> terms = {{other, sum->number}};
+    for (const Term& term : sum->terms) terms.push_back({Multiply(other, term.value), term.factor});
     return Sum(a->bytes, 0, terms);
   }
   auto [x, y] = std::pair(AsTerm(a), AsTerm(b));

@@ -183,8 +183,10 @@ class Values {
   Value Both(Value a, Value b) { return Decide(a, b, false_); }
   Value Either(Value a, Value b) { return Decide(a, true_, b); }
   bool Implies(Value a, Value b) { return Decide(a, b, true_) == true_; }
-  // The condition that a comparison of some decision holds.
-  Value Holds(Value comparison) { return Decision(comparison, true_, false_); }
+  // The condition that a comparison of some decision holds, or that it does not.
+  Value Holds(Value comparison, bool holds = true) {
+    return Decision(comparison, Truth(holds), Truth(!holds));
+  }
   // A condition, often simpler, that is the same wherever `known` holds.
   Value Given(Value condition, Value known);
 

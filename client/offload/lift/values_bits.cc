@@ -48,7 +48,16 @@ Value Values::BitwiseWithConstant(Operation operation, Value a, uint64_t constan
     // These read back a part that was inserted.
     if (a->Is(Operation::kOr) && (a->a->bits & constant) == 0) return Mask(a->b, constant);
     if (a->Is(Operation::kOr) && (a->b->bits & constant) == 0) return Mask(a->a, constant);
-    return nullptr;
+    if (a->kind != Kind::kSum || !std::has_single_bit(constant + 1)) return nullptr;
+    // The low bits of a sum follow from those of its terms.
+    std::vector<Term> terms = a->terms;
+    for (Term& term : terms) {
+      if ((term.factor & constant) == 0) term.factor = 0;
+      if (term.value->Is(Operation::kAnd) && term.value->b->is_constant() &&
+          (constant & ~term.value->b->number) == 0)
+        term.value = term.value->a;
+    }
+    return terms == a->terms ? nullptr : Mask(Sum(a->bytes, a->number, terms), constant);
   }
   // Compilers add to a multiple of a power of two in this way.
   if (constant == 0 || constant < (a->bits & -a->bits))
