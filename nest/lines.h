@@ -17,7 +17,7 @@ using Register = uint32_t;
 inline constexpr Register kNoRegister = UINT32_MAX;
 
 struct Line {
-  // Its places are kNumber or kNowhere, for the operands that are no registers.
+  // Its places are kNumber, kZero or kNowhere, for the operands that are no registers.
   Command command;
   Register a = kNoRegister;
   Register b = kNoRegister;

@@ -48,6 +48,13 @@ std::vector<uint32_t> LaneOrder(const Instance& instance, const Stage& sweep) {
   return order;
 }
 
+bool ReadsA(Code code) {
+  return code != Code::kCounter && code != Code::kLane && code < Code::kLoop;
+}
+bool ReadsB(Code code) {
+  return code <= Code::kScale || (code >= Code::kStore1 && code < Code::kRequire);
+}
+
 class SweepWriter {
  public:
   SweepWriter(const Instance& instance, const Stage& sweep, LoopSet sequential,
@@ -113,11 +120,15 @@ class SweepWriter {
   }
 
   void EmitIn(Scope& scope, Command command, Value a, Value b, Value c, Register to) {
-    bool has_room = command.head.code <= Code::kSelect;
+    const Code code = command.head.code;
+    bool has_room = code <= Code::kSelect;
     for (const auto& [value, place] :
          {std::pair(&a, &command.head.a), std::pair(&b, &command.head.b)}) {
-      if (value->is_register() || value->number == 0) continue;
-      if (std::exchange(has_room, false)) {
+      if (value->is_register()) continue;
+      if (value->number == 0) {
+        const bool is_read = place == &command.head.a ? ReadsA(code) : ReadsB(code);
+        if (is_read) *place = kernels::nest::kZero;
+      } else if (std::exchange(has_room, false)) {
         *place = kernels::nest::kNumber;
         command.head.number = value->number;
       } else {

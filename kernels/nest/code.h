@@ -15,10 +15,10 @@
 namespace hearth::kernels::nest {
 
 inline constexpr uint32_t kMostDepth = 8;
-// Past 12, a block of the GPU has room for fewer lanes.
-inline constexpr uint32_t kMostSlots = 124;
+// Past 6, a block of the GPU has room for fewer lanes. This leaves it one warp's.
+inline constexpr uint32_t kMostSlots = 96;
 // How many lanes a thread runs at once, which share the cost of decoding a command.
-inline constexpr uint32_t kCudaThreadLanes = 4;
+inline constexpr uint32_t kCudaThreadLanes = 8;
 inline constexpr uint32_t kCpuThreadLanes = 64;
 
 // Those below these are the formulas, of `a` and `b`. "The address" is a + number + stride times
@@ -28,8 +28,8 @@ enum class Code : uint8_t {
   kScale,                                           // a + b * number + stride
   kCounter,                                         // That of the loop at depth `which`.
   kLane,                                            // The lane's number / number % stride
-  // If: from `data` plus the address, which must be below `extent`. The last goes by single bytes,
-  // `which` of them, and the rest are aligned.
+  // If: from `data` plus the address, which must be below `extent`; otherwise 0. The last goes by
+  // single bytes, `which` of them, and the rest are aligned.
   kLoad1,
   kLoad2,
   kLoad4,
@@ -59,8 +59,9 @@ enum class Code : uint8_t {
 using Place = uint8_t;
 inline constexpr Place kWide = 0x80;
 inline constexpr Place kAtHand = kMostSlots;
-inline constexpr Place kNumber = kAtHand + 1;   // The command's `number`.
-inline constexpr Place kNowhere = kAtHand + 2;  // Absent, and so 0.
+inline constexpr Place kNumber = kAtHand + 1;  // The command's `number`.
+inline constexpr Place kZero = kAtHand + 2;
+inline constexpr Place kNowhere = kAtHand + 3;
 
 // All that most commands have, which one read fetches.
 struct alignas(16) Head {

@@ -43,10 +43,10 @@ HEARTH_FN bool IsNan(T value) {
   return value != value;
 }
 
-// A GPU has one NaN of its own, and a compiler may swap operands, so neither chooses.
+// For the result of a formula that is a NaN. A GPU has one NaN of its own, and a compiler may swap
+// operands, so neither chooses.
 template <typename T>
-HEARTH_FN uint64_t Settle(T result, T a, T b) {
-  if (!IsNan(result)) return ToBits(result);
+HEARTH_FN uint64_t ChooseNan(T a, T b) {
   if (IsNan(a)) return ToBits(a) | kQuietBit<T>;
   return IsNan(b) ? ToBits(b) | kQuietBit<T> : kNewNan<T>;
 }
@@ -86,7 +86,7 @@ HEARTH_FN inline uint64_t Narrow(double value) {
   return bits >> 63 << 31 | (kNewNan<float> ^ kSignBit<float>) | (bits >> 29 & 0x7fffff);
 }
 
-// A row gives a formula's name, the type that it reads `a` and `b` as, and its value.
+// A row gives a formula's name, the type that it reads `a` and `b` as, and its bits or its float.
 // clang-format off
 #define HEARTH_NEST_UNSIGNED(X, N, T)                                              \
   X(kAdd##N, T, ToBits<T>(a + b))                                                  \
@@ -109,11 +109,11 @@ HEARTH_FN inline uint64_t Narrow(double value) {
   X(kToF64From##N, T, ToBits(static_cast<double>(a)))
 #define HEARTH_NEST_FLOAT(X, N, T)                                                 \
   HEARTH_NEST_ORDERED(X, N, T)                                                     \
-  X(kAdd##N, T, Settle(a + b, a, b))                                               \
-  X(kSubtract##N, T, Settle(a - b, a, b))                                          \
-  X(kMultiply##N, T, Settle(a * b, a, b))                                          \
-  X(kDivide##N, T, Settle(a / b, a, b))                                            \
-  X(kSquareRoot##N, T, Settle(std::sqrt(a), a, a))                                 \
+  X(kAdd##N, T, a + b)                                                             \
+  X(kSubtract##N, T, a - b)                                                        \
+  X(kMultiply##N, T, a * b)                                                        \
+  X(kDivide##N, T, a / b)                                                          \
+  X(kSquareRoot##N, T, std::sqrt(a))                                               \
   X(kEqual##N, T, a == b)                                                          \
   X(kNotEqual##N, T, a != b)                                                       \
   X(kToI32From##N, T, Truncate<int32_t>(a))                                        \
@@ -149,18 +149,34 @@ enum class Formula : uint8_t {
       kCount,
 };
 
+// `Of` gives the formula's bits, or a float that is right unless it is a NaN.
 template <Formula kFormula>
-HEARTH_FN uint64_t Compute(uint64_t a_bits, uint64_t b_bits);
+struct Rule;
 
-#define HEARTH_DEFINE(name, T, value)                                                  \
-  template <>                                                                          \
-  HEARTH_FN inline uint64_t Compute<Formula::name>(uint64_t a_bits, uint64_t b_bits) { \
-    const auto a = FromBits<T>(a_bits);                                                \
-    [[maybe_unused]] const auto b = FromBits<T>(b_bits);                               \
-    return static_cast<uint64_t>(value);                                               \
-  }
+#define HEARTH_DEFINE(name, T, value)                            \
+  template <>                                                    \
+  struct Rule<Formula::name> {                                   \
+    HEARTH_FN static auto Of(uint64_t a_bits, uint64_t b_bits) { \
+      const auto a = FromBits<T>(a_bits);                        \
+      [[maybe_unused]] const auto b = FromBits<T>(b_bits);       \
+      return value;                                              \
+    }                                                            \
+  };
 HEARTH_NEST_FORMULAS(HEARTH_DEFINE)
 #undef HEARTH_DEFINE
+
+template <Formula kFormula>
+HEARTH_FN uint64_t Compute(uint64_t a, uint64_t b) {
+  const auto value = Rule<kFormula>::Of(a, b);
+  using T = std::remove_const_t<decltype(value)>;
+  if constexpr (std::is_floating_point_v<T>) {
+    constexpr bool kUnary =
+        kFormula == Formula::kSquareRootF32 || kFormula == Formula::kSquareRootF64;
+    return IsNan(value) ? ChooseNan(FromBits<T>(a), FromBits<T>(kUnary ? a : b)) : ToBits(value);
+  } else {
+    return value;
+  }
+}
 
 HEARTH_FN inline uint64_t Compute(Formula formula, uint64_t a, uint64_t b) {
   switch (formula) {

@@ -40,14 +40,20 @@ struct Crew {
   HEARTH_FN Crew(Team team, const Head& sweep)
       : lanes(sweep.number),
         slots(sweep.which),
-        threads(Min<uint32_t>(Team::kBlockThreads,
-                              kArenaBytes / (Max(slots, 1) * kLaneGap * sizeof(Slot)) * kLaneGap)),
+        threads(
+            Min<uint32_t>(Team::kBlockThreads,
+                          kArenaBytes / (Max(slots, 1) * kLaneGap * kThreadSlotBytes) * kLaneGap)),
         round_lanes(Index{team.blocks()} * threads * kThreadLanes),
         warp_first((Index{team.thread() / kLaneGap} * team.blocks() + team.block()) * kLaneGap *
                    kThreadLanes) {}
 
   HEARTH_FN bool HasWork(Team team, Index round) const {
     return team.thread() < threads && round * round_lanes + warp_first < lanes;
+  }
+
+  // Of this thread's, in the arena.
+  HEARTH_FN uint32_t FirstPiece(Team team) const {
+    return team.thread() / kLaneGap * kLaneGap * slots * kSlotPieces + team.thread() % kLaneGap;
   }
 
   Index lanes;
@@ -61,6 +67,9 @@ HEARTH_FN Span<const Command> CommandsOf(Frame frame) {
   const Operand& code = frame.instruction().operands[0];
   return {static_cast<const Command*>(code.data), code.length / sizeof(Command)};
 }
+
+// nvcc would read a Head by parts, and keep each in a register of its own.
+HEARTH_FN Quad Fetch(const Command& command) { return reinterpret_cast<const Quad&>(command.head); }
 
 HEARTH_FN Index TeamThreads(Team team) { return Index{team.blocks()} * Team::kBlockThreads; }
 HEARTH_FN uint32_t StintOf(Team team) { return team.tuning().tiny ? kTinyStint : kStint; }
@@ -108,21 +117,21 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
   bool finished = false;
   bool within = true;
 
-  Lanes lanes(team.arena<Slot>() + team.thread(), crew.threads);
+  Lanes lanes(team.arena<Piece>() + crew.FirstPiece(team));
   const auto begin_round = [&] {
     lanes.Begin(round * crew.round_lanes + crew.warp_first + team.thread() % kLaneGap, crew.lanes);
   };
   begin_round();
-  Head upcoming = commands[next].head;
+  Quad upcoming = Fetch(commands[next]);
   for (bool going = true; going;) {
     const Command& command = commands[next];
-    const Head head = upcoming;
-    upcoming = commands[++next].head;
+    const Decoded head(upcoming);
+    upcoming = Fetch(commands[++next]);
     ++run;
-    if (head.code < Code::kLoop) {
+    if (head.code < static_cast<uint32_t>(Code::kLoop)) {
       const auto addend = [&] { return head.number + command.stride * counter; };
       lanes.Fetch(head);
-      switch (static_cast<uint8_t>(head.code)) {
+      switch (head.code) {
 #define HEARTH_CASE(name, T, value)         \
   case static_cast<uint8_t>(Formula::name): \
     lanes.Apply<Formula::name>();           \
@@ -151,20 +160,20 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
         HEARTH_CASE(kRequire, if (!lanes.AllHold()) frame.Reject(Error::kUnmet, 0, head.number));
 #undef HEARTH_CASE
         default:
-          lanes.MakeOffer(addend(), command.extent, head.code == Code::kLastOffer,
+          lanes.MakeOffer(addend(), command.extent, head.Is(Code::kLastOffer),
                           frame.region<Offer>(kOfferRegion)[head.which * TeamThreads(team) + own]);
       }
       lanes.Keep(head.to);
-    } else if (head.code == Code::kNext) {
+    } else if (head.Is(Code::kNext)) {
       if (++counter < head.number) {
         next = static_cast<uint32_t>(command.extent);
-        upcoming = commands[next].head;
+        upcoming = Fetch(commands[next]);
         going = run - run_before_round <= stint;
       } else {
         inner_depth = static_cast<uint32_t>(command.stride);
         counter = counters[inner_depth];
       }
-    } else if (head.code == Code::kLoop) {
+    } else if (head.Is(Code::kLoop)) {
       counters[inner_depth] = counter;
       inner_depth = head.which;
       counter = 0;
@@ -172,7 +181,7 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
       finished = !crew.HasWork(team, ++round);
       going = !finished && run <= stint;
       if (!finished) next = going ? sweep + 1 : sweep;
-      upcoming = commands[next].head;
+      upcoming = Fetch(commands[next]);
       run_before_round = run;
       begin_round();
     }
@@ -192,10 +201,11 @@ HEARTH_FN void MoveSlots(Team team, Frame frame, bool saving) {
   if (cursor.next == cursor.sweep) return;
   const Crew crew(team, CommandsOf(frame)[cursor.sweep].head);
   if (!crew.HasWork(team, cursor.round)) return;
-  Slot* const arena = team.arena<Slot>();
-  const Span<Slot> saved =
-      frame.region<Slot>(kPausedRegion).From(team.block() * (kArenaBytes / sizeof(Slot)));
-  for (uint32_t i = team.thread(); i < crew.slots * crew.threads; i += crew.threads) {
+  Piece* const arena = team.arena<Piece>();
+  const Span<Piece> saved =
+      frame.region<Piece>(kPausedRegion).From(team.block() * (kArenaBytes / sizeof(Piece)));
+  for (uint32_t piece = 0; piece < crew.slots * kSlotPieces; ++piece) {
+    const uint32_t i = crew.FirstPiece(team) + piece * kLaneGap;
     if (saving) {
       saved[i] = arena[i];
     } else {
