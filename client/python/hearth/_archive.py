@@ -1,0 +1,91 @@
+"""Copies a namespace's named structures to and from a file. Neither is retried."""
+
+from __future__ import annotations
+
+import contextlib
+import gzip
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import grpc
+
+from hearth._connection.link import Link
+from hearth._connection.settings import FilePath
+from hearth._deadline import time_left
+from hearth._errors import InvalidArgumentError
+from hearth.v1 import service_pb2
+
+_PIECE_BYTES = 1 << 20
+
+
+async def save(link: Link, path: FilePath) -> int:
+    link.session.check_usable()
+    call = link.session.channel.download("Save", b"", time_left())
+
+    def write() -> int:
+        with _replacing(os.path.realpath(path)) as file, _explained(link):
+            return sum(file.write(service_pb2.SaveResponse.FromString(each).data) for each in call)
+
+    return await link.waiter.offload(write, call.cancel)
+
+
+async def load(link: Link, path: FilePath, overwrite: bool) -> int:
+    link.session.check_usable()
+    failures: list[Exception] = []
+    file = open(path, "rb")  # noqa: SIM115
+
+    def read() -> Iterator[bytes]:
+        """In a thread of gRPC's. If it raises, the call is cancelled and nothing is loaded."""
+        try:
+            with file:
+                source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+                yield service_pb2.LoadRequest(overwrite=bool(overwrite)).SerializeToString()
+                while data := source.read(_PIECE_BYTES):
+                    yield service_pb2.LoadRequest(data=data).SerializeToString()
+        except (OSError, EOFError, zlib.error) as error:
+            failures.append(InvalidArgumentError(f"{os.fspath(path)}: {error}"))
+            raise
+
+    call = link.session.channel.upload("Load", read(), time_left())
+
+    def finish() -> int:
+        with _explained(link):
+            if call.exception() and failures:
+                raise failures[0]
+            return service_pb2.LoadResponse.FromString(call.result()).names
+
+    return await link.waiter.offload(finish, call.cancel)
+
+
+@contextlib.contextmanager
+def _explained(link: Link) -> Iterator[None]:
+    try:
+        yield
+    except grpc.RpcError as error:
+        time_left()
+        raise link.session.channel.explain(error) from None
+
+
+@contextlib.contextmanager
+def _replacing(path: str) -> Iterator[IO[Any]]:
+    """The file is replaced whole, or left as it was. A device or a pipe is just written to."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            yield device
+        return
+    descriptor, partial = tempfile.mkstemp(prefix=".hearth-", dir=os.path.dirname(path))
+    try:
+        with open(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(path, partial)
+        os.replace(partial, path)
+    except BaseException:
+        os.unlink(partial)
+        raise

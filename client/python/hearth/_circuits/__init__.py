@@ -1,0 +1,1 @@
+"""Circuits in files, which the hearth command reads and checks."""

@@ -1,0 +1,1 @@
+"""Getting a program to the daemon, and its reply back."""

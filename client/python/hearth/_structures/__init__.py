@@ -1,0 +1,1 @@
+"""The classes that stand for what the daemon keeps."""
