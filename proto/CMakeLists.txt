@@ -16,5 +16,7 @@ add_custom_command(
   DEPENDS ${protos})
 
 add_library(hearth_proto STATIC ${outputs})
-target_include_directories(hearth_proto SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(hearth_proto PUBLIC protobuf::libprotobuf PkgConfig::grpc)
+target_include_directories(hearth_proto SYSTEM PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
+# An install looks gRPC up under a name of its own, since its user may have a PkgConfig::grpc too.
+target_link_libraries(hearth_proto PUBLIC protobuf::libprotobuf $<BUILD_INTERFACE:PkgConfig::grpc>
+                                          $<INSTALL_INTERFACE:PkgConfig::hearth_grpc>)

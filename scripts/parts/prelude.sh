@@ -13,6 +13,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # Downloaded tools and clang-tidy's results, which every checkout shares.
 cache=${HEARTH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hearth}
 PATH=$PATH:$cache/tools/bin:/usr/local/cuda/bin
+PATH=$PATH:$cache/servers/haproxy/usr/sbin:$cache/servers/prometheus/usr/bin
 
 die() {
   echo "${0##*/}: $*" >&2
