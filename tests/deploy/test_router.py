@@ -7,10 +7,13 @@ import re
 import shlex
 import signal
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
+import hearth
 from hearth.v1 import program_pb2, service_pb2
 
 PATIENCE_SECONDS = 120
@@ -36,6 +39,23 @@ class User:
 
     def run(self, namespace, *words):
         return answer_of(self.command(namespace, *words), {"HEARTH_TOKEN": self.token})
+
+    def connect(self, namespace):
+        return hearth.connect(
+            self.cluster.address,
+            namespace=namespace,
+            token=self.token,
+            tls=hearth.Tls(ca=self.authority),
+            lease=2 * PATIENCE_SECONDS,
+            retry_time=PATIENCE_SECONDS,
+        )
+
+    def complaint(self, namespace):
+        command = self.command(namespace, "ls")
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+        assert done.returncode != 0
+        [line] = done.stderr.splitlines()
+        return line
 
     def call(self, kind, method, request, *namespaces, token=None):
         headers = [("hearth-namespace", namespace) for namespace in namespaces]
@@ -145,13 +165,16 @@ def test_a_namespace_that_the_map_gives_no_daemon_is_refused_for_good(user, name
 
 
 def test_the_command_says_why_the_router_refused(user):
-    for namespace, cause in [
-        ("unknown", "map gives this namespace no daemon"),
-        ("resting", "paused"),
-    ]:
-        done = subprocess.run(user.command(namespace, "ls"), capture_output=True, text=True)
-        assert done.returncode != 0
-        assert cause in done.stderr
+    assert "the router's map gives this namespace no daemon" in user.complaint("unknown")
+    assert "the namespace is paused at the router" in user.complaint("resting")
+
+
+def test_a_strict_client_takes_a_refusal_for_one_of_grpc(cluster, user, tool):
+    command = [tool("grpcurl"), "-cacert", user.authority, "-H", "hearth-namespace: resting"]
+    done = subprocess.run(
+        [*command, cluster.address, "list"], capture_output=True, timeout=PATIENCE_SECONDS
+    )
+    assert b"code = Unavailable desc = the namespace is paused" in done.stderr
 
 
 def test_the_daemon_still_checks_tokens_and_refuses_two_namespaces(user):
@@ -168,7 +191,7 @@ def test_a_column_of_many_messages_passes_both_ways(user, tmp_path):
 
 
 def test_a_killed_daemon_takes_only_its_own_namespaces_and_brings_them_back_whole(
-    cluster, user, await_route, wait_until
+    cluster, user, await_route
 ):
     bystander, victim = Stream(user, "blue"), Stream(user, "green")
     size = bystander.size()
@@ -180,13 +203,8 @@ def test_a_killed_daemon_takes_only_its_own_namespaces_and_brings_them_back_whol
     # A proxy can only reset a stream that has begun. Hearth's clients retry these too.
     assert cut.value.code().name in ("UNAVAILABLE", "CANCELLED", "INTERNAL")
 
-    def is_known_to_be_down():
-        with pytest.raises(grpc.RpcError) as refused:
-            user.call("unary_unary", "Info", b"", "green")
-        assert refused.value.code() == grpc.StatusCode.UNAVAILABLE
-        return "is down" in refused.value.details()
-
-    wait_until(is_known_to_be_down, "the router to say that the daemon is down")
+    assert user.boot_id("green") == grpc.StatusCode.UNAVAILABLE
+    assert "the daemon of this namespace is down" in user.complaint("green")
     assert cluster.router_is_ready()
     assert bystander.size() == size
     for namespace in ("default", "red", "blue"):
@@ -199,6 +217,36 @@ def test_a_killed_daemon_takes_only_its_own_namespaces_and_brings_them_back_whol
     assert_whole(user, "green")
     assert holders(cluster, "green") == ["hearth-1"]
     assert bystander.size() == size
+
+
+def test_a_client_rides_out_new_routers_with_its_handles_and_pushes_each_key_once(
+    cluster, user, await_route, wait_until
+):
+    pushed, stopping = [], threading.Event()
+    with user.connect("blue") as client, ThreadPoolExecutor() as threads:
+        unnamed = client.queue()
+
+        def push():
+            while not stopping.is_set():
+                unnamed.push([len(pushed)])
+                pushed.append(len(pushed))
+
+        def await_more():
+            enough = len(pushed) + 20
+            wait_until(lambda: len(pushed) > enough or pusher.done(), "more pushes")
+
+        pusher = threads.submit(push)
+        try:
+            for _ in range(3):
+                await_more()
+                cluster.apply()
+            await_more()
+        finally:
+            stopping.set()
+        pusher.result(PATIENCE_SECONDS)
+        assert unnamed.pop(2 * len(pushed)).keys.tolist() == pushed
+    for namespace, pod in HOMES.items():
+        await_route(namespace, pod)
 
 
 def test_a_daemon_that_takes_over_an_address_gets_none_of_its_calls(cluster, user, await_route):
@@ -271,7 +319,8 @@ def test_a_namespace_moves_by_the_steps_of_the_manual(root, cluster, user, await
     assert user.boot_id(MOVER) == grpc.StatusCode.UNAVAILABLE
     follow(copy)
     follow(resume)
-    await_route(MOVER, "hearth-2")
+    for namespace, pod in (HOMES | {MOVER: "hearth-2"}).items():
+        await_route(namespace, pod)
     follow(tidy)
 
     assert holders(cluster, MOVER) == ["hearth-2"]

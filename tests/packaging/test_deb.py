@@ -9,6 +9,7 @@ import pytest
 @pytest.fixture(scope="module")
 def deb(build, run, tool, tmp_path_factory):
     tool("dpkg-shlibdeps")
+    tool("file")
     folder = tmp_path_factory.mktemp("deb")
     run("cpack", "-B", folder, cwd=build, umask=0o077)
     [file] = folder.glob("hearth_*.deb")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-# With nothing in ccache, a build compiles everything.
+# Two tests build in build-client/ and build-image/, where ccache has the objects of build/. Without
+# ccache they compile everything.
 BUILD_SECONDS = 1800
 
 
