@@ -34,6 +34,7 @@ target_link_libraries(
 configure_file(oxidd_peer.py "${PROJECT_BINARY_DIR}/peers/oxidd_peer.py" COPYONLY)
 # Nothing in it is timed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+add_subdirectory(python)
 add_subdirectory(service)
 add_subdirectory(structures)
 add_subdirectory(vectors)

@@ -98,6 +98,6 @@ Command ArraySet, ArrayRemove, ArrayCopy;
 Command ArrayGet, ArraySize, ArrayRange, ArrayNext, ArrayPrevious, ArrayFind, ArrayDiff;
 Command VectorPut, VectorGet, VectorSort, VectorScan, VectorReduce, MultiplyMatrix;
 Command FindPaths, FindRoutes, PackKnapsack;
-Command BddStats, BddDraw, BddEquiv, BddReach;
+Command BddStats, BddDraw, BddEquiv, BddReach, BddNetlist;
 
 }  // namespace hearth::cli

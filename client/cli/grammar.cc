@@ -345,7 +345,9 @@ class Grammar {
     app.add_option(name, values, description)->type_name(type)->allow_extra_args(false);
   }
 
-  CLI::App& OnCircuits(CLI::App& app) {
+  CLI::App& OnCircuits(CLI::App& app) { return WithDaemonFlags(WithCircuitSources(app)); }
+
+  CLI::App& WithCircuitSources(CLI::App& app) {
     CircuitArguments& circuit = line_.arguments.circuit;
     app.add_option("FILE", circuit.files, "A circuit, gzipped or not, or - for standard input")
         ->type_name("");
@@ -355,10 +357,10 @@ class Grammar {
                    absl::StrJoin(formats::FormatNames(), ", ") +
                        "\n(default: told by the file's name, or else its content)")
         ->type_name("NAME");
-    return WithDaemonFlags(app);
+    return app;
   }
 
-  CLI::App& Ordered(CLI::App& app, const char* usual) {
+  CLI::App& WithFirstOrder(CLI::App& app, const char* usual) {
     CircuitArguments& circuit = line_.arguments.circuit;
     app.preparse_callback([&circuit, usual](size_t) { circuit.order = usual; });
     app.add_option("--order", circuit.order,
@@ -366,7 +368,13 @@ class Grammar {
                                 "or a file of names, top first (default: ",
                                 usual, ")"))
         ->type_name("ORDER");
-    app.add_flag("--reorder", circuit.reorder, "Improve the order by sifting, as diagrams grow");
+    return app;
+  }
+
+  CLI::App& Ordered(CLI::App& app, const char* usual) {
+    WithFirstOrder(app, usual)
+        .add_flag("--reorder", line_.arguments.circuit.reorder,
+                  "Improve the order by sifting, as diagrams grow");
     return app;
   }
 
@@ -402,6 +410,10 @@ class Grammar {
     draw.add_option("-o,--output", circuit.drawing_file, "Where to (default: standard output)")
         ->type_name("FILE");
     draw.add_flag("--svg", circuit.svg, "SVG, through Graphviz (default: if FILE ends in .svg)");
+
+    CLI::App& netlist = Add(bdd, "netlist", "Print a circuit's pins and gates as JSON",
+                            "bdd netlist examples/counter.bench", BddNetlist);
+    WithFirstOrder(WithCircuitSources(netlist), "declared");
   }
 
   CLI::App& app_;

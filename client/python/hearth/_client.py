@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hearth import _archive
+from hearth._circuits.checking import CircuitMethods
 from hearth._connection.link import Link
 from hearth._connection.settings import FilePath
 from hearth._descriptions import Activity, Info, Job, NameInfo, describe, describe_name
@@ -16,6 +17,7 @@ from hearth._memory import UnsharedBuffer
 from hearth._mode import Closable, M, operation
 from hearth._program import Program
 from hearth._results import Results
+from hearth._structures.factories import Factories
 from hearth._values import Numbers, element_type
 from hearth.v1 import service_pb2
 
@@ -23,7 +25,7 @@ from hearth.v1 import service_pb2
 _MOST_UNSHARED_BUFFER_BYTES = 16 << 10
 
 
-class Client(Closable[M]):
+class Client(Factories[M], CircuitMethods[M], Closable[M]):
     """A connection to a daemon, from `hearth.connect` or `hearth.local`. Threads may share it.
 
     What it makes lasts until that is closed or collected, or has a name. It closes by itself once

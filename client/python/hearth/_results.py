@@ -9,9 +9,10 @@ from hearth._connection.owner import Owner
 from hearth._connection.reply import Reply
 from hearth._descriptions import NameInfo, describe_name
 from hearth._errors import InvalidArgumentError, WrongTypeError
-from hearth._mode import M, Modal
+from hearth._mode import M, Modal, operation
 from hearth._program import Program, draft
 from hearth._program.operands import Ref
+from hearth._structures.vector import Vector
 from hearth._values import Numbers, whole_number
 
 
@@ -59,6 +60,16 @@ class Results(Modal[M]):
     def integers(self, ref: Ref) -> list[int]:
         """A column of text that holds numbers of any size, such as model counts."""
         return [whole_number(text) for text in self.text(ref)]
+
+    @operation
+    async def vector(self, ref: Ref) -> Vector[M]:
+        """A column that the program kept in the daemon."""
+        instruction, column = self._place(ref)
+        if (owner := self._kept.get((instruction, column))) is None:
+            raise WrongTypeError("that column was not kept: see Program.keep")
+        part = self._reply.results[instruction].columns[column].vector
+        (nothing,) = await self._link.ask(Program.vector_read, part.vector.handle, 0, 0)
+        return Vector(self._link, part.vector.handle, nothing.dtype, part.length, owner)
 
     def name(self, ref: Ref) -> NameInfo:
         """What an `open` found."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Concatenate, ParamSpec
@@ -91,6 +92,11 @@ class Link:
         while not flushed.done():
             session.check_usable()
             await self.waiter.wait(flushed, min(time_left(), _LOOK_SECONDS))
+
+    async def hasten_releases(self) -> None:
+        # It ends `with` blocks, whose own exception matters more. The handles go in any case.
+        with contextlib.suppress(_errors.Error):
+            await self.flush_releases()
 
     async def borrow(self, lease: Lease, size: int) -> Loan | None:
         loan, connection = lease.pool.reuse(size), lease.connection

@@ -20,6 +20,10 @@ class Owner:
     def of_structure(cls, session: Session, handle: int) -> Owner:
         return cls(session, Release(session.lease.id, "structure", 0, (handle,)))
 
+    @property
+    def is_open(self) -> bool:
+        return self._release is not None
+
     def check_open(self) -> None:
         if self._release is None:
             raise StaleHandleError("the object has been closed")
@@ -29,8 +33,7 @@ class Owner:
 
     def release(self) -> None:
         release, self._release = self._release, None
-        # A claim outlives the handle that it was made through.
-        if release and (not self._within or self._within._release or release.kind == "claim"):
+        if release is not None and (self._within is None or self._within.is_open):
             self._chores.put(release)
 
     __del__ = release

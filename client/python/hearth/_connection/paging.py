@@ -11,6 +11,7 @@ from hearth._connection.placement import Placement
 from hearth._connection.reply import Reply
 from hearth._deadline import no_timeout
 from hearth._program import Program, draft
+from hearth._program.operands import Target
 from hearth._values import Numbers
 
 if TYPE_CHECKING:
@@ -69,16 +70,16 @@ def choose_results(placement: Placement, hopeful: bool) -> set[int]:
     return chosen
 
 
-async def download(link: Link, handle: int, offset: int, length: int) -> Numbers:
+async def download(link: Link, vector: Target, offset: int, length: int) -> Numbers:
     rows = _page_rows()
-    (first,) = await link.ask(Program.vector_read, handle, offset, min(length, rows))
+    (first,) = await link.ask(Program.vector_read, vector, offset, min(length, rows))
     if length <= rows:
         return first
     values = np.empty(length, first.dtype)
     values[:rows] = first
     for start in range(rows, length, rows):
         page = values[start : start + rows]
-        (page[:],) = await link.ask(Program.vector_read, handle, offset + start, len(page))
+        (page[:],) = await link.ask(Program.vector_read, vector, offset + start, len(page))
     return values
 
 

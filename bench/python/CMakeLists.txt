@@ -1,0 +1,2 @@
+add_executable(hearth_batches_peer batches_peer.cc)
+target_link_libraries(hearth_batches_peer PRIVATE hearth_client)
