@@ -16,11 +16,10 @@ CACHE = Path(
 )
 DEPENDENCIES = {
     "current": ["--upgrade", "grpcio", "numpy", "protobuf"],
-    # Of the summer of 2024 or before.
+    # From 2022 and 2023.
     "old": ["grpcio==1.59.0", "numpy==1.26.0", "protobuf==4.21.12"],
 }
-# Those that start no Python of their own, and so need nothing but the installed package.
-BEHAVIOUR = "values queue array_and_table vector searches bdd program names circuits"
+BEHAVIOUR = "values queue array_and_table vector searches program names circuits failures lifetimes"
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("HEARTH_TEST_OFFLINE") == "1", reason="it needs a package index"
@@ -87,6 +86,7 @@ def test_the_wheel_is_pure_python_typed_and_of_the_daemons_version(wheel, client
     assert {"hearth/py.typed", "hearth/v1/program_pb2.pyi"} <= set(names)
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="they have no wheels for this Python")
 @pytest.mark.parametrize("environment", ["old"], indirect=True)
 def test_the_wheel_passes_the_tests_of_behaviour_with_old_dependencies(environment, wheel, root):
     pip(environment, "install", "--no-index", wheel)

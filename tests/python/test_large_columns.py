@@ -76,3 +76,12 @@ def test_another_processor_does_without_the_ring(daemon, monkeypatch):
     with hearth.connect(daemon.socket_address) as client:
         assert client._link.session.lease.ring is None
         assert np.array_equal(client.vector(np.arange(99_999))[:], np.arange(99_999))
+
+
+def test_a_client_that_waits_awake_gets_quick_and_slow_replies(daemon, monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(16))
+    with hearth.connect(daemon.socket_address) as client:
+        queue = client.queue()
+        for key in range(300):
+            assert queue.push(key) == key + 1
+        assert len(queue.pop(300, up_to=299).keys) == 300 and len(queue.pop(wait=0.1).keys) == 0

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import IO, Any
 
 import grpc
@@ -16,7 +17,7 @@ import grpc
 from hearth._connection.link import Link
 from hearth._connection.settings import FilePath
 from hearth._deadline import time_left
-from hearth._errors import InvalidArgumentError
+from hearth._errors import CancelledError, InvalidArgumentError
 from hearth.v1 import service_pb2
 
 _PIECE_BYTES = 1 << 20
@@ -36,10 +37,12 @@ async def save(link: Link, path: FilePath) -> int:
 async def load(link: Link, path: FilePath, overwrite: bool) -> int:
     link.session.check_usable()
     failures: list[Exception] = []
+    started: Future[Any] = Future()
+    seconds = time_left()
     file = open(path, "rb")  # noqa: SIM115
 
     def read() -> Iterator[bytes]:
-        """In a thread of gRPC's. If it raises, the call is cancelled and nothing is loaded."""
+        """In a thread of gRPC's."""
         try:
             with file:
                 source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
@@ -48,15 +51,17 @@ async def load(link: Link, path: FilePath, overwrite: bool) -> int:
                     yield service_pb2.LoadRequest(data=data).SerializeToString()
         except (OSError, EOFError, zlib.error) as error:
             failures.append(InvalidArgumentError(f"{os.fspath(path)}: {error}"))
-            raise
+            started.result().cancel()
 
-    call = link.session.channel.upload("Load", read(), time_left())
+    call = link.session.channel.upload("Load", read(), seconds)
+    started.set_result(call)
 
     def finish() -> int:
-        with _explained(link):
-            if call.exception() and failures:
-                raise failures[0]
-            return service_pb2.LoadResponse.FromString(call.result()).names
+        try:
+            with _explained(link):
+                return service_pb2.LoadResponse.FromString(call.result()).names
+        except grpc.FutureCancelledError:
+            raise failures[0] if failures else CancelledError("the load was stopped") from None
 
     return await link.waiter.offload(finish, call.cancel)
 

@@ -13,7 +13,7 @@ from hearth._connection.link import Link
 from hearth._connection.settings import FilePath
 from hearth._descriptions import Activity, Info, Job, NameInfo, describe, describe_name
 from hearth._errors import InvalidArgumentError
-from hearth._memory import UnsharedBuffer
+from hearth._memory import Span
 from hearth._mode import Closable, M, operation
 from hearth._program import Program
 from hearth._results import Results
@@ -72,7 +72,8 @@ class Client(Factories[M], CircuitMethods[M], Closable[M]):
         ):
             loan.is_buffer = loan.block.exposed = True
             return np.asarray(loan)[:size].view(dtype)
-        return np.asarray(UnsharedBuffer(np.empty(length, dtype)))
+        memory = np.empty(length, dtype)
+        return np.asarray(Span(memory.ctypes.data, size, memory, is_buffer=True)).view(dtype)
 
     @operation
     async def names(self, prefix: str = "") -> list[NameInfo]:

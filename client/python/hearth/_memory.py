@@ -54,12 +54,7 @@ class Block:
         # Users' arrays lie in it.
         self.exposed = False
         self.idle_since = 0.0
-        self.interface = {
-            "version": 3,
-            "shape": (size,),
-            "typestr": "|u1",
-            "data": (self.address, False),
-        }
+        self.interface = _array_interface(self.address, size)
         self._file = file
         # Arrays may outlive the handlers that run at exit.
         weakref.finalize(self, _unmap, self.address, size, file).atexit = False  # type: ignore[misc]
@@ -94,14 +89,17 @@ class Loan:
         self._returns.append(self.block)
 
 
-class UnsharedBuffer:
-    """Under the array that `Client.buffer` gives where no memory can be shared."""
+class Span:
+    """Under an array in ordinary memory, which belongs to `owner`."""
 
-    is_buffer = True
+    def __init__(self, address: int, size: int, owner: object, is_buffer: bool = False) -> None:
+        self._owner = owner
+        self.is_buffer = is_buffer
+        self.__array_interface__ = _array_interface(address, size)
 
-    def __init__(self, array: Numbers) -> None:
-        self._array = array
-        self.__array_interface__ = array.__array_interface__
+
+def _array_interface(address: int, size: int) -> dict[str, object]:
+    return {"version": 3, "shape": (size,), "typestr": "|u1", "data": (address, False)}
 
 
 def owner_of(array: Numbers) -> Any:
@@ -113,6 +111,8 @@ def owner_of(array: Numbers) -> Any:
 
 def _make_arrays_private() -> None:
     """A parent and its child must not see each other's writes to an array, nor the daemon's."""
+    if _fork.forked:
+        return  # They are already, and a thread that is not here may hold the lock.
     with reuse_lock:
         for reference in _blocks.valuerefs():
             block = reference()

@@ -133,11 +133,15 @@ def _from_objects(array: Numbers, dtype: Type) -> Numbers:
     """Python compares its own numbers exactly, whatever their types."""
     items = [item.item() if isinstance(item, np.generic) else item for item in array.flat]
     converted = np.zeros(len(items), dtype)
+    limits = None if dtype.kind == "f" else range(np.iinfo(dtype).min, np.iinfo(dtype).max + 1)
     for place, item in enumerate(items):
         if not hasattr(item, "__float__"):
             raise WrongTypeError(f"numbers are needed, and this is a {type(item).__name__}")
         try:
-            converted[place] = float(item) if dtype.kind == "f" else int(item)
+            if limits is None:
+                converted[place] = float(item)
+            elif int(item) in limits:
+                converted[place] = int(item)
         except (OverflowError, ValueError):
             _refuse(item, dtype)
         if converted[place].item() != item and item == item:

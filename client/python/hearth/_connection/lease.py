@@ -33,7 +33,8 @@ class Lease:
         self.ring: ring.Ring | None = None
         self.pool = Pool(release)
         self._settings = settings
-        self._lock = threading.Lock()
+        # A user's finalizer may make a call while it is held.
+        self._lock = threading.RLock()
         self._last_sequence = 0
         self._last_settled = 0
         self._unsettled: set[int] = set()
@@ -65,13 +66,13 @@ class Lease:
         settings = self._settings
         if settings.socket_path is None or not settings.shared_memory or sys.platform != "linux":
             return
-        if self.connection is not None and not self.connection.look_for_end():
+        if (connection := self.connection) is not None and not connection.look_for_end():
             return
         with contextlib.suppress(OSError):
             # It must not take so long that the lease runs out.
             seconds = min(settings.connect_timeout, settings.lease / 2)
-            self.connection = SameHostSocket(settings, self.id, seconds)
-            self.ring = ring.Ring(self.connection) if ring.is_usable() else None
+            self.connection = connection = SameHostSocket(settings, self.id, seconds)
+            self.ring = ring.Ring(connection) if ring.is_usable() else None
 
     def end(self) -> None:
         if self.connection is not None:

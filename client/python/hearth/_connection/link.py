@@ -110,10 +110,10 @@ class Link:
         # A result of unknown length seldom needs pages, and it is cheap to find out by trying.
         hopeful = not program._has_effects or len(program) == 1
         may_flush = session.is_releasing or not session.chores.empty()
-        for runs_left in reversed(range(_MOST_RUNS)):
+        for run in range(1, _MOST_RUNS + 1):
             lease = session.lease
             reply, paged = await self._run_once(program, lease, hopeful)
-            if reply.failure is None or runs_left == 0:
+            if reply.failure is None or run == _MOST_RUNS:
                 break
             if program._has_effects and not left_no_effect(program, reply):
                 break
@@ -134,11 +134,13 @@ class Link:
     ) -> tuple[Reply, set[int]]:
         placement = Placement(program, lease)
         if lease.connection is not None:
+            placement.refer_to_buffers()
             if placement.operands:
                 await placement.share_operands(self.borrow)
             await placement.share_results(self.borrow)
         staged = await paging.stage(self, placement) if placement.operands else None
-        placement.paged = paging.choose_results(placement, hopeful)
+        if placement.results:
+            placement.paged = paging.choose_results(placement, hopeful)
         placement.encode()
         # Programs that wait for entries take no turn, or they could keep out those that insert.
         if self.waiter.turns is None or program._waits:

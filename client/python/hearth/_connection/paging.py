@@ -34,10 +34,14 @@ def _largest_to_leave_out(sizes: dict[int, int]) -> list[int]:
 
 
 async def upload(link: Link, values: Numbers) -> tuple[int, Owner]:
-    (created,) = await link.ask(Program.vector_create, dtype=values.dtype, length=len(values))
-    handle = int(created[0])
-    owner = Owner.of_structure(link.session, handle)
     rows = _page_rows(values.itemsize)
+    if len(values) <= rows:
+        handle = (await link.ask(Program.vector_create, values))[0].item()
+        return handle, Owner.of_structure(link.session, handle)
+    handle = (await link.ask(Program.vector_create, dtype=values.dtype, length=len(values)))[
+        0
+    ].item()
+    owner = Owner.of_structure(link.session, handle)
     for offset in range(0, len(values), rows):
         await link.ask(Program.vector_write, handle, values[offset : offset + rows], offset)
     return handle, owner
@@ -59,15 +63,9 @@ def may_need_pages(program: Program) -> bool:
 
 def choose_results(placement: Placement, hopeful: bool) -> set[int]:
     """If `hopeful`, those of unknown length are taken to be short."""
-    known, chosen = {}, set()
-    for place, size in placement.program._returned_sizes().items():
-        if size is None:
-            if not hopeful:
-                chosen.add(place)
-        elif place not in placement.in_room:
-            known[place] = size
-    chosen.update(_largest_to_leave_out(known))
-    return chosen
+    sizes = placement.results
+    chosen = set(_largest_to_leave_out({place: size for place, size in sizes.items() if size}))
+    return chosen if hopeful else chosen | {place for place, size in sizes.items() if size is None}
 
 
 async def download(link: Link, vector: Target, offset: int, length: int) -> Numbers:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
 import numpy as np
@@ -11,7 +13,7 @@ from hearth._connection.lease import Lease
 from hearth._memory import Loan, owner_of
 from hearth._program import draft
 from hearth._program.draft import Draft, LongOperand
-from hearth._values import NUMBER_OF_TYPE, U8
+from hearth._values import NUMBER_OF_TYPE, U8, Type
 from hearth.v1 import column_pb2, program_pb2
 
 # Operands that come to more leave too little of a ring's slot for the rest of the program.
@@ -45,33 +47,36 @@ class Placement:
         self.pieces: list[_wire.Piece] = []
         # Those that have no place yet, and otherwise go in the message.
         self.operands = program._long_operands
+        # Likewise, with a bound on each one's bytes if there is any.
+        self.results = program._returned_sizes()
         self.room: Loan | None = None
         self.in_room: list[int] = []
         # Instructions whose results stay in the daemon, to be fetched in pages.
         self.paged: set[int] = set()
         self._loans: list[Loan] = []
         # What is appended to each instruction.
-        self._additions: dict[int, list[_wire.Piece]] = {}
+        self._additions: dict[int, list[_wire.Piece]] = defaultdict(list)
 
-    async def share_operands(self, borrow: Borrow) -> None:
+    def refer_to_buffers(self) -> None:
+        """Operands that lie in the lease's own blocks are read there."""
         elsewhere = []
         for operand in self.operands:
-            loan = owner_of(operand.array)
-            if (
-                type(loan) is Loan
-                and loan.block.lease == self.lease.id
-                and not loan.block.spoiled
-                and operand.array.flags.aligned
-            ):
-                self._refer(operand, loan, operand.array.ctypes.data - loan.block.address)
-            else:
-                elsewhere.append(operand)
+            array = operand.array
+            loan = owner_of(array)
+            if type(loan) is Loan and loan.block.lease == self.lease.id and not loan.block.spoiled:
+                offset = array.__array_interface__["data"][0] - loan.block.address
+                if offset % array.itemsize == 0:
+                    self._refer(operand, loan, offset)
+                    continue
+            elsewhere.append(operand)
         self.operands = elsewhere
-        total = sum([_align(operand.array.nbytes) for operand in elsewhere])
+
+    async def share_operands(self, borrow: Borrow) -> None:
+        total = sum([_align(operand.array.nbytes) for operand in self.operands])
         if total <= _MOST_INLINE_OPERAND_BYTES or not (loan := await borrow(self.lease, total)):
             return
         memory, offset = np.asarray(loan), 0
-        for operand in elsewhere:
+        for operand in self.operands:
             size = operand.array.nbytes
             memory[offset : offset + size] = operand.array.view(U8)
             self._refer(operand, loan, offset)
@@ -79,34 +84,35 @@ class Placement:
         self.operands = []
 
     async def share_results(self, borrow: Borrow) -> None:
-        instructions = self.program._instructions
-        sizes = {
-            place: _align(size) + _ROOM_PADDING
-            for place, size in self.program._returned_sizes().items()
-            if size and size > _MOST_INLINE_RESULT_BYTES and not instructions[place].in_loop
-        }
-        self.room = await borrow(self.lease, sum(sizes.values())) if sizes else None
-        if self.room is None:
+        rooms, total = [], 0
+        for place, size in self.results.items():
+            is_long = size is not None and size > _MOST_INLINE_RESULT_BYTES
+            if size and is_long and not self.program._instructions[place].in_loop:
+                size = _align(size) + _ROOM_PADDING
+                rooms.append((place, total, size))
+                total += size
+        self.room = room = await borrow(self.lease, total) if rooms else None
+        if room is None:
             return
-        self._loans.append(self.room)
-        self.in_room = list(sizes)
-        handle, offset = self.room.block.handle, 0
-        for place, size in sizes.items():
-            room = column_pb2.BufferRoom(buffer=handle, offset_bytes=offset, bytes=size)
-            self._append(place, _wire.nest(_INTO, room.SerializeToString()))
-            offset += size
+        self._loans.append(room)
+        for place, offset, size in rooms:
+            del self.results[place]
+            self.in_room.append(place)
+            self._additions[place].append(_encode_room(room.block.handle, offset, size))
 
     def place_in_vector(self, operand: LongOperand, handle: int) -> None:
         column = column_pb2.Column(vector={"vector": {"handle": handle}})
-        self._append(operand.instruction, _wire.nest(operand.tags, column.SerializeToString()))
+        self._additions[operand.instruction].append(
+            _wire.nest(operand.tags, column.SerializeToString())
+        )
         self.operands = [other for other in self.operands if other is not operand]
 
     def encode(self) -> None:
         for place, tags, array in self.operands:
             start = column_pb2.PackedColumn(type=NUMBER_OF_TYPE[array.dtype]).SerializeToString()
             start += _wire.nest(_DATA, b"", array.nbytes)
-            self._append(place, _wire.nest([*tags, _PACKED], start, array.nbytes))
-            self._append(place, array.view(U8).data)
+            self._additions[place].append(_wire.nest([*tags, _PACKED], start, array.nbytes))
+            self._additions[place].append(array.view(U8).data)
         for place, instruction in enumerate(self.program._instructions):
             delivery = draft.KEPT if place in self.paged else instruction.delivery
             start = _DELIVERIES[delivery] + instruction.encoded
@@ -121,14 +127,23 @@ class Placement:
 
     def _refer(self, operand: LongOperand, loan: Loan, offset: int) -> None:
         self._loans.append(loan)
-        part = column_pb2.BufferSlice(
-            buffer=loan.block.handle,
-            offset_bytes=offset,
-            type=NUMBER_OF_TYPE[operand.array.dtype],
-            length=len(operand.array),
-        )
-        encoded = _wire.nest([*operand.tags, _BUFFER], part.SerializeToString())
-        self._append(operand.instruction, encoded)
+        place, tags, array = operand
+        encoded = _encode_slice(tags, loan.block.handle, offset, array.dtype, len(array))
+        self._additions[place].append(encoded)
 
-    def _append(self, instruction: int, piece: _wire.Piece) -> None:
-        self._additions.setdefault(instruction, []).append(piece)
+
+# Blocks are used again and again, so most calls find these two already made.
+@functools.lru_cache(256)
+def _encode_room(handle: int, offset: int, size: int) -> bytes:
+    room = column_pb2.BufferRoom(buffer=handle, offset_bytes=offset, bytes=size)
+    return _wire.nest(_INTO, room.SerializeToString())
+
+
+@functools.lru_cache(256)
+def _encode_slice(
+    tags: tuple[bytes, ...], handle: int, offset: int, dtype: Type, length: int
+) -> bytes:
+    part = column_pb2.BufferSlice(
+        buffer=handle, offset_bytes=offset, type=NUMBER_OF_TYPE[dtype], length=length
+    )
+    return _wire.nest([*tags, _BUFFER], part.SerializeToString())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections import deque
 from collections.abc import Callable
@@ -20,6 +21,7 @@ _MOST_IN_USE_FOR_VIEWS = 16
 _REFUSAL_SECONDS = 1
 
 
+@functools.lru_cache(256)
 def _block_bytes(size: int) -> int:
     """Up to an eighth more, so that calls of nearly one size share a block."""
     step = max(1 << size.bit_length() >> 4, _LEAST_BYTES)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ctypes
+
 import numpy as np
 
 from hearth import _wire
 from hearth._errors import Error, WrongTypeError, error_for
-from hearth._memory import Loan
+from hearth._memory import Loan, Span
 from hearth._values import TYPE_OF_NUMBER, Numbers
 from hearth.v1 import column_pb2, program_pb2
 
@@ -41,7 +43,7 @@ class Reply:
         self.arrays: dict[tuple[int, int], Numbers] = {}
         for (instruction, column, _), view in lifted.items():
             packed = self.results[instruction].columns[column].packed
-            self.arrays[instruction, column] = _unpack(view, packed.type)
+            self.arrays[instruction, column] = _take_over(view, packed.type)
 
     def error(self) -> Error | None:
         if self.failure is None:
@@ -78,10 +80,11 @@ class Reply:
         for instruction in instructions:
             if instruction >= len(self.results):
                 break
-            for column, message in enumerate(self.results[instruction].columns):
-                if message.HasField("buffer"):
-                    part = message.buffer
-                    dtype = TYPE_OF_NUMBER[part.type]
+            # Indexing is quicker than iterating, which ends in an exception.
+            messages = self.results[instruction].columns
+            for column in range(len(messages)):
+                part = messages[column].buffer
+                if (dtype := TYPE_OF_NUMBER.get(part.type)) is not None:
                     array: Numbers = np.ndarray(part.length, dtype, memory, part.offset_bytes)
                     arrays[instruction, column] = array
                     used += array.nbytes
@@ -92,6 +95,19 @@ class Reply:
             self.arrays.update((place, array.copy()) for place, array in arrays.items())
 
 
-def _unpack(data: _wire.Piece, element_type: int) -> Numbers:
-    # A message's bytes are neither aligned nor writable.
-    return np.frombuffer(data, np.uint8).copy().view(TYPE_OF_NUMBER[element_type])
+def _unpack(data: bytes, element_type: int) -> Numbers:
+    return np.frombuffer(data, TYPE_OF_NUMBER[element_type]).copy()
+
+
+def _take_over(data: memoryview, element_type: int) -> Numbers:
+    """An aligned, writable array within the reply's own bytes, which nothing else refers to.
+
+    A copy would be slowed by a fault for each new page. The column moves back by under 8 bytes,
+    over its own tags and lengths, which have been read and are longer than that.
+    """
+    dtype = TYPE_OF_NUMBER[element_type]
+    address = np.frombuffer(data, np.uint8).ctypes.data
+    aligned = address - address % dtype.itemsize
+    if aligned != address:
+        ctypes.memmove(aligned, address, len(data))
+    return np.asarray(Span(aligned, len(data), data)).view(dtype)

@@ -62,8 +62,8 @@ class SameHostSocket:
             seconds = self._seconds + size / _PINNED_BYTES_PER_SECOND
             if self._is_owed:
                 self._discard(*self._receive(seconds), release)
-            self._is_owed = True
             self._socket.sendall(_REQUEST.pack(_CREATE_BUFFER, 0, size))
+            self._is_owed = True
             handle, file = self._receive(seconds)
             if file is not None and os.fstat(file).st_size >= size:
                 with contextlib.suppress(OSError):

@@ -130,11 +130,11 @@ class Session:
         """Adds to `pending`, and gives who waits for them. None means that it is time to close."""
         flushes: list[Future[None]] = []
         with contextlib.suppress(queue.Empty):
-            chore = self.chores.get(timeout=max(due - time.monotonic(), 0))
+            first = self.chores.get(timeout=max(due - time.monotonic(), 0))
             self.is_releasing = True
-            if isinstance(chore, Release):
+            if isinstance(first, Release):
                 time.sleep(_GATHER_SECONDS)
-            for chore in [chore, *(self.chores.get() for _ in range(self.chores.qsize()))]:  # noqa: B020
+            for chore in [first, *(self.chores.get() for _ in range(self.chores.qsize()))]:
                 if chore is None:
                     return None
                 if isinstance(chore, Release):

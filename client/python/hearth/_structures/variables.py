@@ -7,13 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hearth._errors import NameNotFoundError
+from hearth._errors import LimitExceededError, NameNotFoundError
 from hearth._program import Program
 from hearth._structures.structure import Structure
 from hearth._values import U32, Numbers, exact_column
 
 Variable: TypeAlias = int | np.integer[Any] | str
 Variables: TypeAlias = Variable | Iterable[Variable]
+
+_MOST_NAME_BYTES = 4096
 
 
 async def names_of(manager: Structure[Any]) -> list[str]:
@@ -45,6 +47,9 @@ async def numbers_or_all(manager: Structure[Any], variables: Variables | None) -
 
 
 async def add_named(manager: Structure[Any], names: list[str]) -> range:
+    # Checked here too, since a variable that has been added cannot be taken away.
+    if any(len(name.encode()) > _MOST_NAME_BYTES for name in names):
+        raise LimitExceededError(f"a variable's name has at most {_MOST_NAME_BYTES} bytes")
     (first,) = await manager._link.ask(Program.bdd_add_variables, manager, len(names))
     numbers = range(int(first[0]), int(first[0]) + len(names))
     await manager._link.ask(Program.bdd_set_names, manager, numbers, names)

@@ -47,7 +47,8 @@ class Vector(Structure[M]):
     """Each operation is one round trip, and its result stays in the daemon. Integers wrap round.
 
     Other operands are converted to its type if that changes no value. Comparisons give flags, as
-    uint8. Indexing, `read` and `numpy.asarray` fetch elements.
+    uint8. Indexing, `read` and `numpy.asarray` fetch elements. As an index, a vector of uint8 is a
+    mask.
     """
 
     # An array on the left of an operator then leaves the work to this.
