@@ -18,8 +18,8 @@ import hearth
 import hearth.dd
 
 # Slots in CUDD's cache at first, and whether it collects garbage. Without that it is quicker, and
-# needs about 2 GiB for 12 queens.
-CUDD_SETTINGS = [(1 << 18, False), (1 << 22, False), (1 << 22, True)]
+# needs about 1 GiB for 12 queens.
+CUDD_SETTINGS = [(1 << 18, False), (1 << 22, False), (1 << 24, False), (1 << 22, True)]
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,6 @@ def time_cudd(n: int) -> tuple[float, set[Answer]]:
         bdd = cudd.BDD(memory_estimate=min(memory, 16 << 30), initial_cache_size=slots)
         bdd.configure(reordering=False, garbage_collection=collects)
         runs.append(timed(bdd, n))
-        # dd.cudd's check for leaks, when the manager goes, expects collection to be on.
-        bdd.configure(garbage_collection=True)
         del bdd
         print(
             f"dd.cudd    {runs[-1][0]:9.4f} s  (cache {slots}, collection {collects})", flush=True

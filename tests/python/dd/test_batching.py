@@ -52,6 +52,15 @@ def test_steps_of_one_kind_share_an_instruction_and_products_are_not_built(bdd, 
     assert "bdd_exists" not in names(sent[0])
 
 
+def test_a_program_releases_each_step_once_the_next_has_read_it(x, sent):
+    u = x[0]
+    for i in range(5):
+        u = u.let(**{f"x{i}": f"x{i + 1}"})
+    assert u == x[5]
+    steps = [name for name in names(sent[0]) if name in ("bdd_rename", "bdd_release")]
+    assert steps == ["bdd_rename", *["bdd_rename", "bdd_release"] * 3, "bdd_rename"]
+
+
 def test_a_chain_of_literals_is_a_cube(x, sent):
     assert functools.reduce(operator.or_, x).count() == 2**40 - 1
     assert circuits(sent[0]) == []

@@ -27,17 +27,6 @@ def test_a_function_that_does_not_fit_fails_alone_and_fits_in_a_better_order(cra
     assert huge.count() == 2**26
 
 
-def test_a_long_program_frees_its_steps_as_it_goes(cramped, equality):
-    # Each has 50,000 nodes, few of them another's, and 16 bytes a node would come to 96 MB.
-    bdd = cramped
-    u = start = equality(bdd, 14)
-    for step in range(120):
-        name = f"y{13 - (step + 1 & ~step).bit_length() + 1}"
-        u = u.let(**{name: ~bdd.var(name)})
-    assert u.count() == 2**14
-    assert u & start == bdd.false
-
-
 @pytest.mark.parametrize("reordering", [False, True])
 def test_ctrl_c_leaves_the_work_undone_and_no_nodes_behind(client, bdd, wait_until, reordering):
     def interrupt():

@@ -49,7 +49,7 @@ class Diagram:
         return values
 
     def variable(self, edge: int) -> int:
-        return self._nodes.item(edge >> 1, 0)
+        return int(self._nodes.item(edge >> 1, 0))
 
     def cofactors(self, edge: int) -> tuple[int, int]:
         node, sign = edge >> 1, edge & 1

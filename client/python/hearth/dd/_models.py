@@ -41,4 +41,4 @@ def _complete(
         fixed = {names[variable]: value for variable, value in path}
         free = [name for name in cared if name not in fixed]
         for values in itertools.product((False, True), repeat=len(free)):
-            yield dict(zip(free, values, strict=True), **fixed)
+            yield dict(zip(free, values, strict=True)) | fixed
