@@ -55,7 +55,9 @@ class BlockFinder {
     flow_.blocks.push_back(
         {.address = code_.address, .last = code_.address, .successors = {ids_[code_.address]}});
     flow_.blocks.resize(ids_.size() + 1);
-    for (const auto& [address, id] : ids_) Fill(flow_.blocks[id], address);
+    for (const auto& [address, id] : ids_) {
+      if (code_.Contains(address)) Fill(flow_.blocks[id], address);
+    }
     SpreadDeadEnds();
     if (flow_.blocks[0].dead_end) return *flow_.blocks[0].dead_end;
     return std::move(flow_);
@@ -109,7 +111,13 @@ class BlockFinder {
     };
     if (targets.size() == 1 && !code_.Contains(targets[0]))
       return stop("it jumps to another function", false);
-    for (const uint64_t target : targets) block.successors.push_back(ids_[target]);
+    for (const uint64_t target : targets) {
+      block.successors.push_back(ids_[target]);
+      // GCC moves the paths that it expects never to be taken out of the function.
+      if (!code_.Contains(target))
+        flow_.blocks[ids_[target]].dead_end =
+            code_.RefusalAt(instruction.address, "it leaves the function");
+    }
     block.condition_code = instruction.condition_code();
     block.returns =
         instruction.mnemonic() == ZYDIS_MNEMONIC_RET && instruction.decoded.opcode == 0xc3;

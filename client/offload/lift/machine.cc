@@ -53,7 +53,10 @@ State StateAtEntry(Values& values) {
 void Machine::Run(const Instruction& instruction) {
   instruction_ = &instruction;
   const ZydisMnemonic mnemonic = instruction.mnemonic();
-  if (mnemonic == ZYDIS_MNEMONIC_NOP || mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+  // Some processors give other encodings of nop a meaning.
+  const bool is_padding = mnemonic == ZYDIS_MNEMONIC_NOP && (instruction.decoded.opcode == 0x90 ||
+                                                             instruction.decoded.opcode == 0x1f);
+  if (is_padding || mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
       instruction.decoded.meta.category == ZYDIS_CATEGORY_PREFETCH) {
     return;
   }
