@@ -180,7 +180,7 @@ def main() -> None:
             inputs.make_structures(client)
 
         print(f"{options.rows:,} rows. The target is {TARGET:.0%} of the C++ client's rate.")
-        print(f"{'way':8}{'form':9}{'work':8}{'C++ ms':>10}{'Python ms':>11}{'rate':>7}")
+        print(f"{'way':8}{'form':9}{'work':8}{'C++ ms':>10}{'Python ms':>11}{'rate':>8}")
         for address in addresses:
             way = "socket" if address.startswith("unix:") else "tcp"
             peer = running(options.programs / "hearth_batches_peer", address, options.rows)
@@ -190,7 +190,7 @@ def main() -> None:
                     seconds = options.seconds / (4 * len(options.works))
                     cpp, python = compare(sides, work, form, answers[work], seconds)
                     verdict = "met" if cpp / python >= TARGET else "MISSED"
-                    figures = f"{cpp * 1e3:10.3f}{python * 1e3:11.3f}{cpp / python:7.0%}"
+                    figures = f"{cpp * 1e3:10.3f}{python * 1e3:11.3f}{cpp / python:8.1%}"
                     print(f"{way:8}{form:9}{work:8}{figures}  {verdict}", flush=True)
 
 

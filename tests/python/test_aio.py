@@ -108,6 +108,8 @@ async def awaited(queue: hearth.aio.Queue) -> int:
         size: int = queue.size()  # type: ignore[assignment]
         return await queue.push([1]) + await f.count() + size
 """)
-    command = [tool("mypy"), "--strict", "--python-executable", sys.executable, source]
+    python = ["--python-executable", sys.executable, "--python-version"]
+    python.append("{}.{}".format(*sys.version_info))
+    command = [tool("mypy"), "--strict", "--follow-imports=silent", *python, source]
     checked = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=600)
     assert checked.returncode == 0, checked.stdout

@@ -89,6 +89,10 @@ def test_a_bad_file_or_a_missing_command_is_named(client, tmp_path, monkeypatch)
         manager.load_circuit(path)
     with pytest.raises(hearth.InvalidArgumentError):
         manager.formula("--version")
+    with pytest.raises(hearth.LimitExceededError, match="in a file"):
+        manager.formula("a | " * 40_000 + "b")
+    with pytest.raises(hearth.LimitExceededError, match="name"):
+        manager.formula("a" * 5000)
     assert manager.names() == []
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(hearth.CommandError, match="hearth command"):

@@ -1,4 +1,7 @@
-"""Installs the package into environments of its own, which are kept so that a rerun is quick."""
+"""Installs the package into environments of its own, which are kept so that a rerun is quick.
+
+HEARTH_TEST_OFFLINE=1 skips this, for a host that reaches no package index.
+"""
 
 import fcntl
 import os
@@ -19,7 +22,8 @@ DEPENDENCIES = {
     # From 2022 and 2023.
     "old": ["grpcio==1.59.0", "numpy==1.26.0", "protobuf==4.21.12"],
 }
-BEHAVIOUR = "values queue array_and_table vector searches program names circuits failures lifetimes"
+# What leans hardest on the dependencies.
+BEHAVIOUR = ["values", "queue", "vector", "program", "names", "failures"]
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("HEARTH_TEST_OFFLINE") == "1", reason="it needs a package index"
@@ -90,7 +94,7 @@ def test_the_wheel_is_pure_python_typed_and_of_the_daemons_version(wheel, client
 @pytest.mark.parametrize("environment", ["old"], indirect=True)
 def test_the_wheel_passes_the_tests_of_behaviour_with_old_dependencies(environment, wheel, root):
     pip(environment, "install", "--no-index", wheel)
-    check_installed(environment, root, *(f"tests/python/test_{n}.py" for n in BEHAVIOUR.split()))
+    check_installed(environment, root, *(f"tests/python/test_{n}.py" for n in BEHAVIOUR))
 
 
 @pytest.mark.parametrize("environment", ["current"], indirect=True)

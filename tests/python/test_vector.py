@@ -57,7 +57,7 @@ def test_indexing_agrees_with_numpy(client):
     for index, values in ((0, 5), (-1, 6), (np.s_[2:5], 7), (np.s_[6:8], [8, 9])):
         x[index] = a[index] = values
     assert same(x, a)
-    for index in (10, -11, [10], [-11]):
+    for index in (10, -11, [10], [-11], (0, 1)):
         with pytest.raises(IndexError):
             x[index]
     with pytest.raises(hearth.UnequalLengthsError):

@@ -100,6 +100,8 @@ class OutcomeUnknownError(Error, reason="OUTCOME_UNKNOWN"):
 class UnavailableError(Error, ConnectionError, reason="UNAVAILABLE"):
     """The daemon is out of reach, stopping or recovering."""
 
+    _may_have_arrived = True
+
 
 class OrderChangedError(Error, reason="ORDER_CHANGED"):
     """A manager was reordered between two pages of cubes."""

@@ -17,6 +17,8 @@ from hearth._deadline import bounded, time_left
 
 _ANSWERED = (0, 1)
 _BAD_INPUT = 2
+# Linux allows one argument 128 KiB.
+_MOST_OPTION_BYTES = 130_000
 # For the command to cancel its work in the daemon.
 _STOP_SECONDS = 5
 
@@ -38,6 +40,10 @@ def option(name: str, value: str) -> str:
     """As one word, so that no value is taken for an option."""
     if not value:
         raise _errors.InvalidArgumentError(f"{name} cannot be empty")
+    if len(value.encode(errors="replace")) > _MOST_OPTION_BYTES:
+        raise _errors.LimitExceededError(
+            f"a formula has at most {_MOST_OPTION_BYTES} bytes, unless it is in a file"
+        )
     return f"--{name}={value}"
 
 

@@ -43,10 +43,6 @@ _REASON_OF_CODE = {
 }
 
 
-class NotConnectedError(_errors.UnavailableError):
-    """The request never left."""
-
-
 class Channel:
     def __init__(self, settings: Settings) -> None:
         _fork.note_connection()
@@ -115,7 +111,9 @@ class Channel:
         cause = details.rpartition("last error: ")[2]
         if self._settings.socket_path is None and "refused" not in cause:
             cause += ". Check that both ends, or neither, use TLS, and the certificates"
-        return NotConnectedError(f"{lead}: {cause}")
+        unsent = _errors.UnavailableError(f"{lead}: {cause}")
+        unsent._may_have_arrived = False
+        return unsent
 
 
 def _credentials(tls: Tls) -> grpc.ChannelCredentials:

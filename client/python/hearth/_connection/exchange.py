@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING
 
 from hearth import _errors
-from hearth._connection.channel import MOST_MESSAGE_BYTES, NotConnectedError
+from hearth._connection.channel import MOST_MESSAGE_BYTES
 from hearth._connection.lease import Lease
 from hearth._connection.placement import Placement
 from hearth._connection.reply import Reply
@@ -46,7 +46,7 @@ async def exchange(session: Session, waiter: Waiter, placement: Placement) -> Re
             try:
                 reply = Reply(await _send(session, waiter, placement, sequence))
             except _errors.UnavailableError as error:
-                interrupted |= not isinstance(error, NotConnectedError)
+                interrupted |= error._may_have_arrived
                 retry = retry or Retry(session, waiter)
                 if await retry.again():
                     continue

@@ -28,6 +28,8 @@ _MOST_TRIES = 16
 
 
 async def open_name(link: Link, name: str) -> Any:
+    if not isinstance(name, str):
+        raise WrongTypeError(f"a name is text, and this is {name!r}")
     program = Program()
     program.open(name)
     reply = await link.run(program)

@@ -239,6 +239,8 @@ class Vector(Structure[M]):
         return await paging.download(self._link, self, offset, length)
 
     async def _fetch(self, index: Any) -> Any:
+        if isinstance(index, tuple):
+            raise OutOfRangeError("a vector has one dimension")
         if isinstance(index, slice):
             rows = range(self._length)[index]
             if rows.step == 1:
