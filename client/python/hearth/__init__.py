@@ -35,6 +35,10 @@ from hearth._errors import (
     UnsupportedError,
     WrongTypeError,
 )
+from hearth._nests.builder import NestArray, NestBuilder, NestVariable
+from hearth._nests.expression import NestExpression
+from hearth._nests.nest import Nest
+from hearth._nests.verdict import NestVerdict
 from hearth._program import Program
 from hearth._program.operands import Ref
 from hearth._results import Results
@@ -80,6 +84,12 @@ __all__ = [
     "NameConflictError",
     "NameInfo",
     "NameNotFoundError",
+    "Nest",
+    "NestArray",
+    "NestBuilder",
+    "NestExpression",
+    "NestVariable",
+    "NestVerdict",
     "OrderChangedError",
     "OutOfMemoryError",
     "OutOfRangeError",

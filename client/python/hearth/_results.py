@@ -10,6 +10,7 @@ from hearth._connection.reply import Reply
 from hearth._descriptions import NameInfo, describe_name
 from hearth._errors import InvalidArgumentError, WrongTypeError
 from hearth._mode import M, Modal, operation
+from hearth._nests.verdict import NestVerdict, describe_verdict
 from hearth._program import Program, draft
 from hearth._program.operands import Ref
 from hearth._structures.vector import Vector
@@ -85,6 +86,13 @@ class Results(Modal[M]):
     def drained(self, ref: Ref) -> bool:
         """Whether a `queue_delete_min` that waits or claims found nothing queued or claimed."""
         return bool(self._result(ref).drained)
+
+    def verdict(self, ref: Ref) -> NestVerdict:
+        """Which way a `nest_call` went, and why."""
+        result = self._result(ref)
+        if not result.HasField("verdict"):
+            raise WrongTypeError("that is not the result of a nest_call")
+        return describe_verdict(result.verdict)
 
     def _result(self, ref: Ref) -> Any:
         if not isinstance(ref, Ref) or ref._program is not self._program:

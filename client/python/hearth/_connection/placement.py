@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
@@ -30,6 +31,7 @@ _BUFFER = _wire.tag(column_pb2.Column.BUFFER_FIELD_NUMBER)
 _PACKED = _wire.tag(column_pb2.Column.PACKED_FIELD_NUMBER)
 _DATA = [_wire.tag(column_pb2.PackedColumn.DATA_FIELD_NUMBER)]
 _DELIVERIES = [program_pb2.Instruction(delivery=d).SerializeToString() for d in draft.DELIVERIES]
+_ORDER = operator.itemgetter(0)
 
 Borrow = Callable[[Lease, int], Awaitable["Loan | None"]]
 
@@ -54,8 +56,8 @@ class Placement:
         # Instructions whose results stay in the daemon, to be fetched in pages.
         self.paged: set[int] = set()
         self._loans: list[Loan] = []
-        # What is appended to each instruction.
-        self._additions: dict[int, list[_wire.Piece]] = defaultdict(list)
+        # What is appended to each instruction, with its order there.
+        self._additions: dict[int, list[tuple[int, _wire.Piece]]] = defaultdict(list)
 
     def refer_to_buffers(self) -> None:
         """Operands that lie in the lease's own blocks are read there."""
@@ -98,25 +100,26 @@ class Placement:
         for place, offset, size in rooms:
             del self.results[place]
             self.in_room.append(place)
-            self._additions[place].append(_encode_room(room.block.handle, offset, size))
+            self._additions[place].append((0, _encode_room(room.block.handle, offset, size)))
 
     def place_in_vector(self, operand: LongOperand, handle: int) -> None:
         column = column_pb2.Column(vector={"vector": {"handle": handle}})
         self._additions[operand.instruction].append(
-            _wire.nest(operand.tags, column.SerializeToString())
+            (operand.order, _wire.nest(operand.tags, column.SerializeToString()))
         )
         self.operands = [other for other in self.operands if other is not operand]
 
     def encode(self) -> None:
-        for place, tags, array in self.operands:
+        for place, tags, array, order in self.operands:
             start = column_pb2.PackedColumn(type=NUMBER_OF_TYPE[array.dtype]).SerializeToString()
             start += _wire.nest(_DATA, b"", array.nbytes)
-            self._additions[place].append(_wire.nest([*tags, _PACKED], start, array.nbytes))
-            self._additions[place].append(array.view(U8).data)
+            start = _wire.nest([*tags, _PACKED], start, array.nbytes)
+            self._additions[place] += (order, start), (order, array.view(U8).data)
         for place, instruction in enumerate(self.program._instructions):
             delivery = draft.KEPT if place in self.paged else instruction.delivery
             start = _DELIVERIES[delivery] + instruction.encoded
-            more = self._additions.get(place, ())
+            ordered = (*self._additions.get(place, ()), *instruction.ordered_pieces)
+            more = [piece for _, piece in sorted(ordered, key=_ORDER)] if ordered else []
             size = len(start) + sum(map(len, more))
             self.pieces += (_INSTRUCTION + _wire.varint(size) + start, *more)
 
@@ -127,9 +130,9 @@ class Placement:
 
     def _refer(self, operand: LongOperand, loan: Loan, offset: int) -> None:
         self._loans.append(loan)
-        place, tags, array = operand
+        place, tags, array, order = operand
         encoded = _encode_slice(tags, loan.block.handle, offset, array.dtype, len(array))
-        self._additions[place].append(encoded)
+        self._additions[place].append((order, encoded))
 
 
 # Blocks are used again and again, so most calls find these two already made.

@@ -3,6 +3,7 @@
 from hearth._program.arrays import ArrayInstructions
 from hearth._program.bdds import BddInstructions
 from hearth._program.control import ControlInstructions
+from hearth._program.nests import NestInstructions
 from hearth._program.queues import QueueInstructions
 from hearth._program.searches import SearchInstructions
 from hearth._program.tables import TableInstructions
@@ -13,6 +14,7 @@ class Program(
     ArrayInstructions,
     BddInstructions,
     ControlInstructions,
+    NestInstructions,
     QueueInstructions,
     SearchInstructions,
     TableInstructions,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.descriptor import Descriptor
@@ -36,10 +36,12 @@ class LongOperand(NamedTuple):
     # Of the fields that lead from the instruction to the column.
     tags: tuple[bytes, ...]
     array: Numbers
+    # Among the elements of a repeated field.
+    order: int = 0
 
 
 class Instruction:
-    __slots__ = ("delivery", "encoded", "in_loop", "only_reads", "result_bytes")
+    __slots__ = ("delivery", "encoded", "in_loop", "only_reads", "ordered_pieces", "result_bytes")
 
     def __init__(self, encoded: bytes, result_bytes: int | None, only_reads: bool) -> None:
         self.encoded = encoded
@@ -48,10 +50,12 @@ class Instruction:
         self.only_reads = only_reads
         self.delivery = RETURNED
         self.in_loop = False
+        # Encoded elements of a repeated field, by their order among any that are long operands.
+        self.ordered_pieces: Sequence[tuple[int, bytes]] = ()
 
 
 @functools.cache
-def _tags(*path: str) -> tuple[bytes, ...]:
+def tags_of(*path: str) -> tuple[bytes, ...]:
     message: Descriptor | Any = program_pb2.Instruction.DESCRIPTOR
     tags = []
     for name in path:
@@ -148,7 +152,7 @@ class Draft:
             rows = batch_rows
         row_bytes = sum(widths)
         result_bytes = product(rows, row_bytes) if row_bytes else 0
-        self._append(Instruction(_wire.nest(_tags(operation), encoded), result_bytes, reads))
+        self._append(Instruction(_wire.nest(tags_of(operation), encoded), result_bytes, reads))
         self._long_operands += long_operands
         return [Ref(self._identity, place, column, rows) for column in range(len(widths))]
 
@@ -195,7 +199,7 @@ class Draft:
             else:
                 fields[name] = None
                 array = array if is_lent or is_buffer else array.copy()
-                long_operands.append(LongOperand(len(self), _tags(*path, name), array))
+                long_operands.append(LongOperand(len(self), tags_of(*path, name), array))
         return rows
 
     def _places(self, refs: tuple[Ref, ...]) -> Iterator[int]:

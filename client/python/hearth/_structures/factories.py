@@ -12,6 +12,8 @@ from hearth._connection import paging
 from hearth._connection.link import Link
 from hearth._errors import InvalidArgumentError, WrongTypeError
 from hearth._mode import M, Modal, operation
+from hearth._nests.builder import NestBuilder
+from hearth._nests.nest import Nest
 from hearth._program import Program
 from hearth._program.operands import Operand, Ref, Resident
 from hearth._program.tables import TableKind
@@ -179,6 +181,12 @@ class Factories(Modal[M]):
         """The greatest profit within the capacity, and the rows that make it."""
         optimum, items = await self._link.ask(Program.knapsack_solve, profits, weights, capacity)
         return Packing(int(optimum[0]), items)
+
+    @operation
+    async def nest(self, builder: NestBuilder) -> Nest[M]:
+        """Registers a loop nest as it is now. The daemon refuses one that is malformed."""
+        (handle,) = await self._link.ask(Program.nest_create, builder)
+        return Nest(self._link, handle[0], builder)
 
     async def _table(
         self,

@@ -1,0 +1,1 @@
+"""Loop nests: writing one, and calling it."""
