@@ -99,9 +99,8 @@ const Broker::Object* Broker::Identify(Descriptor file) {
   if (!is_new) return known->second;
   absl::StatusOr<std::unique_ptr<ObjectFile>> object = ObjectFile::Open(std::move(file));
   if (!object.ok()) return nullptr;
-  // The dynamic linker is the one object that is running already.
   Role::Choice choice;
-  if (!(*object)->file_name().starts_with("ld-")) choice = role_.Choose(**object, shared_board());
+  if (!(*object)->is_of_c_library()) choice = role_.Choose(**object, shared_board());
   const auto number = static_cast<uint32_t>(objects_.size());
   objects_.push_back(
       std::make_unique<Object>(Object{number, *std::move(object), std::move(choice)}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "client/offload/mappings.h"
 #include "client/offload/rounding.h"
 #include "client/status_macros.h"
@@ -125,7 +126,13 @@ void PlaceInBuffers(CallLayout& layout) {
 absl::StatusOr<CallLayout> CallLayout::Of(const Routine& routine, const Caller& caller) {
   CallLayout layout;
   HEARTH_CLIENT_LET(read, FetchParameters(routine, caller, layout.parameters));
-  HEARTH_CLIENT_LET(instance, nest::Instance::Of(routine.definition, layout.parameters));
+  const absl::StatusOr<nest::Instance> specialized =
+      nest::Instance::Of(routine.definition, layout.parameters);
+  if (!specialized.ok()) {
+    return Unsafe(absl::StrCat("its nest does not hold for these arguments: ",
+                               specialized.status().message()));
+  }
+  const nest::Instance& instance = *specialized;
   const uint64_t top = caller.request().registers.general[wire::kRsp];
   const uint64_t depth = std::max<uint64_t>(wire::kStubStackBytes, routine.lifted.frame_bytes);
   HEARTH_CLIENT_TRY(

@@ -8,7 +8,7 @@ namespace hearth::offload {
 namespace {
 
 // Few loops are quicker.
-constexpr double kQuickNanosPerStep = 0.05;
+constexpr double kQuickNanosPerStep = 0.02;
 // A shorter call's time is mostly that of measuring it.
 constexpr double kLeastTrustedNanos = 20'000;
 // A much larger call may have been slow for want of cache.

@@ -11,7 +11,7 @@
 namespace hearth::offload {
 namespace {
 
-// What the program allows for the broker's own part, and the broker for the program's.
+// For the program to write a result back.
 constexpr absl::Duration kCopyPatience = absl::Seconds(60);
 
 absl::Status MalformedResult() {
@@ -62,10 +62,7 @@ absl::StatusOr<absl::Duration> DaemonCall::Check(absl::Duration budget,
 absl::StatusOr<absl::Duration> DaemonCall::Run(const Caller& caller, Workspace::Loan& loan,
                                                const CallOptions& options) const {
   const absl::Time start = absl::Now();
-  wire::Accepted accepted{.staging_id = loan.staging->id(),
-                          .staging_bytes = loan.staging->bytes(),
-                          .patience_nanos = static_cast<uint64_t>(
-                              absl::ToInt64Nanoseconds(options.timeout + kCopyPatience))};
+  wire::Accepted accepted{loan.staging->id(), loan.staging->bytes()};
   for (const CallMemory& memory : layout_.memories) {
     if (memory.is_writable()) accepted.regions.at(accepted.region_count++) = memory.region;
   }

@@ -63,6 +63,7 @@ absl::StatusOr<std::unique_ptr<ObjectFile>> ObjectFile::Open(Descriptor file) {
     object->segments_.push_back(segment);
   }
   object->FindBuildId();
+  object->has_text_relocations_ = object->FindTextRelocations();
   return object;
 }
 
@@ -106,7 +107,14 @@ bool ObjectFile::has_interpreter() const {
   return std::ranges::count(segments_, PT_INTERP, &Elf64_Phdr::p_type) != 0;
 }
 
-bool ObjectFile::has_text_relocations() const {
+bool ObjectFile::is_of_c_library() const {
+  const std::string name = file_name();
+  return std::ranges::any_of(
+      std::array{"libc.so.", "libc-2.", "libm.so.", "libm-2.", "ld-linux-", "ld-2."},
+      [&](const char* start) { return name.starts_with(start); });
+}
+
+bool ObjectFile::FindTextRelocations() const {
   const auto dynamic = std::ranges::find(segments_, PT_DYNAMIC, &Elf64_Phdr::p_type);
   if (dynamic == segments_.end()) return false;
   Elf_Data* entries = SegmentData(elf_, *dynamic, ELF_T_DYN);

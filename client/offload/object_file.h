@@ -1,5 +1,6 @@
 // An executable or a shared library: who it is, and where its functions lie. Addresses are the
-// file's own, without a load bias. One thread at a time may use it.
+// file's own, without a load bias. One thread at a time may use it, but once `functions` has been
+// called, any may look for functions and read their code.
 #pragma once
 
 #include <elf.h>
@@ -55,7 +56,9 @@ class ObjectFile {
   uint64_t high() const;
   bool has_interpreter() const;
   // Its code as loaded may differ from the file's.
-  bool has_text_relocations() const;
+  bool has_text_relocations() const { return has_text_relocations_; }
+  // libc, libm or the dynamic linker.
+  bool is_of_c_library() const;
   std::vector<std::string> ImportedNames() const;
 
   // From symbols and unwind tables, in order of address, and one to an address.
@@ -71,6 +74,7 @@ class ObjectFile {
 
   std::vector<uint8_t> Read(uint64_t offset, uint64_t bytes) const;
   void FindBuildId();
+  bool FindTextRelocations() const;
 
   Descriptor file_;
   uint64_t file_bytes_ = 0;
@@ -78,6 +82,7 @@ class ObjectFile {
   Elf* elf_ = nullptr;
   std::vector<Elf64_Phdr> segments_;
   Note build_id_;
+  bool has_text_relocations_ = false;
   std::string identity_;
   std::optional<std::vector<FunctionPlace>> functions_;
 };

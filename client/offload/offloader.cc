@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "absl/strings/str_cat.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "client/offload/cpu_cost.h"
 #include "client/offload/daemon_call.h"
@@ -15,11 +15,12 @@ namespace {
 
 // A call is offloaded if it should take at most this much of its time on the CPU.
 constexpr double kMostTimeShare = 0.8;
-// A daemon that has not answered within the CPU's time, and this much more, is given up on.
-constexpr absl::Duration kDaemonGrace = absl::Milliseconds(100);
-// The longest wait before a call is accepted. The library allows for three of them.
-constexpr absl::Duration kLongestWait = absl::Seconds(30);
-constexpr absl::Duration kForcedRunTime = absl::Hours(1);
+// A call that has taken the CPU's time, and this much more, is given up on.
+constexpr absl::Duration kGrace = absl::Milliseconds(100);
+constexpr absl::Duration kForcedPatience = absl::Hours(1);
+// So that a call in a signal handler does not wait for ever for the one that it has interrupted.
+constexpr absl::Duration kLongestBufferWait = absl::Seconds(60);
+constexpr char kLateReason[] = "the daemon did not answer in time";
 
 // The three buffers together, of which one may be twice this, then take half of the host's memory.
 uint64_t MostBufferBytes(uint64_t daemon_memory_bytes) {
@@ -31,12 +32,6 @@ bool HasLostTheLease(const absl::Status& status) {
   const Reason reason = ReasonOf(status);
   return reason == Reason::kUnavailable || reason == Reason::kOutcomeUnknown ||
          reason == Reason::kLeaseLost || reason == Reason::kStaleHandle;
-}
-
-std::string ReasonFor(const absl::Status& status) {
-  if (HasLostTheLease(status)) return "the daemon was away";
-  if (ReasonOf(status) == Reason::kDeadlineExceeded) return "the daemon did not answer in time";
-  return std::string(status.message());
 }
 
 }  // namespace
@@ -81,9 +76,8 @@ Role::Choice Offloader::Choose(ObjectFile& object, Board& board) {
     }
     choice.hooks.push_back({number, function.routine});
   }
-  // The C libraries have the instruction too, but only to save the flags or to give them to others.
-  const bool is_users = !choice.hooks.empty() ||
-                        (object.has_interpreter() && !object.file_name().starts_with("libc"));
+  // Others, such as runtimes, mostly have the instruction only to save the flags.
+  const bool is_users = !choice.hooks.empty() || object.has_interpreter();
   choice.reads_float_flags =
       !options_.ignore_float_flags &&
       (ImportsFloatFlagReader(object) || (is_users && HasFloatFlagInstruction(object)));
@@ -93,8 +87,12 @@ Role::Choice Offloader::Choose(ObjectFile& object, Board& board) {
 absl::StatusOr<std::shared_ptr<const Routine>> Offloader::Admit(const PlannedFunction& planned,
                                                                 ObjectFile& object) const {
   HEARTH_CLIENT_LET(routine, Routine::Lift(object, planned));
-  if (options_.always || !IsCalledTooOften(planned.profile)) return routine;
-  return absl::FailedPreconditionError("its profiled calls were too many and too short to pay");
+  if (options_.always) return routine;
+  if (planned.profile.empty()) return absl::FailedPreconditionError("it has not been timed");
+  if (IsCalledTooOften(planned.profile)) {
+    return absl::FailedPreconditionError("its profiled calls were too many and too short to pay");
+  }
+  return routine;
 }
 
 void Offloader::PrepareBuffers(const PlannedFunction& planned) {
@@ -119,35 +117,51 @@ void Offloader::Serve(const Caller& caller, Board& board) {
   Function& function = functions_[number];
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const Routine> routine = function.routine;
-  lock.unlock();
   if (routine == nullptr) return;
 
   const uint64_t work = std::min(caller.request().work, kMostEstimatedWork);
   const absl::Duration cpu_time = CpuTime(function.planned->profile, work);
-  const absl::StatusOr<absl::Duration> waited = Offload(function, *routine, caller, cpu_time);
+  const absl::Duration patience = options_.always ? kForcedPatience : cpu_time + kGrace;
+  const absl::Time deadline = start + patience;
+  FunctionBoard& shared = board.functions[number];
+  Tally& tally = function.tally;
+  // The client library takes seconds to give up on a daemon that has stalled. The program need not.
+  if (!deadlines_.empty() && *deadlines_.begin() < start) {
+    tally.NoteDeclined(kLateReason);
+    return tally.BackOff(work, shared);
+  }
+  const auto pending = deadlines_.insert(deadline);
+  lock.unlock();
+  const absl::Cleanup settle = [&] {
+    if (!lock.owns_lock()) lock.lock();
+    deadlines_.erase(pending);
+  };
+
+  caller.Send(wire::Patience{absl::ToInt64Nanoseconds(patience)});
+  const absl::StatusOr<absl::Duration> waited =
+      Offload(function, *routine, caller, cpu_time, deadline);
   const absl::Duration time = absl::Now() - start;
   const absl::Status& status = waited.status();
   if (HasLostTheLease(status)) ForgetLease();
 
   lock.lock();
-  Tally& tally = function.tally;
   if (status.ok()) {
     tally.NoteOffloaded(time);
+    if (!options_.always) tally.Weigh(work, cpu_time - (time - *waited), shared);
+  } else if (time >= patience) {
+    tally.NoteDeclined(kLateReason);
+    tally.Weigh(work, -patience, shared);
   } else {
-    tally.NoteDeclined(ReasonFor(status));
-  }
-  if (options_.always) return;
-  if (status.ok()) {
-    tally.Weigh(work, cpu_time - (time - *waited), board.functions[number]);
-  } else if (ReasonOf(status) == Reason::kDeadlineExceeded) {
-    tally.Weigh(work, -time, board.functions[number]);
-  } else if (!absl::IsDeadlineExceeded(status)) {
-    tally.BackOff(work, board.functions[number]);
+    tally.NoteDeclined(HasLostTheLease(status) ? "the daemon was away"
+                                               : std::string(status.message()));
+    // Buffers that were not ready soon will be.
+    if (!options_.always && !absl::IsDeadlineExceeded(status)) tally.BackOff(work, shared);
   }
 }
 
 absl::StatusOr<absl::Duration> Offloader::Offload(Function& function, const Routine& routine,
-                                                  const Caller& caller, absl::Duration cpu_time) {
+                                                  const Caller& caller, absl::Duration cpu_time,
+                                                  absl::Time deadline) {
   if (routine.uses_floats && caller.request().program_reads_float_flags != 0) {
     return absl::FailedPreconditionError(
         "the program may read the floating-point exception flags: see --ignore-float-flags");
@@ -159,18 +173,16 @@ absl::StatusOr<absl::Duration> Offloader::Offload(Function& function, const Rout
   if (budget <= absl::ZeroDuration()) {
     return absl::FailedPreconditionError("its copies would take longer than the CPU");
   }
-  const CallOptions running{options_.always ? kForcedRunTime : cpu_time + kDaemonGrace,
-                            &cancellation_};
-  const CallOptions asking{std::min(running.timeout, kLongestWait), &cancellation_};
-  HEARTH_CLIENT_LET(nest, NestOf(function, routine, asking));
+  const auto rest = [&] { return CallOptions{deadline - absl::Now(), &cancellation_}; };
+  HEARTH_CLIENT_LET(nest, NestOf(function, routine, rest()));
   const DaemonCall call(client_, nest, routine, layout);
-  HEARTH_CLIENT_LET(estimate, call.Check(budget, asking));
+  HEARTH_CLIENT_LET(estimate, call.Check(budget, rest()));
 
   const absl::Time asked = absl::Now();
-  HEARTH_CLIENT_LET(loan,
-                    workspace_.Borrow(layout.sizes, std::min(budget - estimate, kLongestWait)));
+  HEARTH_CLIENT_LET(
+      loan, workspace_.Borrow(layout.sizes, std::min(budget - estimate, kLongestBufferWait)));
   const absl::Duration waited = absl::Now() - asked;
-  HEARTH_CLIENT_LET(copy_time, call.Run(caller, *loan, running));
+  HEARTH_CLIENT_LET(copy_time, call.Run(caller, *loan, rest()));
   workspace_.NoteCopyTime(layout.sizes, copy_time);
   return waited;
 }

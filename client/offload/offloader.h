@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "client/offload/broker.h"
@@ -49,7 +50,8 @@ class Offloader : public Role {
   void PrepareBuffers(const PlannedFunction& planned);
   // Gives how long it waited for buffers, which later calls will not.
   absl::StatusOr<absl::Duration> Offload(Function& function, const Routine& routine,
-                                         const Caller& caller, absl::Duration cpu_time);
+                                         const Caller& caller, absl::Duration cpu_time,
+                                         absl::Time deadline);
   absl::StatusOr<Handle> NestOf(Function& function, const Routine& routine,
                                 const CallOptions& options);
   void ForgetLease();
@@ -59,9 +61,11 @@ class Offloader : public Role {
   Cancellation cancellation_;
   Workspace workspace_;
 
-  // Guards what is in the functions. It is never held during a wait.
+  // Guards the rest. It is never held during a wait.
   std::mutex mutex_;
   std::vector<Function> functions_;
+  // Of the calls that are under way.
+  std::multiset<absl::Time> deadlines_;
 };
 
 }  // namespace hearth::offload

@@ -18,6 +18,20 @@ constexpr uint64_t kMostThreads = 12;
 
 }  // namespace
 
+void ShareOut(size_t count, uint64_t most_threads, absl::FunctionRef<void(size_t)> work) {
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
+  };
+  const uint64_t threads = std::min({most_threads, uint64_t{same_host::Cores()}, count});
+  std::vector<std::jthread> helpers;
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back(take_turns);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+  }
+  take_turns();
+}
+
 void ForEachPiece(std::span<const uint64_t> sizes, absl::FunctionRef<void(const Piece&)> work) {
   std::vector<Piece> pieces;
   uint64_t total = 0;
@@ -27,15 +41,8 @@ void ForEachPiece(std::span<const uint64_t> sizes, absl::FunctionRef<void(const 
     }
     total += sizes[item];
   }
-  std::atomic<size_t> next = 0;
-  const auto take_pieces = [&] {
-    for (size_t i = next++; i < pieces.size(); i = next++) work(pieces[i]);
-  };
-  const uint64_t threads =
-      std::min({kMostThreads, uint64_t{same_host::Cores()}, 1 + total / kBytesForAThread});
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < threads) helpers.emplace_back(take_pieces);
-  take_pieces();
+  ShareOut(pieces.size(), std::min(kMostThreads, 1 + total / kBytesForAThread),
+           [&](size_t i) { work(pieces[i]); });
 }
 
 }  // namespace hearth::offload

@@ -1,4 +1,4 @@
-// Shares the broker's large copies among threads.
+// Shares the broker's long jobs among threads.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,9 @@
 #include "absl/functional/function_ref.h"
 
 namespace hearth::offload {
+
+// Calls `work` for each number below `count`, on up to so many threads. It must not throw.
+void ShareOut(size_t count, uint64_t most_threads, absl::FunctionRef<void(size_t)> work);
 
 struct Piece {
   // Which of the sizes it is part of.

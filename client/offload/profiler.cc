@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/offload/call_layout.h"
+#include "client/offload/pieces.h"
 
 namespace hearth::offload {
 namespace {
@@ -69,15 +70,17 @@ std::vector<PlannedFunction> SampledFunctions(Broker& broker) {
 Profiler::Profiler() : start_ticks_(Ticks()) {}
 
 Role::Choice Profiler::Choose(ObjectFile& object, Board& /*board*/) {
+  const std::vector<FunctionPlace>& places = object.functions();
+  std::vector<std::shared_ptr<const Routine>> routines(places.size());
+  ShareOut(places.size(), UINT64_MAX,
+           [&](size_t i) { routines[i] = Routine::Lift(object, places[i]).value_or(nullptr); });
   Choice choice;
-  for (const FunctionPlace& place : object.functions()) {
-    absl::StatusOr<std::shared_ptr<const Routine>> routine = Routine::Lift(object, place);
-    if (!routine.ok()) continue;
-    const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<const Routine>& routine : routines) {
     // Half the plan's room is left for sampled functions.
-    if (functions_.size() == Board::kMostFunctions / 2) break;
-    choice.hooks.push_back({static_cast<uint32_t>(functions_.size()), *routine});
-    functions_.push_back({&object, *routine});
+    if (routine == nullptr || functions_.size() == Board::kMostFunctions / 2) continue;
+    choice.hooks.push_back({static_cast<uint32_t>(functions_.size()), routine});
+    functions_.push_back({&object, routine});
   }
   return choice;
 }

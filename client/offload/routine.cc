@@ -12,6 +12,8 @@ namespace {
 absl::Status NotLifted(absl::string_view reason) { return absl::FailedPreconditionError(reason); }
 
 absl::Status CheckPatchable(ObjectFile& object, const FunctionPlace& place) {
+  // The linker is running already, and the rest have no loop that is worth the time to find it.
+  if (object.is_of_c_library()) return NotLifted("it is part of the C library");
   if (object.has_text_relocations()) return NotLifted("its object has text relocations");
   if (place.bytes < kPatchBytes) return NotLifted("it is too short to patch");
   if (const FunctionPlace* around = object.FunctionAround(place.address + kPatchBytes - 1);

@@ -33,8 +33,8 @@ struct Request {
     kObjectLoaded,
     // While profiling. The broker hangs up when it has read the arguments.
     kCallSeen,
-    // Answered by Accepted and then Finished, and ended by Outcome. The broker declines by hanging
-    // up, at any point.
+    // Answered by Patience, Accepted and Finished, and ended by Outcome. Either end declines by
+    // hanging up, at any point.
     kCall,
   };
 
@@ -86,11 +86,15 @@ struct Region {
 inline constexpr uint64_t kBlockBytes = 64;
 inline constexpr uint32_t kMostRegions = 32;
 
+// How long the caller should wait, in all, before it runs the original code after all.
+struct Patience {
+  int64_t nanos = 0;
+};
+
 // It comes with the staging file, which is sealed against shrinking.
 struct Accepted {
   uint64_t staging_id = 0;
   uint64_t staging_bytes = 0;
-  uint64_t patience_nanos = 0;
   uint32_t region_count = 0;
   std::array<Region, kMostRegions> regions{};
 };

@@ -12,8 +12,8 @@
 namespace hearth::offload::preload {
 namespace {
 
-// The broker gives up on each of its own waits sooner.
-constexpr int64_t kAcceptPatienceNanos = 120'000'000'000;
+// A broker that is running answers at once.
+constexpr int64_t kFirstPatienceNanos = 30'000'000'000;
 constexpr uint64_t kPieceBytes = uint64_t{512} << 10;
 
 // Kept from call to call, since a large mapping is slow to fill.
@@ -125,12 +125,15 @@ bool WriteBack(const wire::Accepted& call) {
 }  // namespace
 
 bool Offload(Connection& broker, wire::Registers& registers) {
+  wire::Patience patience;
+  if (!broker.Receive(patience, kFirstPatienceNanos)) return false;
+  const int64_t deadline = Nanos() + patience.nanos;
   wire::Accepted call;
   File file;
-  if (!broker.Receive(call, kAcceptPatienceNanos, &file)) return false;
+  if (!broker.Receive(call, patience.nanos, &file)) return false;
   wire::Finished finished;
-  const bool done = PrepareToWrite(call, file) && broker.Receive(finished, call.patience_nanos) &&
-                    WriteBack(call);
+  const bool done =
+      PrepareToWrite(call, file) && broker.Receive(finished, deadline - Nanos()) && WriteBack(call);
   broker.Send(wire::Outcome{done});
   if (!done) return false;
   registers.general[wire::kRax] = finished.rax;

@@ -45,6 +45,10 @@ Connection::Connection(const wire::Request& request, const File* object) {
   socket_.Reset(-1);
 }
 
+Connection::~Connection() {
+  if (timed_out_ && !answered_) session.lost = true;
+}
+
 bool Connection::Connect() {
   if (session.lost) return false;
   socket_.Reset(System(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -90,14 +94,16 @@ bool Connection::ReceiveBytes(void* data, size_t bytes, int64_t patience_nanos, 
 
 bool Connection::AwaitMessage(int64_t patience_nanos) {
   const int64_t deadline = Nanos() + patience_nanos;
-  for (int64_t left = patience_nanos; left > 0; left = deadline - Nanos()) {
+  int64_t ready = -EINTR;
+  for (int64_t left = patience_nanos; ready == -EINTR; left = deadline - Nanos()) {
     pollfd readable{socket_.number(), POLLIN, 0};
-    timespec wait{left / 1'000'000'000, left % 1'000'000'000};
-    const int64_t ready = System(SYS_ppoll, &readable, 1, &wait, 0, 0);
-    if (ready != 0 && ready != -EINTR) return ready > 0;
+    timespec wait{};
+    if (left > 0) wait = {left / 1'000'000'000, left % 1'000'000'000};
+    ready = System(SYS_ppoll, &readable, 1, &wait, 0, 0);
   }
-  session.lost = true;
-  return false;
+  timed_out_ = ready == 0;
+  answered_ |= ready > 0;
+  return ready > 0;
 }
 
 }  // namespace hearth::offload::preload

@@ -24,7 +24,7 @@ struct Session {
   Board* board = nullptr;
   bool profiling = false;
   std::atomic<bool> reads_float_flags = false;
-  // The broker has ended, or has let a wait run out. It is not asked again.
+  // The broker has ended, or has stopped answering. It is not asked again.
   std::atomic<bool> lost = false;
 };
 
@@ -34,6 +34,7 @@ class Connection {
  public:
   // Connects, and sends the request. If that fails, so does all that follows.
   explicit Connection(const wire::Request& request, const File* object = nullptr);
+  ~Connection();
 
   bool is_open() const { return socket_.is_open(); }
 
@@ -41,7 +42,7 @@ class Connection {
   bool Send(const Message& message) {
     return SendBytes(&message, sizeof message, nullptr, 0);
   }
-  // False if the broker hangs up instead.
+  // False if the broker hangs up instead, or sends nothing in time.
   template <typename Message>
   bool Receive(Message& message, int64_t patience_nanos, File* file = nullptr) {
     return ReceiveBytes(&message, sizeof message, patience_nanos, file);
@@ -54,6 +55,8 @@ class Connection {
   bool AwaitMessage(int64_t patience_nanos);
 
   File socket_;
+  bool answered_ = false;
+  bool timed_out_ = false;
 };
 
 }  // namespace hearth::offload::preload
