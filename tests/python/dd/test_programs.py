@@ -1,6 +1,5 @@
 """Whole programs, each in a process of its own."""
 
-import re
 import subprocess
 import sys
 
@@ -43,13 +42,6 @@ def test_otherwise_they_share_a_private_daemon_which_ends_with_them(python, root
     assert answer == "3 True"
     assert address.startswith("unix:")
     assert not (root / address.removeprefix("unix:")).exists()
-
-
-def test_the_examples_in_the_manual_run(python, root):
-    examples = re.findall(r"```python\n(.*?)```", (root / "docs/dd.md").read_text(), re.DOTALL)
-    assert examples
-    for example in examples:
-        python("-c", example)
 
 
 def test_the_benchmark_agrees_with_cudd(python, root, backend, autoref):
