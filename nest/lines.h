@@ -1,6 +1,7 @@
 // A sweep's commands before their values have slots.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -23,6 +24,12 @@ struct Line {
   Register b = kNoRegister;
   Register c = kNoRegister;
   Register to = kNoRegister;
+};
+
+// A memory, where the device has it.
+struct Window {
+  std::byte* data;
+  uint64_t bytes;
 };
 
 struct Listing {

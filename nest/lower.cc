@@ -15,7 +15,7 @@ constexpr size_t kMostCommands = 1 << 16;
 
 class Lowerer {
  public:
-  Lowerer(const Instance& instance, std::span<const std::span<std::byte>> memories)
+  Lowerer(const Instance& instance, std::span<const Window> memories)
       : instance_(instance), memories_(memories) {}
 
   absl::Status Add(const std::vector<Stage>& stages, LoopSet sequential) {
@@ -80,14 +80,14 @@ class Lowerer {
   }
 
   const Instance& instance_;
-  std::span<const std::span<std::byte>> memories_;
+  std::span<const Window> memories_;
   Bytecode code_;
 };
 
 }  // namespace
 
 absl::StatusOr<Bytecode> Lower(const Instance& instance, const Plan& plan,
-                               std::span<const std::span<std::byte>> memories) {
+                               std::span<const Window> memories) {
   Lowerer lowerer(instance, memories);
   if (absl::Status status = lowerer.Add(plan.stages, {}); !status.ok()) return status;
   return std::move(lowerer).Finish();

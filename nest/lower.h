@@ -1,13 +1,12 @@
 // Turns a plan into the bytecode of kernels/nest/code.h.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "kernels/nest/code.h"
+#include "nest/lines.h"
 #include "nest/plan.h"
 
 namespace hearth::nest {
@@ -19,9 +18,8 @@ struct Bytecode {
   uint64_t longest_lane = 0;
 };
 
-// The memories are where the device has them. Fails with ResourceExhausted if a statement needs too
-// many values at once.
+// Fails with ResourceExhausted if a statement needs too many values at once.
 absl::StatusOr<Bytecode> Lower(const Instance& instance, const Plan& plan,
-                               std::span<const std::span<std::byte>> memories);
+                               std::span<const Window> memories);
 
 }  // namespace hearth::nest

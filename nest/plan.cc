@@ -1,7 +1,6 @@
 #include "nest/plan.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "nest/dependence.h"
@@ -28,11 +27,12 @@ std::vector<double> NanosByLoop(const Instance& instance, const Slice& slice, co
   std::vector<double> nanos(instance.loops.size() + 1);
   for (StepId id = 0; id < instance.facts.size(); ++id) {
     const Operation operation = (*instance.definition)[id].operation;
-    if (!slice.steps[id] || operation == Operation::kGet || operation == Operation::kSet) continue;
-    const Fact& fact = instance.facts[id];
-    const size_t loop =
-        operation == Operation::kLoop ? fact.place : fact.loop.value_or(instance.loops.size());
-    nanos[loop] += IsAccess(operation) ? costs.access_nanos : costs.step_nanos;
+    // The rest seldom take a command of their own.
+    const bool counts = IsAccess(operation) || operation == Operation::kRequire ||
+                        (IsArithmetic(operation) && operation != Operation::kConvert);
+    if (!slice.steps[id] || !counts) continue;
+    nanos[instance.facts[id].loop.value_or(instance.loops.size())] +=
+        IsAccess(operation) ? costs.access_nanos : costs.step_nanos;
   }
   return nanos;
 }
@@ -130,7 +130,7 @@ class Planner {
     double lanes = 1;
     const auto nanos = [&] {
       return costs_.barrier_nanos +
-             std::ceil(lanes / costs_.lanes) * LaneNanos(instance_, by_loop, fixed);
+             costs_.Share(lanes / costs_.lanes()) * LaneNanos(instance_, by_loop, fixed);
     };
     Stage best{.nanos = nanos()};
     std::vector<uint32_t> parallel;
@@ -229,7 +229,7 @@ class Planner {
 double LeastNanos(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs) {
   Slice all;
   for (const Slice& slice : slices) all.Add(slice);
-  return LaneNanos(instance, NanosByLoop(instance, all, costs), {}) / costs.lanes;
+  return LaneNanos(instance, NanosByLoop(instance, all, costs), {}) / costs.lanes();
 }
 
 Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs) {
@@ -237,7 +237,6 @@ Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const 
   for (const Slice& slice : slices) statements.push_back(&slice);
   Planner planner(instance, costs);
   Plan plan{.stages = planner.Distribute(statements, 0)};
-  plan.nanos = Sum(plan.stages);
   if (plan.stages.empty()) return plan;
 
   const Stage& dearest = *std::ranges::max_element(plan.stages, {}, &Stage::nanos);

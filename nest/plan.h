@@ -25,6 +25,7 @@ struct Stage {
   // slice, and no two touch one byte unless both only load it. A barrier follows.
   std::vector<uint32_t> parallel;
 
+  // Roughly, for choosing between plans.
   double nanos = 0;
 };
 
@@ -38,7 +39,6 @@ struct Obstacle {
 
 struct Plan {
   std::vector<Stage> stages;
-  double nanos = 0;
   // That of the outermost loop of the dearest stage, if it has one.
   std::optional<Obstacle> obstacle;
 };

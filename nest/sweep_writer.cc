@@ -58,7 +58,7 @@ bool ReadsB(Code code) {
 class SweepWriter {
  public:
   SweepWriter(const Instance& instance, const Stage& sweep, LoopSet sequential,
-              std::span<const std::span<std::byte>> memories)
+              std::span<const Window> memories)
       : instance_(instance),
         nest_(*instance.definition),
         slice_(sweep.slice),
@@ -250,9 +250,9 @@ class SweepWriter {
 
   void WriteAccess(StepId id, const Step& step, const Fact& fact) {
     const Access& access = instance_.accesses[fact.place];
-    const std::span<std::byte> memory = memories_[access.memory];
+    const Window memory = memories_[access.memory];
     uint64_t spread =
-        reinterpret_cast<uintptr_t>(memory.data()) + static_cast<uint64_t>(access.offset.constant);
+        reinterpret_cast<uintptr_t>(memory.data) + static_cast<uint64_t>(access.offset.constant);
     for (const Wide coefficient : access.offset.coefficients) {
       spread |= static_cast<uint64_t>(coefficient);
     }
@@ -265,8 +265,8 @@ class SweepWriter {
                    .which = static_cast<uint8_t>(access.bytes),
                    .number = address.number},
           .stride = address.stride,
-          .extent = memory.size() - access.bytes + 1,
-          .data = reinterpret_cast<uint8_t*>(memory.data())},
+          .extent = memory.bytes - access.bytes + 1,
+          .data = reinterpret_cast<uint8_t*>(memory.data)},
          address.base, access.stores ? ValueOf(step.b) : Value{}, condition, values_[id].name);
   }
 
@@ -358,7 +358,7 @@ class SweepWriter {
   const Instance& instance_;
   const Definition& nest_;
   const Slice& slice_;
-  std::span<const std::span<std::byte>> memories_;
+  std::span<const Window> memories_;
   // A lane runs just one round of these.
   LoopSet fixed_;
   std::vector<LoopNotes> loops_;
@@ -372,7 +372,7 @@ class SweepWriter {
 }  // namespace
 
 Listing WriteSweep(const Instance& instance, const Stage& sweep, LoopSet sequential,
-                   std::span<const std::span<std::byte>> memories) {
+                   std::span<const Window> memories) {
   return SweepWriter(instance, sweep, sequential, memories).Write();
 }
 

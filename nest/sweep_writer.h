@@ -1,7 +1,6 @@
 // Writes the lines that one lane of a sweep runs.
 #pragma once
 
-#include <cstddef>
 #include <span>
 
 #include "nest/lines.h"
@@ -11,6 +10,6 @@ namespace hearth::nest {
 
 // `sequential` has the loops of the stages round the sweep. A kNext has yet to be told its target.
 Listing WriteSweep(const Instance& instance, const Stage& sweep, LoopSet sequential,
-                   std::span<const std::span<std::byte>> memories);
+                   std::span<const Window> memories);
 
 }  // namespace hearth::nest

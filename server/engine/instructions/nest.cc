@@ -80,7 +80,7 @@ absl::StatusOr<std::vector<CallMemory>> FindMemories(Execution& execution, const
 
 absl::StatusOr<nest::Instance> Instantiate(const nest::Definition& definition,
                                            const v1::NestCall& op,
-                                           const std::vector<CallMemory>& memories) {
+                                           std::span<const nest::MemoryShape> shapes) {
   const std::span<const uint64_t> parameters(op.parameters().data(), op.parameters_size());
   HEARTH_ASSIGN_OR_RETURN(nest::Instance instance,
                           WithReason(nest::Instance::Of(definition, parameters)));
@@ -88,9 +88,6 @@ absl::StatusOr<nest::Instance> Instantiate(const nest::Definition& definition,
   for (const v1::NestArray& array : op.arrays()) {
     arrays.push_back({array.memory(), array.start_bytes(), array.bytes(), array.first_offset()});
   }
-  std::vector<nest::MemoryShape> shapes;
-  shapes.reserve(memories.size());
-  for (const CallMemory& memory : memories) shapes.push_back({memory.bytes(), memory.writable});
   HEARTH_RETURN_IF_ERROR(WithReason(instance.Place(arrays, shapes)));
   return instance;
 }
@@ -129,10 +126,10 @@ absl::StatusOr<Value> BringToDevice(Execution& execution, const CallMemory& memo
 absl::Status RunPlan(Execution& execution, const nest::Instance& instance, const nest::Plan& plan,
                      const std::vector<CallMemory>& memories) {
   std::vector<Value> held;
-  std::vector<std::span<std::byte>> windows;
+  std::vector<nest::Window> windows;
   for (const CallMemory& memory : memories) {
     HEARTH_ASSIGN_OR_RETURN(Value value, BringToDevice(execution, memory));
-    windows.emplace_back(value.on_device() ? value.device_data() : nullptr, value.bytes());
+    windows.push_back({value.on_device() ? value.device_data() : nullptr, value.bytes()});
     held.push_back(std::move(value));
   }
   HEARTH_ASSIGN_OR_RETURN(const nest::Bytecode code,
@@ -184,9 +181,14 @@ absl::Status Issue(Execution& execution, const v1::NestCall& op) {
   HEARTH_ASSIGN_OR_RETURN(const auto access, execution.Find(op.nest(), v1::STRUCTURE_KIND_NEST));
   const auto& definition = static_cast<const LoopNest&>(*access->structure()).definition();
   HEARTH_ASSIGN_OR_RETURN(const std::vector<CallMemory> memories, FindMemories(execution, op));
-  HEARTH_ASSIGN_OR_RETURN(const nest::Instance instance, Instantiate(definition, op, memories));
-  Judgement judgement = Judge(instance, execution.services().device.traits(),
-                              CopiesOf(memories, execution.delivery()), op.budget_nanos());
+  std::vector<nest::MemoryShape> shapes;
+  shapes.reserve(memories.size());
+  for (const CallMemory& memory : memories) shapes.push_back({memory.bytes(), memory.writable});
+  HEARTH_ASSIGN_OR_RETURN(const nest::Instance instance, Instantiate(definition, op, shapes));
+  HEARTH_ASSIGN_OR_RETURN(
+      Judgement judgement,
+      WithReason(Judge(instance, shapes, execution.services().device.traits(),
+                       CopiesOf(memories, execution.delivery()), op.budget_nanos())));
   HEARTH_RETURN_IF_ERROR(execution.SetVerdict(std::move(judgement.verdict),
                                               (memories.size() + 1) * kColumnFramingBytes));
   if (judgement.plan && !op.check_only()) {

@@ -7,27 +7,31 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "kernels/nest/code.h"
+#include "nest/estimate.h"
+#include "server/status_macros.h"
 
 namespace hearth::server {
 namespace {
 
 // Measured on an H100 and on a Xeon's cores, by `hearth_bench nests`.
 nest::Costs CostsOn(const BackendTraits& backend) {
-  const auto blocks = static_cast<double>(backend.blocks);
   if (backend.name == "cuda") {
-    return {.lanes = blocks * kernels::kCudaBlockThreads * kernels::nest::kCudaThreadLanes,
-            .step_nanos = 200,
-            .access_nanos = 400,
+    return {.blocks = backend.blocks,
+            .block_lanes = kernels::kCudaBlockThreads * kernels::nest::kCudaThreadLanes,
+            .step_nanos = 500,
+            .access_nanos = 900,
+            .least_share = 0.6,
             .barrier_nanos = 3000,
             .call_nanos = 60'000,
             .copy_nanos = 20'000,
             .device_bytes_per_nano = 1000,
             .bus_bytes_per_nano = 45};
   }
-  return {.lanes = blocks * kernels::nest::kCpuThreadLanes,
+  return {.blocks = backend.blocks,
+          .block_lanes = kernels::nest::kCpuThreadLanes,
           .step_nanos = 100,
           .access_nanos = 200,
+          .least_share = 0.3,
           .barrier_nanos = 5000,
           .call_nanos = 100'000,
           .copy_nanos = 50'000,
@@ -69,8 +73,10 @@ std::string Findings(const nest::Plan& plan, const v1::NestVerdict& verdict, int
 
 }  // namespace
 
-Judgement Judge(const nest::Instance& instance, const BackendTraits& backend,
-                const NestCopies& copies, uint64_t budget_nanos) {
+absl::StatusOr<Judgement> Judge(const nest::Instance& instance,
+                                std::span<const nest::MemoryShape> memories,
+                                const BackendTraits& backend, const NestCopies& copies,
+                                uint64_t budget_nanos) {
   const nest::Costs costs = CostsOn(backend);
   const std::vector<nest::Slice> slices = nest::SliceStatements(instance);
   Judgement judgement;
@@ -95,7 +101,11 @@ Judgement Judge(const nest::Instance& instance, const BackendTraits& backend,
   const auto parallel_parts = static_cast<int>(std::ranges::count_if(
       verdict.parts(), [](const v1::NestPart& part) { return !part.parallel_loops().empty(); }));
   verdict.set_reason(Findings(plan, verdict, parallel_parts));
-  if (const std::string excess = estimate(plan.nanos); !excess.empty()) {
+  // The memories have no place yet, and any that is aligned gives the same commands.
+  std::vector<nest::Window> windows;
+  for (const nest::MemoryShape& memory : memories) windows.push_back({nullptr, memory.bytes});
+  HEARTH_ASSIGN_OR_RETURN(const nest::Bytecode code, nest::Lower(instance, plan, windows));
+  if (const std::string excess = estimate(nest::RunningNanos(code, costs)); !excess.empty()) {
     verdict.set_reason(absl::StrCat(excess, ": ", verdict.reason()));
     return judgement;
   }

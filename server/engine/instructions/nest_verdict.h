@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "hearth/v1/nest.pb.h"
 #include "nest/plan.h"
@@ -23,8 +24,10 @@ struct Judgement {
   std::optional<nest::Plan> plan;
 };
 
-// The instance has been placed. A budget of 0 is none.
-Judgement Judge(const nest::Instance& instance, const BackendTraits& backend,
-                const NestCopies& copies, uint64_t budget_nanos);
+// The instance has been placed. A budget of 0 is none. It fails as nest::Lower does.
+absl::StatusOr<Judgement> Judge(const nest::Instance& instance,
+                                std::span<const nest::MemoryShape> memories,
+                                const BackendTraits& backend, const NestCopies& copies,
+                                uint64_t budget_nanos);
 
 }  // namespace hearth::server
