@@ -27,6 +27,16 @@ def test_what_python_collects_is_released(any_client, holdings, wait_until):
     wait_until(lambda: holdings().handles == 0)
 
 
+def test_functions_in_a_cycle_go_though_their_manager_is_open_twice(client, holdings):
+    manager = client.bdd(3)
+    manager.bind("shared")
+    cycle = [client.open("shared").variables().all()]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    assert manager.collect() == 0 and holdings().handles == 1
+
+
 def test_a_member_keeps_its_structure_and_its_client(daemon, namespace, holdings, wait_until):
     f = hearth.connect(daemon.socket_address, namespace=namespace, lease=3600).bdd(2).variable(0)
     gc.collect()
