@@ -79,7 +79,7 @@ KERNEL(fdtd_2d, (int steps, int nx, int ny, double ex[nx][ny], double ey[nx][ny]
   }
 })
 
-KERNEL(jacobi_1d, (int steps, int n, float *restrict a, float *restrict b), (P, N, FLOATS(0), FLOATS(1)), {
+KERNEL(jacobi_1d, (int steps, int n, float *restrict a, float *restrict b), (P, 40 * N * M, FLOATS(0), FLOATS(1)), {
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++) b[i] = 0.33333f * (a[i - 1] + a[i] + a[i + 1]);
     for (int i = 1; i < n - 1; i++) a[i] = 0.33333f * (b[i - 1] + b[i] + b[i + 1]);

@@ -11,7 +11,7 @@ PRELUDE = "#include <math.h>\n#include <stddef.h>\n#include <stdlib.h>\n"
 
 
 class Kernel:
-    """`definition` and `call` are C. With sizes of at most 14, subscripts stay within 8,000 of 0."""
+    """`definition` and `call` are C. With sizes up to 14, subscripts stay within 8,000 of 0."""
 
     def __init__(self, seed):
         self.name = f"kernel_{seed}"
@@ -143,7 +143,8 @@ class Kernel:
         start = f"&{self._element(counters, name)}" if counters else self._named(name)
         value = self._expression(self._wide(kind), counters, {**values, f"(*{q})": kind}, 2)
         test = f"{q} {self._pick(['<', '!='])} {q}_end"
-        return f"for ({kind} *{q} = {start}, *{q}_end = {q} + {self._size()}; {test}; {q}++)\n*{q} = {value};"
+        pointers = f"{kind} *{q} = {start}, *{q}_end = {q} + {self._size()}"
+        return f"for ({pointers}; {test}; {q}++)\n*{q} = {value};"
 
     def _innermost(self, counters, values, sums):
         lines = []
@@ -168,7 +169,8 @@ class Kernel:
             return f"if ({condition}) " + " else ".join(arms)
         name = self._pick(["a", *self._arrays])
         value = self._expression(self._wide(self._arrays[name]), counters, values, 3)
-        return f"{self._element(counters, name)} {self._pick(['=', '=', '=', '+=', '-=', '*='])} {value};"
+        target = self._element(counters, name)
+        return f"{target} {self._pick(['=', '=', '=', '+=', '-=', '*='])} {value};"
 
     def _element(self, counters, name=None):
         used = [i for i in counters if self._chance(0.85)] or counters[-1:]
@@ -176,7 +178,12 @@ class Kernel:
             self._random.shuffle(used)
         index = None
         for i in used:
-            shapes = [i] * 12 + [f"{i} + 1", f"{i} + 2", f"(long){i} - 1", f"(long){self._size()} - (long){i}"]
+            shapes = [i] * 12 + [
+                f"{i} + 1",
+                f"{i} + 2",
+                f"(long){i} - 1",
+                f"(long){self._size()} - (long){i}",
+            ]
             place = self._pick(shapes + ([f"2 * {i}"] if i == used[-1] else []))
             # Unsigned arithmetic would make a negative subscript a huge one.
             index = place if index is None else f"({index}) * {self._row_length()} + {place}"
@@ -201,7 +208,9 @@ class Kernel:
     def _expression(self, kind, counters, values, depth):
         if depth == 0 or self._chance(0.2):
             leaves = [self._element(counters) for _ in range(6)] + [*values, *counters[-1:]]
-            number = self._pick(["0.5", "2", "-1.25", "0.1"] if kind in FLOATS else ["1", "3", "10", "255"])
+            number = self._pick(
+                ["0.5", "2", "-1.25", "0.1"] if kind in FLOATS else ["1", "3", "10", "255"]
+            )
             return f"({kind}){self._pick([*leaves, number])}"
         a, b = (self._expression(kind, counters, values, depth - 1) for _ in range(2))
         if self._chance(0.07):
@@ -210,11 +219,19 @@ class Kernel:
         forms += [f"({a} < {b} ? {a} : {b})", f"({a} > {b} ? {a} : {b})", f"(-{a})"]
         if kind in FLOATS:
             f = "f" if kind == "float" else ""
-            forms += [f"({a} / {b})", f"fabs{f}({a})", f"sqrt{f}(fabs{f}({a}))", f"({kind})(int){a}"]
+            forms += [
+                f"({a} / {b})",
+                f"fabs{f}({a})",
+                f"sqrt{f}(fabs{f}({a}))",
+                f"({kind})(int){a}",
+            ]
             return self._pick([*forms, f"sqrt{f}({a} * {a} + 1)"])
         divide, shift = self._pick("/%"), self._pick(["<<", ">>"])
         forms += [f"({a} {self._pick('&|^')} {b})"] * 2 + [f"(~{a})", f"({kind})({a} < {b})"]
-        forms += [f"({a} {divide} {self._pick([2, 3, 7, 16, 100])})", f"({a} {divide} (({b} & 15) + 1))"]
+        forms += [
+            f"({a} {divide} {self._pick([2, 3, 7, 16, 100])})",
+            f"({a} {divide} (({b} & 15) + 1))",
+        ]
         forms += [f"({a} {shift} {self._pick([1, 3, 8])})", f"({a} {shift} ({b} & 7))"]
         return self._pick(forms + ([f"({kind})labs({a})"] if kind in SIGNED else []))
 

@@ -1,4 +1,4 @@
-find_package(zydis REQUIRED)
+find_package(Zydis REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(hearth_lift STATIC ${sources})

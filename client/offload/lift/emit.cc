@@ -46,16 +46,19 @@ class Emitter {
   }
 
   void CheckSources(const Effect& effect) {
+    // A loop has carried it here, so it was taken for an address of ordinary memory.
+    if (effect.address != nullptr && (effect.address->traits & kFromStack) != 0)
+      trace_.Refuse(effect.origin, "it indexes its own stack frame");
+    if (effect.action == Action::kStore && (effect.value->traits & kFromStack) != 0)
+      trace_.Refuse(effect.origin, "an address in its stack frame escapes");
     if (IsFixedLoad(effect)) {
       if (!effect.subject->is_fixed())
         trace_.Refuse(effect.origin, "its address depends on what the function loads or computes");
       return;
     }
+
     for (Value part : {effect.when, effect.address, effect.value}) {
-      if (part == nullptr) continue;
-      if ((part->traits & kFromStack) != 0)
-        trace_.Refuse(effect.origin, "an address in its stack frame escapes");
-      if ((part->traits & kFromUndefined) != 0)
+      if (part != nullptr && (part->traits & kFromUndefined) != 0)
         trace_.Refuse(effect.origin, "it needs a flag whose value is not known");
     }
   }
@@ -104,7 +107,7 @@ class Emitter {
   // A condition that follows from `when`, and is known before `memory` is read.
   Value Loosened(Value when, Value memory) {
     for (Value comparison : ComparisonsOf(when)) {
-      bool known = comparison->is_fixed() && (comparison->traits & kFromStack) == 0;
+      bool known = comparison->is_fixed();
       Search(comparison, [&](Value part) {
         return known = known && (part->kind != Kind::kMemory || part->id < memory->id);
       });

@@ -23,7 +23,8 @@ struct Block {
   bool returns = false;
   // Set if no return can be reached from here but through what cannot be lifted, which this names.
   std::optional<Refusal> dead_end;
-  // The way there leads to a trap, or to a call that never comes back.
+  // The way there leads to a trap, or to a call that never comes back. If not, the function takes
+  // square roots, for which it may call the library.
   bool is_fatal = true;
 };
 
@@ -39,7 +40,6 @@ struct Region {
 struct Flow {
   // The first is the entry, and nothing jumps to it.
   std::vector<Block> blocks;
-  bool takes_square_roots = false;
 };
 
 std::variant<Flow, Refusal> FindBlocks(const Code& code);

@@ -60,6 +60,10 @@ class BlockFinder {
     }
     SpreadDeadEnds();
     if (flow_.blocks[0].dead_end) return *flow_.blocks[0].dead_end;
+    // Most functions that are no leaves are refused here, which is cheap.
+    for (const Block& block : flow_.blocks) {
+      if (block.dead_end && !block.is_fatal && !takes_square_roots_) return *block.dead_end;
+    }
     return std::move(flow_);
   }
 
@@ -94,8 +98,8 @@ class BlockFinder {
       const Instruction& instruction = instructions_[at];
       block.last = at;
       if (EndsBlock(instruction)) return End(block, instruction);
-      flow_.takes_square_roots |= instruction.mnemonic() == ZYDIS_MNEMONIC_SQRTSS ||
-                                  instruction.mnemonic() == ZYDIS_MNEMONIC_SQRTSD;
+      takes_square_roots_ |= instruction.mnemonic() == ZYDIS_MNEMONIC_SQRTSS ||
+                             instruction.mnemonic() == ZYDIS_MNEMONIC_SQRTSD;
       block.instructions.push_back(instruction);
     }
     block.dead_end = code_.Contains(at)
@@ -172,6 +176,7 @@ class BlockFinder {
   std::map<uint64_t, Instruction> instructions_;
   std::map<uint64_t, BlockId> ids_;
   Flow flow_;
+  bool takes_square_roots_ = false;
 };
 
 }  // namespace

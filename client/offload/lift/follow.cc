@@ -130,8 +130,7 @@ class Follower {
       const Block& target = flow_.blocks[block.successors[way]];
       if (!target.dead_end) continue;
       // The library is called for the root of a negative number, so that it sets errno.
-      if (!target.is_fatal && !(flow_.takes_square_roots && ComparesFloats(jumps)))
-        trace_.refusal = target.dead_end;
+      if (!target.is_fatal && !ComparesFloats(jumps)) trace_.refusal = target.dead_end;
       trace_.effects.push_back({.action = Action::kRequire,
                                 .origin = block.last,
                                 .when = edge.when,

@@ -34,6 +34,7 @@ Outcome LiftFlow(const lift::Code& code, lift::Flow flow, int& attempts) {
 
   lift::Trace trace(code);
   Follow(flow, whole, ChooseFixedLoads(survey), trace);
+  if (!trace.failed()) ReadFrameTables(trace);
   if (trace.failed()) return *trace.refusal;
   ChooseResults(flow, trace);
   Prune(trace);

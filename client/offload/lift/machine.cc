@@ -171,10 +171,9 @@ Value Machine::AddressOf(int operand) {
 std::optional<int> Machine::PlaceInFrame(Value address, int bytes) {
   if ((address->traits & kFromStack) == 0) return std::nullopt;
   Value distance = values_.Subtract(address, values_.Entry(Source::kGeneral, kRsp));
+  if (!distance->is_constant()) return std::nullopt;
   const auto offset = static_cast<int64_t>(distance->number);
-  if (!distance->is_constant()) {
-    Refuse("it indexes its own stack frame");
-  } else if (offset < -kFrameBelow || offset > kFrameAbove - bytes) {
+  if (offset < -kFrameBelow || offset > kFrameAbove - bytes) {
     Refuse("its stack frame is too large");
   } else if (offset % std::min(bytes, 4) != 0) {
     Refuse("it uses its stack frame out of alignment");
@@ -193,8 +192,10 @@ Value Machine::Load(Value address, int bytes) {
     return values_.Pair(low, values_.Low(cell[1]));
   }
   const Type type = Unsigned(bytes);
-  const bool fixed = !fixed_ || fixed_->contains(instruction_->address) ||
-                     address == values_.Plus(values_.Entry(Source::kThreadPointer), kCanaryOffset);
+  const bool in_frame = (address->traits & kFromStack) != 0;
+  const bool fixed =
+      !in_frame && (!fixed_ || fixed_->contains(instruction_->address) ||
+                    address == values_.Plus(values_.Entry(Source::kThreadPointer), kCanaryOffset));
   Value loaded = fixed ? values_.Memory(type, address) : values_.Unknown(Kind::kLoad, type, loops_);
   trace_.effects.push_back({.action = Action::kLoad,
                             .origin = instruction_->address,
@@ -202,6 +203,9 @@ Value Machine::Load(Value address, int bytes) {
                             .subject = loaded,
                             .address = address,
                             .type = type});
+  if (in_frame)
+    trace_.effects.back().frame =
+        std::make_shared<std::vector<Value>>(state_.begin() + kFirstCell, state_.end());
   return loaded;
 }
 
@@ -216,6 +220,7 @@ void Machine::Store(Value address, int bytes, Value value) {
     }
     return;
   }
+  if ((address->traits & kFromStack) != 0) return Refuse("it indexes its own stack frame");
   if (bytes < 4 && value->Is(Operation::kAnd) && value->b->Is(Ones(bytes))) value = value->a;
   trace_.effects.push_back({.action = Action::kStore,
                             .origin = instruction_->address,

@@ -96,7 +96,7 @@ class Machine {
  private:
   bool HasPlainOperands() const;
   void Set(int slot, Value value);
-  // The place of an address among the bytes of the state's cells.
+  // The place of an address among the bytes of the state's cells, if it is plainly one.
   std::optional<int> PlaceInFrame(Value address, int bytes);
 
   Trace& trace_;

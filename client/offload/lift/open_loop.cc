@@ -12,11 +12,6 @@ namespace {
 // A count is less, so that adding 1 to the last round cannot overflow.
 constexpr uint64_t kTooManyRounds = uint64_t{1} << 62;
 
-// An access through such an address would be taken for one of ordinary memory.
-constexpr char kCarriesFrame[] = "the loop carries an address in its own stack frame";
-
-bool IsFromStack(Value value) { return (value->traits & kFromStack) != 0; }
-
 }  // namespace
 
 OpenLoop::OpenLoop(Trace& trace, const Edge& entry, const SlotSet& changing, int number,
@@ -32,7 +27,8 @@ OpenLoop::OpenLoop(Trace& trace, const Edge& entry, const SlotSet& changing, int
   const LoopMask own = LoopMask{1} << number;
   for (int slot = 0; slot < kSlots; ++slot) {
     if (!changing[slot]) continue;
-    Value head = values_.Unknown(Kind::kHead, IsFlagSlot(slot) ? Type::kU32 : Type::kU64, own);
+    Value head = values_.Unknown(Kind::kHead, IsFlagSlot(slot) ? Type::kU32 : Type::kU64, own,
+                                 entry.state[slot]->traits & kFromStack);
     heads_[head] = slot;
     at_head_[slot] = IsFlagSlot(slot) ? values_.Not(values_.IsZero(head)) : head;
   }
@@ -43,11 +39,7 @@ std::vector<Recurrence> OpenLoop::FindRecurrences(const std::optional<Edge>& bac
                                                   const std::vector<Edge>& exits) {
   std::vector<Value> waiting = {round_.goes_on};
   for (int slot = 0; slot < kSlots && back; ++slot) {
-    if (!changing_[slot]) {
-      waiting.push_back(back->state[slot]);
-    } else if (!IsFlagSlot(slot) && IsFromStack(back->state[slot])) {
-      trace_.Refuse(origin_, kCarriesFrame);
-    }
+    if (!changing_[slot]) waiting.push_back(back->state[slot]);
   }
   for (const Effect& effect : round_.effects)
     waiting.insert(waiting.end(), {effect.when, effect.address, effect.value});
@@ -65,7 +57,7 @@ std::vector<Recurrence> OpenLoop::FindRecurrences(const std::optional<Edge>& bac
     value->ForEachOperand([&](Value operand) { waiting.push_back(operand); });
     if (value->kind != Kind::kHead) continue;
     const int slot = heads_.at(value);
-    if (IsFromStack(entry_.state[slot])) trace_.Refuse(origin_, kCarriesFrame);
+
     recurrences.push_back({value, entry_.state[slot], back ? back->state[slot] : value});
     waiting.push_back(recurrences.back().next);
   }

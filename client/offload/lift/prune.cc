@@ -57,6 +57,10 @@ void Prune(Trace& trace) {
       used.Add(part, [&](Value value) { wait_for(serving[value]); });
   }
   std::erase_if(effects, [&](const Effect& effect) { return !needed[&effect - effects.data()]; });
+  // Once a loop is unrolled, a requirement serves the next copy's load, and not its own.
+  for (Effect& effect : effects) {
+    if (effect.action == Action::kRequire) effect.subject = nullptr;
+  }
 }
 
 std::set<uint64_t> ChooseFixedLoads(const Trace& trace) {

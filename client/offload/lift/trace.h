@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -45,6 +46,8 @@ struct Effect {
   Value value = nullptr;
   // Of an access.
   Type type = Type::kNone;
+  // The cells of the stack, for a load from one of them that is not yet known.
+  std::shared_ptr<const std::vector<Value>> frame;
   // Of a variable or a result.
   uint32_t number = 0;
   // A result is what its register holds at the end of this block, or on the way to it if it
@@ -91,6 +94,9 @@ void Follow(const Flow& flow, const Region& function, const FixedLoads& fixed, T
 // Of a trace that took all loads to be fixed: those that must be, since counts and addresses need
 // them, and those of constants.
 std::set<uint64_t> ChooseFixedLoads(const Trace& trace);
+
+// Replaces what indexed loads from the frame give. It may refuse.
+void ReadFrameTables(Trace& trace);
 
 // Leaves out the results that others overwrite or stand for.
 void ChooseResults(const Flow& flow, Trace& trace);

@@ -152,13 +152,18 @@ Value Values::Counter(int loop) {
                  .loops = LoopMask{1} << loop});
 }
 
-Value Values::Unknown(Kind kind, Type type, LoopMask loops) {
+Value Values::Unknown(Kind kind, Type type, LoopMask loops, uint8_t traits) {
   const auto bytes = static_cast<uint8_t>(std::max(4U, nest::BytesOf(type)));
-  Node node{.kind = kind, .bytes = bytes, .type = type, .number = nodes_.size(), .loops = loops};
+  Node node{.kind = kind,
+            .bytes = bytes,
+            .type = type,
+            .number = nodes_.size(),
+            .traits = traits,
+            .loops = loops};
   if (kind == Kind::kHead) {
     node.heads = loops;
   } else {
-    node.traits = kind == Kind::kUndefined ? kFromUndefined : kFromData;
+    node.traits |= kind == Kind::kUndefined ? kFromUndefined : kFromData;
     node.data = loops;
   }
   return Intern(node);

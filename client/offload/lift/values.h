@@ -135,7 +135,7 @@ class Values {
   Value Memory(Type type, Value address);
   Value Counter(int loop);
   // A new kUndefined, kLoad, kVariable or kHead, which varies in `loops`.
-  Value Unknown(Kind kind, Type type, LoopMask loops);
+  Value Unknown(Kind kind, Type type, LoopMask loops, uint8_t traits = 0);
 
   Value Sum(int bytes, uint64_t constant, const std::vector<Term>& terms);
   Value Add(Value a, Value b) { return Sum(a->bytes, 0, {{a, 1}, {b, 1}}); }
