@@ -112,7 +112,7 @@ def test_misuse_is_refused(client):
         a & client.bdd(2).variable(0)
     with pytest.raises(hearth.InvalidArgumentError):
         a.evaluate([1, 0, 1, 0])
-    assert a != 1
+    assert a != "a"
 
 
 def test_a_small_diagram_draws_itself_and_names_stay_text(client):

@@ -97,3 +97,16 @@ def test_a_bad_file_or_a_missing_command_is_named(client, tmp_path, monkeypatch)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(hearth.CommandError, match="hearth command"):
         client.reach(path)
+
+
+def test_a_path_names_the_file_that_open_would(client, tmp_path, monkeypatch):
+    (tmp_path / "real" / "inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("real/inner")
+    (tmp_path / "real" / "f.bench").write_text(A_AND_NOT_B["bench"])
+    (tmp_path / "f.bench").write_text("INPUT(a)\nOUTPUT(other)\nother = NOT(a)\n")
+    monkeypatch.chdir(tmp_path)
+    assert list(client.load_circuit("link/../f.bench").outputs) == ["f"]
+    assert client.reach("f.bench", bad=Formula("a")).trace == [{"a": 1}]
+    for missing in ("absent.pla", ""):
+        with pytest.raises(FileNotFoundError):
+            client.load_circuit(missing)

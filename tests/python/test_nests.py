@@ -179,3 +179,13 @@ def test_an_asyncio_client_calls_nests(daemon, namespace):
             return (await vector.read()).tolist()
 
     assert asyncio.run(main()) == [1, 2, 3]
+
+
+def test_a_vector_overlaps_itself_when_it_is_opened_again(client):
+    nest, made = client.nest(increment()), client.zeros(4, np.int32)
+    made.bind("cells")
+    made.bind("alias")
+    for to, source in ((made, client.open("cells")), (client.open("cells"), client.open("alias"))):
+        made[:] = 0
+        nest.call([(to, 1, 3), (source, 0, 3)], [3])
+        assert made[:].tolist() == [0, 1, 2, 3]

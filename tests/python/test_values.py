@@ -104,3 +104,17 @@ def test_every_bit_of_a_float_survives(any_client):
     for copies, dtype in itertools.product([1, 50_000], [np.float64, np.float32]):
         values = np.tile(bits, copies).view(dtype)
         assert any_client.vector(values)[:].tobytes() == values.tobytes()
+
+
+def test_integers_that_numpy_would_round_on_the_way_in_are_refused():
+    class WithGaps:
+        """Behaves as a pandas column of Int64 does."""
+
+        dtype = np.dtype("i8")
+
+        def __array__(self, dtype=None, copy=None):
+            return np.array([2**60 + 1, math.nan], dtype)
+
+    for values in (WithGaps(), [np.array(2**60 + 1), 0.5]):
+        with pytest.raises(hearth.OutOfRangeError):
+            exact(values)

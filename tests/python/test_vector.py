@@ -21,10 +21,7 @@ def test_operators_agree_with_numpy(client, dtype):
         three = a.dtype.type(3)
         cases = [(x, y, a, b), (x, b, a, b), (a, y, a, b), (x, 3, a, three), (3, y, three, b)]
         for left, right, *plain in cases:
-            expected = apply(*plain)
-            assert same(
-                apply(left, right), expected.view("u1" if expected.dtype == bool else dtype)
-            )
+            assert same(apply(left, right), apply(*plain))
     assert same(-x, -a) and same(abs(x), a)
     assert x.reduce() == a.sum() and x.reduce("max") == a.max()
     assert same(x.scan(), np.cumsum(a))
@@ -73,3 +70,27 @@ def test_nothing_is_rounded_or_cut_unasked(client):
         with pytest.raises(TypeError):
             attempt()
     assert client.vector(np.full(4, 2**31 - 1, "i4")).reduce() == 4 * (2**31 - 1)
+
+
+def test_masks_agree_with_numpy(client):
+    a = np.array([5, 0, 9, 3, 7])
+    x = client.vector(a)
+    m, big, odd = x > 4, a > 4, a % 2 == 1
+    assert a[m].tolist() == a[m[:]].tolist() == [5, 9, 7] and m[0] is True
+    assert same(~m, ~big) and same(~x, ~a) and same(x.astype(bool), a != 0)
+    assert same(m & odd, big & odd) and same(m ^ client.vector(odd), big ^ odd)
+    assert same(m[::2], big[::2]) and same(m[m], big[big]) and same(m.gather([1, 2]), big[1:3])
+    assert same(client.vector(m), big) and same(client.vector([True]), np.array([True]))
+    assert m.reduce() == 3 and same(m.scan(), np.cumsum(big, dtype="u8"))
+    m[1:3] = big[1:3] = False
+    for attempt in (
+        lambda: m + m,
+        lambda: m | 2,
+        lambda: m.write([2]),
+        lambda: m | x.astype("u1"),
+        lambda: x[x.astype("u1")],
+        lambda: x.__setitem__(m, 0),
+    ):
+        with pytest.raises(hearth.WrongTypeError):
+            attempt()
+    assert same(m, big)

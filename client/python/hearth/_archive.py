@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import grpc
 
+from hearth._connection.interruption import release_stranded_locks
 from hearth._connection.link import Link
 from hearth._connection.settings import FilePath
 from hearth._deadline import time_left
@@ -25,7 +26,8 @@ _PIECE_BYTES = 1 << 20
 
 async def save(link: Link, path: FilePath) -> int:
     link.session.check_usable()
-    call = link.session.channel.download("Save", b"", time_left())
+    with _explained(link):
+        call = link.session.channel.download("Save", b"", time_left())
 
     def write() -> int:
         with _replacing(os.path.realpath(path)) as file, _explained(link):
@@ -53,7 +55,8 @@ async def load(link: Link, path: FilePath, overwrite: bool) -> int:
             failures.append(InvalidArgumentError(f"{os.fspath(path)}: {error}"))
             started.result().cancel()
 
-    call = link.session.channel.upload("Load", read(), seconds)
+    with _explained(link):
+        call = link.session.channel.upload("Load", read(), seconds)
     started.set_result(call)
 
     def finish() -> int:
@@ -73,6 +76,9 @@ def _explained(link: Link) -> Iterator[None]:
     except grpc.RpcError as error:
         time_left()
         raise link.session.channel.explain(error) from None
+    except BaseException as error:
+        release_stranded_locks(error)
+        raise
 
 
 @contextlib.contextmanager
@@ -82,7 +88,10 @@ def _replacing(path: str) -> Iterator[IO[Any]]:
         with open(path, "wb") as device:
             yield device
         return
-    descriptor, partial = tempfile.mkstemp(prefix=".hearth-", dir=os.path.dirname(path))
+    try:
+        descriptor, partial = tempfile.mkstemp(prefix=".hearth-", dir=os.path.dirname(path))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
     try:
         with open(descriptor, "wb") as file:
             yield file

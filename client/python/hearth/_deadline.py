@@ -20,13 +20,13 @@ def _until(moment: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
-def timeout(seconds: float | None) -> contextlib.AbstractContextManager[None]:
+@contextlib.contextmanager
+def timeout(seconds: float | None) -> Iterator[None]:
     """Gives the calls in a `with` block this long in all. The daemon then stops their work."""
-    if seconds is None:
-        return contextlib.nullcontext()
-    if math.isnan(seconds):
+    if seconds is not None and math.isnan(seconds):
         raise InvalidArgumentError("a timeout cannot be NaN")
-    return _until(min(_deadline.get(), time.monotonic() + seconds))
+    with _until(min(_deadline.get(), math.inf if seconds is None else time.monotonic() + seconds)):
+        yield
 
 
 def no_timeout() -> contextlib.AbstractContextManager[None]:

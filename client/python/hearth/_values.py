@@ -17,6 +17,8 @@ Type: TypeAlias = np.dtype[Any]
 U8, U32, U64, I32, I64, F32, F64 = _TYPES = [
     np.dtype(code) for code in ("u1", "<u4", "<u8", "<i4", "<i8", "<f4", "<f8")
 ]
+# Only a Vector has it, and to the daemon it is U8.
+BOOL: Type = np.dtype(bool)
 TYPE_OF_NUMBER: dict[int, Type] = dict(enumerate(_TYPES, start=1))
 NUMBER_OF_TYPE: dict[Type, column_pb2.ElementType] = {
     dtype: number  # type: ignore[misc]
@@ -83,10 +85,14 @@ def _as_array(values: object) -> Numbers:
         raise InvalidArgumentError(f"numbers are needed: {error}") from None
     if array.dtype.kind not in "biufO":
         raise WrongTypeError(f"numbers are needed, and these are of type {array.dtype}")
-    # NumPy makes floats of a list whose integers share no type, or that has floats among them.
-    if array.dtype.kind == "f" and not hasattr(values, "dtype") and (abs(array) >= 2.0**53).any():
+    if array.dtype.kind == "f" and _may_hold_integers(values) and (abs(array) >= 2.0**53).any():
         return np.array(values, dtype=object)
     return array
+
+
+def _may_hold_integers(values: object) -> bool:
+    """NumPy makes floats of integers that share no type, or have floats or gaps among them."""
+    return not hasattr(values, "dtype") or getattr(values.dtype, "kind", "f") != "f"
 
 
 def _is_masked(array: Numbers) -> bool:
@@ -129,9 +135,13 @@ def _kept(array: Numbers, converted: Numbers) -> Flags:
     return np.asarray(kept)
 
 
+def _is_numpy_number(item: object) -> bool:
+    return isinstance(item, np.generic | np.ndarray) and item.ndim == 0
+
+
 def _from_objects(array: Numbers, dtype: Type) -> Numbers:
     """Python compares its own numbers exactly, whatever their types."""
-    items = [item.item() if isinstance(item, np.generic) else item for item in array.flat]
+    items = [item.item() if _is_numpy_number(item) else item for item in array.flat]
     converted = np.zeros(len(items), dtype)
     limits = None if dtype.kind == "f" else range(np.iinfo(dtype).min, np.iinfo(dtype).max + 1)
     for place, item in enumerate(items):

@@ -16,6 +16,30 @@ import hearth
 from hearth._connection.waiter import AsyncWaiter
 from hearth._mode import Async
 
+__all__ = [
+    "Array",
+    "Circuit",
+    "Claim",
+    "Client",
+    "Function",
+    "Functions",
+    "Graph",
+    "Grid",
+    "IdTable",
+    "Latch",
+    "Manager",
+    "MultiTable",
+    "Nest",
+    "Queue",
+    "Results",
+    "Selection",
+    "Table",
+    "Vector",
+    "Versions",
+    "connect",
+    "local",
+]
+
 Array: TypeAlias = hearth.Array[Async]
 Circuit: TypeAlias = hearth.Circuit[Async]
 Claim: TypeAlias = hearth.Claim[Async]

@@ -143,3 +143,8 @@ def test_a_mistake_raises_what_dd_raises_at_the_call(
     expected = raised(autoref, autoref.BDD)
     assert expected is not None
     assert raised(hearth.dd, new_bdd) is expected
+
+
+def test_a_count_over_a_fraction_of_a_variable_is_refused(bdd):
+    with pytest.raises(TypeError):
+        bdd.count(bdd.true, 2.5)

@@ -101,14 +101,15 @@ class CircuitMethods(Modal[M]):
         self,
         source: Source,
         *,
-        bad: str | Sequence[str] = (),
+        bad: str | Formula | Sequence[str | Formula] = (),
         format: CircuitFormat | None = None,
         order: Order = "auto",
         reorder: bool = False,
     ) -> Reachability:
         """As `hearth bdd reach`. Each of `bad` is an output's name, or a formula."""
         words = [source_word(source), *reading_words(format, order), *["--reorder"] * reorder]
-        words += [option("bad", each) for each in ([bad] if isinstance(bad, str) else bad)]
+        for each in [bad] if isinstance(bad, str | Formula) else bad:
+            words.append(option("bad", each.text if isinstance(each, Formula) else each))
         answer = await run_command(self._link, "reach", words)
         return Reachability(
             states=whole_number(answer["states"]),

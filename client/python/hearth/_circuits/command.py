@@ -12,7 +12,13 @@ from typing import Any, Literal, TypeAlias
 
 from hearth import _errors
 from hearth._connection.link import Link
-from hearth._connection.settings import TLS_VARIABLES, TOKEN_VARIABLE, FilePath, Settings
+from hearth._connection.settings import (
+    TLS_VARIABLES,
+    TOKEN_VARIABLE,
+    FilePath,
+    Settings,
+    whole_path,
+)
 from hearth._deadline import bounded, time_left
 
 _ANSWERED = (0, 1)
@@ -48,17 +54,20 @@ def option(name: str, value: str) -> str:
 
 
 def source_word(source: Source) -> str:
-    # A whole path is neither an option nor standard input.
-    return (
-        option("formula", source.text) if isinstance(source, Formula) else os.path.abspath(source)
-    )
+    return option("formula", source.text) if isinstance(source, Formula) else _file_word(source)
+
+
+def _file_word(path: FilePath) -> str:
+    """A whole path is neither an option nor standard input. One that is missing raises OSError."""
+    os.stat(os.fspath(path))
+    return whole_path(path)
 
 
 def reading_words(format: CircuitFormat | None, order: Order | None = None) -> list[str]:
     words = [] if format is None else [option("format", format)]
     if order is not None:
         is_word = isinstance(order, str) and order in ("declared", "auto")
-        words.append(option("order", str(order) if is_word else os.path.abspath(order)))
+        words.append(option("order", str(order) if is_word else _file_word(order)))
     return words
 
 

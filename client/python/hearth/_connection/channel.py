@@ -11,6 +11,7 @@ from typing import Any
 import grpc
 
 from hearth import _errors, _fork
+from hearth._connection.interruption import release_stranded_locks
 from hearth._connection.settings import FilePath, Settings, Tls
 from hearth._connection.waiter import Stub, Waiter
 from hearth._deadline import bounded
@@ -81,6 +82,9 @@ class Channel:
             raise self.explain(error) from None
         except ValueError:
             raise _errors.ClosedError("the client is closed") from None
+        except BaseException as error:
+            release_stranded_locks(error)
+            raise
 
     def download(self, method: str, request: bytes, seconds: float) -> Any:
         """A call that gives its replies when iterated."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any, Concatenate, ParamSpec
 
 from google.protobuf.message import Message
@@ -87,11 +86,11 @@ class Link:
         session = self.session
         if session.chores.empty() and not session.is_releasing:
             return
-        flushed: Future[None] = Future()
+        session.check_usable()
+        flushed = self.waiter.event()
         session.chores.put(flushed)
-        while not flushed.done():
+        while not await flushed.wait(min(time_left(), _LOOK_SECONDS)):
             session.check_usable()
-            await self.waiter.wait(flushed, min(time_left(), _LOOK_SECONDS))
 
     async def hasten_releases(self) -> None:
         # It ends `with` blocks, whose own exception matters more. The handles go in any case.

@@ -9,7 +9,6 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 
 from hearth import _errors, _fork
 from hearth._connection.channel import Channel
@@ -20,7 +19,7 @@ from hearth._connection.pool import IDLE_SECONDS
 from hearth._connection.releases import Release, send_releases
 from hearth._connection.reply import Reply
 from hearth._connection.settings import Settings
-from hearth._connection.waiter import BLOCKING
+from hearth._connection.waiter import BLOCKING, Event
 from hearth._deadline import time_left
 from hearth._mode import finish
 from hearth._program import Program
@@ -42,9 +41,9 @@ class Session:
         self.settings = settings
         self.closed = False
         self.has_lost_a_lease = False
-        # The thread's work: a handle, a future to finish once those before it are released, or None
+        # The thread's work: a handle, an event to set once those before it are released, or None
         # to close. Only this queue is safe in a finalizer, which can run under any lock.
-        self.chores: queue.SimpleQueue[Release | Future[None] | None] = queue.SimpleQueue()
+        self.chores: queue.SimpleQueue[Release | Event | None] = queue.SimpleQueue()
         self.is_releasing = False
         self._on_close = on_close
         self._changing = threading.RLock()
@@ -124,11 +123,11 @@ class Session:
             except _errors.Error:
                 due = time.monotonic() + min(period, _RETRY_SECONDS)
             for flush in flushes or ():
-                flush.set_result(None)
+                flush.set()
 
-    def _gather(self, pending: list[Release], due: float) -> list[Future[None]] | None:
+    def _gather(self, pending: list[Release], due: float) -> list[Event] | None:
         """Adds to `pending`, and gives who waits for them. None means that it is time to close."""
-        flushes: list[Future[None]] = []
+        flushes: list[Event] = []
         with contextlib.suppress(queue.Empty):
             first = self.chores.get(timeout=max(due - time.monotonic(), 0))
             self.is_releasing = True

@@ -80,6 +80,12 @@ class Settings:
             )
 
 
+def whole_path(path: FilePath) -> str:
+    """`abspath` would drop a link that ".." follows, and so name another file."""
+    name = os.fsdecode(path)
+    return name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
+
+
 def find_address(address: str | None) -> str:
     return address or os.environ.get("HEARTH_SERVER") or DEFAULT_ADDRESS
 
@@ -94,4 +100,4 @@ def find_tls(address: str, tls: Tls | bool | None) -> Tls | None:
         return None
     files = tls._files() if isinstance(tls, Tls) else [*map(os.environ.get, TLS_VARIABLES)]
     # The command may be given them later, from another working folder.
-    return Tls(*(os.path.abspath(f) if f else None for f in files)) if tls or any(files) else None
+    return Tls(*(whole_path(f) if f else None for f in files)) if tls or any(files) else None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import concurrent.futures
 import contextlib
+import queue
 import time
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
@@ -16,6 +16,39 @@ Stub: TypeAlias = "grpc.UnaryUnaryMultiCallable[bytes, bytes]"
 
 # All of a daemon's clients share a few thousand calls, and tasks can be far more.
 _MOST_PROGRAMS_IN_FLIGHT = 128
+
+
+class Event:
+    """Any thread may set it, for one waiter. It has no lock that Ctrl-C could leave held."""
+
+    def __init__(self) -> None:
+        self._signals: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    def set(self) -> None:
+        self._signals.put(None)
+
+    async def wait(self, seconds: float | None = None) -> bool:
+        """Whether it was set in that time."""
+        try:
+            self._signals.get(timeout=seconds)
+        except queue.Empty:
+            return False
+        return True
+
+
+class _AsyncEvent(Event):
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._event = asyncio.Event()
+
+    def set(self) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._event.set)
+
+    async def wait(self, seconds: float | None = None) -> bool:
+        with contextlib.suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(self._event.wait(), seconds)
+        return self._event.is_set()
 
 
 class Waiter:
@@ -30,9 +63,8 @@ class Waiter:
     async def call(self, stub: Stub, request: bytes, **options: Any) -> bytes:
         return stub(request, **options)
 
-    async def wait(self, future: concurrent.futures.Future[None], seconds: float | None) -> None:
-        """Until it is done, or the time has passed."""
-        concurrent.futures.wait([future], seconds)
+    def event(self) -> Event:
+        return Event()
 
     async def offload(self, work: Callable[[], T], stop: Callable[[], object] = lambda: None) -> T:
         """Runs what can only block. `stop` hastens its end if the caller gives up."""
@@ -58,32 +90,20 @@ class AsyncWaiter(Waiter):
         await asyncio.sleep(seconds)
 
     async def call(self, stub: Stub, request: bytes, **options: Any) -> bytes:
-        call = stub.future(request, **options)
+        call, done = stub.future(request, **options), self.event()
         try:
-            await _done(call).wait()
+            call.add_done_callback(lambda _: done.set())
+            await done.wait()
         except BaseException:
             call.cancel()
             raise
         return call.result()
 
-    async def wait(self, future: concurrent.futures.Future[None], seconds: float | None) -> None:
-        with contextlib.suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(_done(future).wait(), seconds)
+    def event(self) -> Event:
+        return _AsyncEvent()
 
     async def _run(self, work: Callable[[], T]) -> T:
         return await asyncio.to_thread(work)
-
-
-def _done(future: grpc.Future[Any] | concurrent.futures.Future[Any]) -> asyncio.Event:
-    loop = asyncio.get_running_loop()
-    done = asyncio.Event()
-
-    def wake(_: object) -> None:
-        with contextlib.suppress(RuntimeError):  # The loop has closed.
-            loop.call_soon_threadsafe(done.set)
-
-    future.add_done_callback(wake)
-    return done
 
 
 BLOCKING = Waiter()

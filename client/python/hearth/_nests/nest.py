@@ -45,7 +45,7 @@ class _Extent:
 
     @property
     def space(self) -> int:
-        return 0 if self.vector is None else self.vector._structure_handle()
+        return 0 if self.vector is None else id(self.vector._origin)
 
 
 def _extent_of(place: int, argument: Argument, dtype: Type, is_stored: bool) -> _Extent:
@@ -58,6 +58,7 @@ def _extent_of(place: int, argument: Argument, dtype: Type, is_stored: bool) -> 
         raise WrongTypeError(f"array {place} is of {whole.dtype}, but must be of {dtype}")
     if isinstance(argument, tuple):
         vector, offset, length = argument[0], *map(operator.index, argument[1:])
+        vector._owner.check_open()
         if not 0 <= offset <= offset + length <= len(vector):
             raise OutOfRangeError(f"array {place} is not within its vector of {len(vector)}")
         return _Extent(

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from hearth._program.draft import Draft
-from hearth._program.operands import Fields, Operand, Ref, Target, batch, batch_or_none, listed
+from hearth._program.operands import (
+    Fields,
+    Operand,
+    Ref,
+    Target,
+    batch,
+    batch_or_none,
+    member_batch,
+    member_list,
+)
 from hearth._values import U8, U32, U64
 
 
@@ -47,7 +56,7 @@ class ArrayInstructions(Draft):
         """Gives one new version."""
         fields = {
             "array": self._target(array),
-            "version": listed(version, U64),
+            "version": member_list(version),
             "indices": batch(indices, U32),
             "values": batch(values, U64),
             "present": batch_or_none(present, U8),
@@ -115,14 +124,14 @@ class ArrayInstructions(Draft):
         """Gives a count for each row; indices; values; which are present."""
         fields = {
             "array": self._target(array),
-            "before": batch(before, U64),
-            "after": batch(after, U64),
+            "before": member_batch(before),
+            "after": member_batch(after),
         }
         counts, indices, values, present = self._add("array_diff", fields, (8, 4, 8, 1), None, True)
         return counts, indices, values, present
 
     def _of(self, array: Target, versions: Operand) -> Fields:
-        return {"array": self._target(array), "versions": batch(versions, U64)}
+        return {"array": self._target(array), "versions": member_batch(versions)}
 
     def _at(self, array: Target, versions: Operand, indices: Operand) -> Fields:
         fields = self._of(array, versions)

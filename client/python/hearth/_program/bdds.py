@@ -16,10 +16,11 @@ from hearth._program.operands import (
     Target,
     batch,
     flattened,
-    listed,
     listed_or_none,
+    member_batch,
+    member_list,
 )
-from hearth._values import F64, U8, U32, U64, exact_column
+from hearth._values import F64, U8, U32, exact_column
 
 BddOperator: TypeAlias = Literal[
     "false", "nor", "not_f_and_g", "not_f", "f_and_not_g", "not_g", "xor", "nand", "and", "xnor",
@@ -89,7 +90,8 @@ class BddInstructions(Draft):
     ) -> Ref:
         """Builds a circuit, whose gates are 1 (and), 2 (or), 3 (xor) and 4 (if, then, else)."""
         lists = _lists(gates=gates, fanin_counts=fanin_counts, fanins=fanins, outputs=outputs)
-        circuit = Nested(lists, input_count=input_count, inputs=listed_or_none(inputs, U64))
+        functions = None if inputs is None else member_list(inputs)
+        circuit = Nested(lists, input_count=input_count, inputs=functions)
         fields = self._in(manager, circuit=circuit)
         return self._one("bdd_build", fields, rows=len(lists["outputs"]))
 
@@ -126,7 +128,7 @@ class BddInstructions(Draft):
         self, manager: Target, f: Operand, variables: Operand, substitutes: Operand
     ) -> Ref:
         fields = self._over(manager, variables, f=f)
-        return self._one("bdd_compose", {**fields, "substitutes": _each(batch(substitutes, U64))})
+        return self._one("bdd_compose", {**fields, "substitutes": _each(member_batch(substitutes))})
 
     def bdd_rename(self, manager: Target, f: Operand, variables: Operand, targets: Operand) -> Ref:
         fields = {**self._over(manager, variables, f=f), "targets": _each(batch(targets, U32))}
@@ -177,7 +179,7 @@ class BddInstructions(Draft):
     ) -> tuple[Ref, Ref, Ref]:
         """Gives cubes; how many the function has; the order's revision."""
         fields = self._over(manager, variables)
-        fields.update(function=listed(function, U64), order_revision=order_revision)
+        fields.update(function=member_list(function), order_revision=order_revision)
         fields.update(offset=offset, count=count)
         cubes, total, revision = self._add("bdd_cubes", fields, (1, 8, 8), None, reads=True)
         return cubes, total, revision
@@ -249,7 +251,7 @@ class BddInstructions(Draft):
         return fields
 
     def _functions(self, manager: Target, **functions: Operand) -> Fields:
-        return self._in(manager, **{name: batch(each, U64) for name, each in functions.items()})
+        return self._in(manager, **{name: member_batch(each) for name, each in functions.items()})
 
     def _over(self, manager: Target, variables: Operand | None, **functions: Operand) -> Fields:
         fields = self._functions(manager, **functions)

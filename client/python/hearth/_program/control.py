@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from hearth._errors import InvalidArgumentError
 from hearth._program import draft
 from hearth._program.draft import Draft, Instruction
-from hearth._program.operands import Operand, Ref, Target, listed, listed_or_none
+from hearth._program.operands import Operand, Ref, Target, listed, member_list
 from hearth._values import U64
 from hearth.v1 import program_pb2
 
@@ -33,7 +33,7 @@ class ControlInstructions(Draft):
         fields = {
             "name": name,
             "structure": self._target(structure),
-            "member": listed_or_none(member, U64),
+            "member": None if member is None else member_list(member),
             "overwrite": True if overwrite else None,
             "if_revision": if_revision,
         }

@@ -50,6 +50,8 @@ class Resident:
     _key_type: Type | None = None
     _value_type: Type | None = None
     _payload_bytes: int | None = None
+    # Its column is of handles, which mean nothing as keys or values.
+    _is_handles = False
 
     def _structure_handle(self) -> int:
         raise NotImplementedError
@@ -81,7 +83,10 @@ def packed(array: Numbers) -> Fields:
 
 def batch(values: Operand, dtype: Type | None = None) -> Column:
     """A column with a value for each row, or one number for them all."""
-    column = _column(values, dtype, may_repeat=True)
+    return _in_batch(_column(values, dtype, may_repeat=True))
+
+
+def _in_batch(column: Column) -> Column:
     column.in_batch = column.wire is None or "repeat" not in column.wire
     return column
 
@@ -89,6 +94,15 @@ def batch(values: Operand, dtype: Type | None = None) -> Column:
 def listed(values: Operand, dtype: Type | None = None) -> Column:
     """A column that has a length of its own."""
     return _column(values, dtype, may_repeat=False)
+
+
+def member_batch(members: Operand) -> Column:
+    """Versions or functions."""
+    return _in_batch(_column(members, _values.U64, may_repeat=True, of_members=True))
+
+
+def member_list(members: Operand) -> Column:
+    return _column(members, _values.U64, may_repeat=False, of_members=True)
 
 
 def batch_or_none(values: Operand | None, dtype: Type | None = None) -> Column | None:
@@ -106,12 +120,16 @@ def flattened(values: Operand, dtype: Type | None = None) -> Column:
     return listed(exact(values, dtype).reshape(-1), dtype)
 
 
-def _column(values: Operand, dtype: Type | None, may_repeat: bool) -> Column:
+def _column(
+    values: Operand, dtype: Type | None, may_repeat: bool, of_members: bool = False
+) -> Column:
     if type(values) is np.ndarray and values.ndim == 1:
         if dtype is None or values.dtype != dtype or not values.flags.c_contiguous:
             values = exact_column(values, dtype)
         return Column(None, len(values), values)
     if isinstance(values, Resident):
+        if values._is_handles and dtype is not None and not of_members:
+            raise WrongTypeError(f"numbers are needed, and this is a {type(values).__name__}")
         column = values._as_column(may_repeat)
         column.source = values
         return column

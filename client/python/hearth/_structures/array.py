@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hearth._mode import M, operation
 from hearth._program import Program
 from hearth._program.operands import Operand
-from hearth._structures.lookups import Lookups, has, lookups, subscript
+from hearth._structures.lookups import Lookups, find_one, is_found, lookups, subscript
 from hearth._structures.members import Batch, Members, Single
 from hearth._structures.structure import flags
 from hearth._values import U32, U64, Flags, Numbers, exact_column
@@ -23,6 +23,9 @@ class Neighbors(NamedTuple):
     indices: Numbers
     values: Numbers
     found: Flags
+
+    def __bool__(self) -> bool:
+        return is_found(self.found)
 
 
 class Ranges(NamedTuple):
@@ -133,8 +136,8 @@ class Array(_VersionRows[M], Single[M]):
 
     @operation
     async def get(self, index: int, default: int | None = None) -> int | None:
-        values, found = await self._lookup(index)
-        return int(values.item()) if found.item() else default
+        values = await find_one(self._lookup, index, U32)
+        return default if values is None else int(values[0])
 
     @operation
     async def size(self) -> int:
@@ -160,11 +163,15 @@ class Array(_VersionRows[M], Single[M]):
         return self._at_once(subscript(self._lookup, indices, U32), "await array.lookup(indices)")
 
     def __contains__(self, index: object) -> bool:
-        return self._at_once(has(self._lookup, index, U32), "await array.lookup(index)")
+        finding = find_one(self._lookup, index, U32)
+        return self._at_once(finding, "await array.lookup(index)") is not None
 
     def __iter__(self) -> Iterator[int]:
         listing = self._link.ask(Program.array_range, self, self)
         return iter(self._at_once(listing, "await array.range()")[1].tolist())
+
+    def __reversed__(self) -> Iterator[int]:
+        return reversed(list(self))
 
 
 class Versions(_VersionRows[M], Batch[Array[M], M]):

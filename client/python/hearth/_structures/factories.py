@@ -26,7 +26,7 @@ from hearth._structures.selection import Selection
 from hearth._structures.structure import Structure
 from hearth._structures.table import IdTable, MultiTable, Table
 from hearth._structures.vector import Vector, made_by
-from hearth._values import U8, U64, Numbers, Type, element_type, exact, exact_column
+from hearth._values import BOOL, U8, U64, Numbers, Type, element_type, exact, exact_column
 
 
 class Packing(NamedTuple):
@@ -127,9 +127,11 @@ class Factories(Modal[M]):
     @operation
     async def vector(self, values: Operand, dtype: DTypeLike | None = None) -> Vector[M]:
         """A copy of the values, by default in the type that NumPy gives them."""
-        column, dtype, length = _typed(values, dtype)
+        is_mask = _is_mask(values) and (dtype is None or np.dtype(dtype) == BOOL)
+        column, stored, length = _typed(values, U8 if is_mask else dtype)
+        dtype = BOOL if is_mask else stored
         if isinstance(column, Vector):
-            (created,) = await self._link.ask(Program.vector_create, column, dtype=dtype)
+            (created,) = await self._link.ask(Program.vector_create, column, dtype=stored)
             return Vector(self._link, created[0], dtype, length)
         handle, owner = await paging.upload(self._link, column)
         return Vector(self._link, handle, dtype, length, owner)
@@ -216,6 +218,12 @@ def _type_or_none(dtype: DTypeLike | None) -> Type | None:
 
 def _or_u64(dtype: Type | None) -> Type:
     return U64 if dtype is None else dtype
+
+
+def _is_mask(values: Operand) -> bool:
+    if isinstance(values, list | tuple):
+        return len(values) > 0 and all(isinstance(each, bool | np.bool_) for each in values)
+    return getattr(getattr(values, "dtype", None), "kind", None) == "b"
 
 
 def _typed(values: Operand, dtype: DTypeLike | None) -> tuple[Numbers | Vector[Any], Type, int]:

@@ -30,7 +30,7 @@ class Function(FunctionRows["Function[M]", M], Single[M]):
     __hash__ = None  # type: ignore[assignment]
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Function):
+        if not self._compares_with(other) or isinstance(other, Functions):
             return NotImplemented
         return bool(self._at_once(self._equal(other), "await f.equals(g)")[0])
 
@@ -103,12 +103,12 @@ class Functions(FunctionRows["Functions[M]", M], Batch[Function[M], M]):
     _ONE = Function
 
     def __eq__(self, other: object) -> Flags:  # type: ignore[override]
-        if not isinstance(other, FunctionRows):
+        if not self._compares_with(other):
             return NotImplemented
         return self._at_once(self._equal(other), "await f.equals(g)")
 
     def __ne__(self, other: object) -> Flags:  # type: ignore[override]
-        return ~(self == other) if isinstance(other, FunctionRows) else NotImplemented
+        return ~(self == other) if self._compares_with(other) else NotImplemented
 
     @operation
     async def all(self) -> Function[M]:

@@ -6,9 +6,10 @@ import random
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from hearth._errors import InvalidArgumentError, LimitExceededError, WrongTypeError
+from hearth._errors import Error, InvalidArgumentError, LimitExceededError, WrongTypeError
 from hearth._mode import M, finish, operation
 from hearth._program import Program
 from hearth._program.bdds import BddOperator
@@ -127,10 +128,17 @@ class FunctionRows(Members[M], Generic[F, M]):
         return await self._svg()
 
     def _repr_svg_(self) -> str | None:
+        """A function that is too large or is stale is shown as text."""
         try:
             return finish(self._svg()) if self._blocking else None
-        except LimitExceededError:
+        except Error:
             return None
+
+    def _compares_with(self, other: object) -> bool:
+        """Python would otherwise find that even a tautology is not equal to True."""
+        if isinstance(other, int | np.integer | np.bool_):
+            raise WrongTypeError(f"a function is not comparable with {other}: use constant()")
+        return isinstance(other, FunctionRows)
 
     def _made(self, columns: list[Numbers], *others: Members[M]) -> F:
         """One function if every operand was, and otherwise a batch."""

@@ -13,8 +13,18 @@ class Lookups(NamedTuple):
     values: Numbers
     found: Flags
 
+    def __bool__(self) -> bool:
+        return is_found(self.found)
+
 
 Find = Callable[[Numbers], Awaitable[Lookups]]
+
+
+def is_found(found: Flags) -> bool:
+    """The truth of a result, which as a tuple would always be true."""
+    if len(found) != 1:
+        raise TypeError(f"a result of {len(found)} rows is neither true nor false: use `found`")
+    return bool(found[0])
 
 
 def lookups(columns: list[Numbers]) -> Lookups:
@@ -34,11 +44,13 @@ async def subscript(find: Find, keys: object, dtype: Type) -> Any:
     return values.reshape(wanted.shape) if wanted.ndim else values.item()
 
 
-async def has(find: Find, key: object, dtype: Type) -> bool:
+async def find_one(find: Find, key: object, dtype: Type) -> Numbers | None:
+    """Its values, if it is there. One that the type cannot hold is not."""
     try:
         wanted = exact(key, dtype)
     except OutOfRangeError:
-        return False
+        return None
     if wanted.ndim:
-        raise WrongTypeError("`in` takes one number")
-    return bool((await find(wanted)).found[0])
+        raise WrongTypeError(f"one key is needed, and these are of {wanted.shape}")
+    values, found = await find(wanted)
+    return values if found[0] else None

@@ -26,6 +26,7 @@ class Members(Resident, Closable[M]):
     """A part of a batch keeps the whole batch in the daemon."""
 
     _KIND: ClassVar[Literal["functions", "versions"]]
+    _is_handles = True
 
     def __init__(
         self, structure: Structure[M], handles: Numbers, owners: tuple[Owner, ...] | None = None

@@ -37,6 +37,7 @@ async def open_name(link: Link, name: str) -> Any:
     handles, members = reply.columns(0)
     opened = await _object_for(link, info, int(handles[0]), members)
     opened.revision = info.revision
+    opened._note_name(info.revision)
     return opened
 
 

@@ -22,6 +22,10 @@ class Entries(NamedTuple):
     # Wide ones are a matrix of uint8, with a row for each entry.
     payloads: Numbers
 
+    def __bool__(self) -> bool:
+        """Whether there are any, as for a `Claim`."""
+        return len(self.keys) > 0
+
 
 class Queue(Structure[M]):
     """Entries leave in ascending order of (key, payload), or with the greatest key first."""

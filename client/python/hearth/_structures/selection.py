@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any, NamedTuple, SupportsIndex
 
 from hearth._connection.link import Link
 from hearth._mode import M, operation
 from hearth._program import Program
 from hearth._program.operands import Operand
-from hearth._structures.structure import NotIterable, Structure
+from hearth._structures.structure import NotIterable, Structure, row_at
 from hearth._values import Numbers, Type
 
 
@@ -61,7 +60,7 @@ class Selection(NotIterable, Structure[M]):
         return self._length
 
     def __getitem__(self, rank: SupportsIndex) -> Any:
-        place = range(self._length)[operator.index(rank)]
+        place = row_at(rank, self._length)
         selecting = self._link.ask(Program.selection_select, self, place)
         return self._at_once(selecting, "await selection.select(rank)")[0].item()
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+import operator
+from typing import Any, SupportsIndex
 
 from hearth._connection.link import Link
 from hearth._connection.owner import Owner
 from hearth._descriptions import Progress, describe
+from hearth._errors import OutOfRangeError
 from hearth._mode import Closable, M, Modal, operation
 from hearth._program import Program
 from hearth._program.operands import Operand, Resident
@@ -34,7 +36,11 @@ class Nameable(Resident, Modal[M]):
         (revision,) = await self._link.ask(
             Program.bind, name, self, self._member(), overwrite=overwrite, if_revision=if_revision
         )
+        self._note_name(int(revision[0]))
         return int(revision[0])
+
+    def _note_name(self, revision: int) -> None:
+        """It is what some name stood for at that revision."""
 
     def _member(self) -> Operand | None:
         return None
@@ -71,6 +77,13 @@ class Structure(Nameable[M], Closable[M]):
     async def _close(self) -> None:
         self._owner.release()
         await self._link.hasten_releases()
+
+
+def row_at(index: SupportsIndex, length: int) -> int:
+    """A negative index counts from the end."""
+    if not -length <= (row := operator.index(index)) < length:
+        raise OutOfRangeError(f"index {row} is not among {length} elements")
+    return row % length
 
 
 class NotIterable:

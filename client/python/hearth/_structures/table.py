@@ -12,9 +12,9 @@ from hearth._mode import M, operation
 from hearth._program import Program
 from hearth._program.operands import Operand
 from hearth._program.tables import Keep
-from hearth._structures.lookups import Lookups, has, lookups, subscript
+from hearth._structures.lookups import Lookups, find_one, lookups, subscript
 from hearth._structures.structure import Structure, flags
-from hearth._values import Flags, Numbers, Type, exact
+from hearth._values import Flags, Numbers, Type
 
 
 class Contents(NamedTuple):
@@ -60,12 +60,14 @@ class _AnyTable(Structure[M]):
         return self._at_once(self._count(0), "await table.size()")
 
     def __contains__(self, key: object) -> bool:
-        return self._at_once(has(self._find, key, self.key_dtype), "await table.find(key)")
+        finding = find_one(self._find, key, self.key_dtype)
+        return self._at_once(finding, "await table.find(key)") is not None
 
     def __delitem__(self, key: float) -> None:
-        if not self._at_once(self._erase(exact(key, self.key_dtype).item()), "await table.erase")[
-            0
-        ]:
+        async def erase(keys: Numbers) -> Lookups:
+            return Lookups(keys, await self._erase(keys))
+
+        if self._at_once(find_one(erase, key, self.key_dtype), "await table.erase(key)") is None:
             raise KeyError(key)
 
     def __iter__(self) -> Iterator[Any]:
@@ -73,6 +75,9 @@ class _AnyTable(Structure[M]):
         keys, _ = self._at_once(listing, "await table.entries()")
         _, firsts = np.unique(keys.view(f"u{keys.itemsize}"), return_index=True)
         return iter(keys[firsts].tolist())
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(list(self))
 
     async def _erase(self, keys: Operand) -> Flags:
         return flags((await self._link.ask(Program.table_erase, self, keys))[0])
@@ -94,8 +99,8 @@ class _OneValueTable(_AnyTable[M]):
 
     @operation
     async def get(self, key: float, default: Any = None) -> Any:
-        values, found = await self._find(key)
-        return values.item() if found.item() else default
+        values = await find_one(self._find, key, self.key_dtype)
+        return default if values is None else values.item()
 
     def __getitem__(self, keys: Any) -> Any:
         """One key's value, or an array of an array's. It raises KeyError if any is absent."""
@@ -143,9 +148,8 @@ class MultiTable(_AnyTable[M]):
 
     def __getitem__(self, key: float) -> Numbers:
         """One key's values."""
-        one = exact(key, self.key_dtype).item()
-        values, found = self._at_once(self._find(one), "await table.find(key)")
-        if not found[0]:
+        values = self._at_once(find_one(self._find, key, self.key_dtype), "await table.find(key)")
+        if values is None:
             raise KeyError(key)
         return values
 

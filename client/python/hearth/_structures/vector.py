@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import operator
+import weakref
 from collections.abc import Iterator
 from typing import Any, SupportsIndex, overload
 
@@ -17,10 +17,19 @@ from hearth._mode import M, Operation, operation
 from hearth._program import Program
 from hearth._program.operands import Column, Operand, Ref, Resident
 from hearth._program.vectors import Fold, VectorFormula
-from hearth._structures.structure import Structure
-from hearth._values import I32, I64, U8, U32, U64, Numbers, Type, element_type, exact
+from hearth._structures.structure import Structure, row_at
+from hearth._values import BOOL, I32, I64, U8, U32, U64, Numbers, Type, element_type, exact
 
 _COMPARISONS = {"equal", "not_equal", "less", "less_or_equal", "greater", "greater_or_equal"}
+_OF_FLAGS = {"and", "or", "xor", "min", "max", *_COMPARISONS}
+
+
+class _Origin:
+    """Objects that are known to stand for one vector share one, though their handles differ."""
+
+
+# No two bindings of names have one revision.
+_origin_of_revision: weakref.WeakValueDictionary[int, _Origin] = weakref.WeakValueDictionary()
 
 
 async def made_by(link: Link, program: Program, *columns: tuple[Ref, Type]) -> list[Vector[Any]]:
@@ -46,9 +55,8 @@ def _operator(formula: VectorFormula, reflected: bool = False) -> Operation[[Ope
 class Vector(Structure[M]):
     """Each operation is one round trip, and its result stays in the daemon. Integers wrap round.
 
-    Other operands are converted to its type if that changes no value. Comparisons give flags, as
-    uint8. Indexing, `read` and `numpy.asarray` fetch elements. As an index, a vector of uint8 is a
-    mask.
+    Other operands are converted to its type if that changes no value. Comparisons give masks, of
+    bool, which programs and names know as uint8. Indexing, `read` and `numpy.asarray` fetch values.
     """
 
     # An array on the left of an operator then leaves the work to this.
@@ -59,8 +67,10 @@ class Vector(Structure[M]):
         self, link: Link, handle: int, dtype: Type, length: int, owner: Owner | None = None
     ) -> None:
         super().__init__(link, handle, owner)
-        self.dtype = self._value_type = dtype
+        self.dtype = dtype
+        self._value_type = U8 if dtype == BOOL else dtype
         self._length = length
+        self._origin = _Origin()
 
     def __len__(self) -> int:
         return self._length
@@ -74,20 +84,24 @@ class Vector(Structure[M]):
 
     @operation
     async def write(self, values: Operand, offset: int = 0) -> None:
-        await self._link.ask(Program.vector_write, self, values, offset)
+        await self._link.ask(Program.vector_write, self, self._alike(values), offset)
 
     @overload
     def __getitem__(self, index: slice | list[int] | NDArray[Any]) -> Numbers: ...
     @overload
     def __getitem__(self, index: SupportsIndex) -> Any: ...
     def __getitem__(self, index: Any) -> Any:
-        return self._at_once(self._fetch(index), "await vector.read()")
+        values = self._at_once(self._fetch(index), "await vector.read()")
+        return values if values.ndim else values.item()
 
     def __setitem__(self, index: SupportsIndex | slice, values: Operand) -> None:
         self._at_once(self._store(index, values), "await vector.write(values, offset)")
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self[:].tolist())
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(self[:].tolist())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numbers:
         if copy is False:
@@ -102,6 +116,8 @@ class Vector(Structure[M]):
     @operation
     async def astype(self, dtype: DTypeLike) -> Vector[M]:
         """A value that the type cannot hold becomes the nearest that it can."""
+        if np.dtype(dtype) == BOOL:
+            return await self._compute("not_equal", 0)
         program = Program._borrowing()
         return await self._made(program, program.vector_cast(self, dtype), element_type(dtype))
 
@@ -156,13 +172,13 @@ class Vector(Structure[M]):
     @operation
     async def gather(self, indices: Operand) -> Vector[M]:
         program = Program._borrowing()
-        return await self._made(program, program.vector_gather(self, _integers(indices)))
+        return await self._made(program, program.vector_gather(self, _numbers(indices, U64)))
 
     @operation
     async def scatter(self, indices: Operand, values: Operand) -> Vector[M]:
         """A copy, with each value put at its index."""
         program = Program._borrowing()
-        changed = program.vector_scatter(self, _integers(indices), self._alike(values))
+        changed = program.vector_scatter(self, _numbers(indices, U64), self._alike(values))
         return await self._made(program, changed)
 
     @operation
@@ -184,6 +200,12 @@ class Vector(Structure[M]):
     @operation
     async def __abs__(self) -> Vector[M]:
         return await self._compute("absolute", None)
+
+    @operation
+    async def __invert__(self) -> Vector[M]:
+        if self.dtype.kind == "f":
+            raise WrongTypeError("`~` is for masks and integers")
+        return await self._compute("xor", ~np.zeros((), self.dtype))
 
     __add__: Operation[[Operand], Vector[M]] = _operator("add")
     __radd__: Operation[[Operand], Vector[M]] = _operator("add")
@@ -211,6 +233,8 @@ class Vector(Structure[M]):
     async def _compute(
         self, formula: VectorFormula, other: Operand | None, reflected: bool = False
     ) -> Vector[M]:
+        if self.dtype == BOOL and formula not in _OF_FLAGS:
+            raise WrongTypeError(f"a mask has no {formula}: use astype()")
         program = Program._borrowing()
         if other is not None and reflected:
             values = program.vector_compute(formula, self._alike(other), self)
@@ -218,27 +242,38 @@ class Vector(Structure[M]):
             values = program.vector_compute(
                 formula, self, None if other is None else self._alike(other)
             )
-        return await self._made(program, values, U8 if formula in _COMPARISONS else self.dtype)
+        return await self._made(program, values, BOOL if formula in _COMPARISONS else self.dtype)
 
     async def _made(self, program: Program, values: Ref, dtype: Type | None = None) -> Vector[M]:
         dtype = self.dtype if dtype is None else dtype
         return (await made_by(self._link, program, (values, dtype)))[0]
 
     def _alike(self, values: Operand) -> Operand:
-        return values if isinstance(values, Resident) else exact(values, self.dtype)
+        if self.dtype != BOOL:
+            return _numbers(values, self.dtype)
+        given = _numbers(values, U8)
+        if given.dtype != BOOL if isinstance(given, Vector) else (given > 1).any():
+            raise WrongTypeError("a mask goes only with other masks: use astype()")
+        return given
+
+    def _as_own(self, values: Numbers) -> Numbers:
+        return values.astype(self.dtype, copy=False)
+
+    def _note_name(self, revision: int) -> None:
+        self._origin = _origin_of_revision.setdefault(revision, self._origin)
 
     def _for_fold(self, program: Program, fold: Fold) -> tuple[Operand, Type]:
         if fold in ("sum", "product") and self.dtype in (I32, U32):
             wide = I64 if self.dtype == I32 else U64
             return program.vector_cast(self, wide), wide
-        return self, U64 if self.dtype == U8 else self.dtype
+        return self, U64 if self._value_type == U8 else self.dtype
 
     async def _read(self, offset: int, length: int) -> Numbers:
         if not 0 <= offset <= offset + length <= self._length:
             raise OutOfRangeError(f"{length} elements from {offset} are not among {self._length}")
-        return await paging.download(self._link, self, offset, length)
+        return self._as_own(await paging.download(self._link, self, offset, length))
 
-    async def _fetch(self, index: Any) -> Any:
+    async def _fetch(self, index: Any) -> Numbers:
         if isinstance(index, tuple):
             raise OutOfRangeError("a vector has one dimension")
         if isinstance(index, slice):
@@ -247,27 +282,28 @@ class Vector(Structure[M]):
                 return await self._read(rows.start, len(rows))
             index = np.arange(rows.start, rows.stop, rows.step)
         elif isinstance(index, Vector):
-            pick = Program.vector_compact if index.dtype == U8 else Program.vector_gather
-            return (await self._link.ask(pick, self, index))[0]
+            if index.dtype == U8:
+                raise WrongTypeError("uint8 may be flags or indices: use astype(), as to bool")
+            pick = Program.vector_compact if index.dtype == BOOL else Program.vector_gather
+            return self._as_own((await self._link.ask(pick, self, index))[0])
         elif np.ndim(index) == 0:
-            return (await self._read(range(self._length)[operator.index(index)], 1)).item()
+            return (await self._read(row_at(index, self._length), 1)).reshape(())
         if np.asarray(index).dtype == bool:
-            return (await self._link.ask(Program.vector_compact, self, index))[0]
+            return self._as_own((await self._link.ask(Program.vector_compact, self, index))[0])
         indices = exact(index, I64)
         indices = np.where(
             (indices < 0) & (indices >= -self._length), indices + self._length, indices
         )
-        return (await self._link.ask(Program.vector_gather, self, indices))[0]
+        return self._as_own((await self._link.ask(Program.vector_gather, self, indices))[0])
 
     async def _store(self, index: SupportsIndex | slice, values: Operand) -> None:
-        rows = range(self._length)[index]
-        if isinstance(rows, int):
-            rows = range(rows, rows + 1)
-        if rows.step != 1:
+        if not isinstance(index, slice | Vector) and np.ndim(index) == 0:  # type: ignore[arg-type]
+            index = slice(row := row_at(index, self._length), row + 1)
+        if not isinstance(index, slice) or (rows := range(self._length)[index]).step != 1:
             raise WrongTypeError("only a run of elements can be written. For others, use scatter()")
         program, given = Program._borrowing(), self._alike(values)
         if isinstance(given, np.ndarray) and given.ndim == 0:
-            given = program.vector_fill(len(rows), given, self.dtype)
+            given = program.vector_fill(len(rows), given, self._value_type)
             program.discard(given)
         elif (length := len(given)) != len(rows):  # type: ignore[arg-type]
             raise UnequalLengthsError(f"{length} values cannot fill {len(rows)} elements")
@@ -281,5 +317,9 @@ class Vector(Structure[M]):
         return f" of {self._length} {self.dtype}"
 
 
-def _integers(values: Operand) -> Operand:
-    return values if isinstance(values, Resident) else exact(values, U64)
+def _numbers(values: Operand, dtype: Type) -> Vector[Any] | Numbers:
+    if isinstance(values, Vector):
+        return values
+    if isinstance(values, Resident):
+        raise WrongTypeError(f"numbers are needed, and this is a {type(values).__name__}")
+    return exact(values, dtype)

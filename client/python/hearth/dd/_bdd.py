@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal, overload
@@ -217,7 +218,7 @@ class BDD:
             return models
         if nvars < supporting:
             raise ValueError(f"the function depends on {supporting} variables, over {nvars}")
-        return models << int(nvars - supporting)
+        return models << operator.index(nvars) - supporting
 
     def pick(self, u: Function, care_vars: Collection[str] | None = None) -> dict[str, bool] | None:
         """The first of `pick_iter`, or None."""
