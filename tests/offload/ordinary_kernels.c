@@ -6,7 +6,7 @@
 struct image {
   int width, height;
   long stride;
-  float *pixels;
+  float* pixels;
 };
 
 struct particles {
@@ -26,13 +26,14 @@ struct particles {
 #define INTS(k) array(k, 4, 0)
 #define KERNEL(name, parameters, arguments, ...) \
   void name parameters;                          \
-  void call_##name(void *f) { ((__typeof__(&name))f) arguments; }
+  void call_##name(void* f) { ((__typeof__(&name))f) arguments; }
 #else
 #define KERNEL(name, parameters, arguments, ...) void name parameters __VA_ARGS__
 #endif
 
 // clang-format off
-KERNEL(matmul_ijk, (int n, const float *a, const float *b, float *c), (N, FLOATS(0), FLOATS(1), FLOATS(2)), {
+KERNEL(matmul_ijk, (int n, const float *a, const float *b, float *c),
+       (N, FLOATS(0), FLOATS(1), FLOATS(2)), {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {
       float sum = 0;
@@ -50,14 +51,16 @@ KERNEL(matmul_in_place, (int n, int m, int p, double a[n][p], double b[p][m], do
     }
 })
 
-KERNEL(matmul_ikj, (size_t n, const double *restrict a, const double *restrict b, double *restrict c),
+KERNEL(matmul_ikj, (size_t n, const double *restrict a, const double *restrict b,
+       double *restrict c),
        (N, DOUBLES(0), DOUBLES(1), DOUBLES(2)), {
   for (size_t i = 0; i < n; ++i)
     for (size_t k = 0; k < n; ++k)
       for (size_t j = 0; j < n; ++j) c[i * n + j] += a[i * n + k] * b[k * n + j];
 })
 
-KERNEL(matmul_tiled, (int n, const float *a, const float *b, float *c), (N, FLOATS(0), FLOATS(1), FLOATS(2)), {
+KERNEL(matmul_tiled, (int n, const float *a, const float *b, float *c),
+       (N, FLOATS(0), FLOATS(1), FLOATS(2)), {
   for (int ii = 0; ii < n; ii += 4)
     for (int jj = 0; jj < n; jj += 4)
       for (int i = ii; i < ii + 4 && i < n; i++)
@@ -65,7 +68,8 @@ KERNEL(matmul_tiled, (int n, const float *a, const float *b, float *c), (N, FLOA
           for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
 })
 
-KERNEL(fdtd_2d, (int steps, int nx, int ny, double ex[nx][ny], double ey[nx][ny], double hz[nx][ny], double *source),
+KERNEL(fdtd_2d, (int steps, int nx, int ny, double ex[nx][ny], double ey[nx][ny], double hz[nx][ny],
+       double *source),
        (P, N, M, DOUBLES(0), DOUBLES(1), DOUBLES(2), DOUBLES(3)), {
   for (int t = 0; t < steps; t++) {
     for (int j = 0; j < ny; j++) ey[0][j] = source[t];
@@ -79,14 +83,16 @@ KERNEL(fdtd_2d, (int steps, int nx, int ny, double ex[nx][ny], double ey[nx][ny]
   }
 })
 
-KERNEL(jacobi_1d, (int steps, int n, float *restrict a, float *restrict b), (P, 40 * N * M, FLOATS(0), FLOATS(1)), {
+KERNEL(jacobi_1d, (int steps, int n, float *restrict a, float *restrict b),
+       (P, 40 * N * M, FLOATS(0), FLOATS(1)), {
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++) b[i] = 0.33333f * (a[i - 1] + a[i] + a[i + 1]);
     for (int i = 1; i < n - 1; i++) a[i] = 0.33333f * (b[i - 1] + b[i] + b[i + 1]);
   }
 })
 
-KERNEL(jacobi_2d, (int steps, int n, double a[restrict n][n], double b[restrict n][n]), (P, N, DOUBLES(0), DOUBLES(1)), {
+KERNEL(jacobi_2d, (int steps, int n, double a[restrict n][n], double b[restrict n][n]),
+       (P, N, DOUBLES(0), DOUBLES(1)), {
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
@@ -97,7 +103,8 @@ KERNEL(jacobi_2d, (int steps, int n, double a[restrict n][n], double b[restrict 
   }
 })
 
-KERNEL(heat_swapping, (float *now, float *next, int w, int h, int steps, float rate), (FLOATS(0), FLOATS(1), N, M, P, 0.1f), {
+KERNEL(heat_swapping, (float *now, float *next, int w, int h, int steps, float rate),
+       (FLOATS(0), FLOATS(1), N, M, P, 0.1f), {
   while (steps--) {
     for (int y = 1; y < h - 1; y++)
       for (int x = 1; x < w - 1; x++) {
@@ -110,7 +117,8 @@ KERNEL(heat_swapping, (float *now, float *next, int w, int h, int steps, float r
   }
 })
 
-KERNEL(gemver, (int n, double alpha, double a[n][n], double *u, double *v, double *w, double *x, double *y),
+KERNEL(gemver, (int n, double alpha, double a[n][n], double *u, double *v, double *w, double *x,
+       double *y),
        (N, 1.5, DOUBLES(0), DOUBLES(1), DOUBLES(2), DOUBLES(3), DOUBLES(4), DOUBLES(5)), {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) a[i][j] = a[i][j] + u[i] * v[j] + v[i] * u[j];
@@ -121,7 +129,8 @@ KERNEL(gemver, (int n, double alpha, double a[n][n], double *u, double *v, doubl
     for (int j = 0; j < n; j++) w[i] = w[i] + alpha * a[i][j] * x[j];
 })
 
-KERNEL(syrk, (int n, int m, double alpha, double beta, double c[n][n], double a[n][m]), (N, M, 1.5, 1.2, DOUBLES(0), DOUBLES(1)), {
+KERNEL(syrk, (int n, int m, double alpha, double beta, double c[n][n], double a[n][m]),
+       (N, M, 1.5, 1.2, DOUBLES(0), DOUBLES(1)), {
   for (int i = 0; i < n; i++) {
     for (int j = 0; j <= i; j++) c[i][j] *= beta;
     for (int k = 0; k < m; k++)
@@ -137,7 +146,8 @@ KERNEL(lu, (int n, double *a), (N, DOUBLES(0)), {
   }
 })
 
-KERNEL(sobel_abs, (const uint8_t *in, uint8_t *out, int width, int height), (BYTES(0), BYTES(1), N, M), {
+KERNEL(sobel_abs, (const uint8_t *in, uint8_t *out, int width, int height),
+       (BYTES(0), BYTES(1), N, M), {
   for (int y = 1; y < height - 1; y++)
     for (int x = 1; x < width - 1; x++) {
       const uint8_t *up = in + (y - 1) * width + x, *row = up + width, *down = row + width;
@@ -148,7 +158,8 @@ KERNEL(sobel_abs, (const uint8_t *in, uint8_t *out, int width, int height), (BYT
     }
 })
 
-KERNEL(sobel_sqrt, (int rows, int columns, const uint8_t *restrict in, uint8_t *restrict out), (N, M, BYTES(0), BYTES(1)), {
+KERNEL(sobel_sqrt, (int rows, int columns, const uint8_t *restrict in, uint8_t *restrict out),
+       (N, M, BYTES(0), BYTES(1)), {
   static const int kAcross[3][3] = {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}};
   for (int r = 0; r < rows; r++)
     for (int c = 0; c < columns; c++) {
@@ -182,7 +193,8 @@ KERNEL(sobel_local_masks, (int w, int h, const int *in, int *out), (N, M, INTS(0
     }
 })
 
-KERNEL(knn_distances, (const float *points, const float *queries, float *distances, long n, long m, int dimensions),
+KERNEL(knn_distances, (const float *points, const float *queries, float *distances, long n, long m,
+       int dimensions),
        (FLOATS(0), FLOATS(1), FLOATS(2), N, M, P), {
   for (long q = 0; q < m; q++)
     for (long i = 0; i < n; i++) {
@@ -195,21 +207,24 @@ KERNEL(knn_distances, (const float *points, const float *queries, float *distanc
     }
 })
 
-KERNEL(nearest_centre, (int n, int k, int dimensions, const double *points, const double *centres, int *labels),
+KERNEL(nearest_centre, (int n, int k, int dimensions, const double *points, const double *centres,
+       int *labels),
        (N, M, P, DOUBLES(0), DOUBLES(1), INTS(2)), {
   for (int i = 0; i < n; i++) {
     double best = 1e300;
     int label = -1;
     for (int c = 0; c < k; c++) {
       double sum = 0;
-      for (int d = 0; d < dimensions; d++) sum += fabs(points[i * dimensions + d] - centres[c * dimensions + d]);
+      for (int d = 0; d < dimensions; d++)
+        sum += fabs(points[i * dimensions + d] - centres[c * dimensions + d]);
       if (sum < best) best = sum, label = c;
     }
     labels[i] = label;
   }
 })
 
-KERNEL(fir, (const float *x, const float *taps, float *y, unsigned n, unsigned count), (FLOATS(0), FLOATS(1), FLOATS(2), N, M), {
+KERNEL(fir, (const float *x, const float *taps, float *y, unsigned n, unsigned count),
+       (FLOATS(0), FLOATS(1), FLOATS(2), N, M), {
   for (unsigned i = 0; i < n; i++) {
     float sum = 0;
     for (unsigned t = 0; t < count; t++) sum += taps[t] * x[i + t];
@@ -243,7 +258,8 @@ KERNEL(blur_clamped, (const struct image *in, struct image *out),
     }
 })
 
-KERNEL(accelerate, (struct particles *p, double dt), (&(struct particles){N, DOUBLES(0), DOUBLES(1), DOUBLES(2), DOUBLES(3)}, 0.01), {
+KERNEL(accelerate, (struct particles *p, double dt),
+       (&(struct particles){N, DOUBLES(0), DOUBLES(1), DOUBLES(2), DOUBLES(3)}, 0.01), {
   for (size_t i = 0; i < p->count; i++) {
     double ax = 0, ay = 0;
     for (size_t j = 0; j < p->count; j++) {
@@ -260,10 +276,12 @@ KERNEL(accelerate, (struct particles *p, double dt), (&(struct particles){N, DOU
 })
 
 KERNEL(to_grey, (const uint8_t *rgb, uint8_t *grey, size_t pixels), (BYTES(0), BYTES(1), N * M), {
-  for (const uint8_t *end = rgb + 3 * pixels; rgb < end; rgb += 3) *grey++ = (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2]) / 1000;
+  for (const uint8_t *end = rgb + 3 * pixels; rgb < end; rgb += 3)
+    *grey++ = (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2]) / 1000;
 })
 
-KERNEL(complex_product, (int n, const float (*restrict a)[2], const float (*restrict b)[2], float (*restrict c)[2]),
+KERNEL(complex_product, (int n, const float (*restrict a)[2], const float (*restrict b)[2],
+       float (*restrict c)[2]),
        (N * M, FLOATS(0), FLOATS(1), FLOATS(2)), {
   for (int i = 0; i < n; i++) {
     c[i][0] = a[i][0] * b[i][0] - a[i][1] * b[i][1];
@@ -292,7 +310,8 @@ KERNEL(max_pool, (int w, int h, const float *in, float *out), (N, M, FLOATS(0), 
 const struct kernel kernels[] = {
     ROW(matmul_ijk), ROW(matmul_in_place), ROW(matmul_ikj), ROW(matmul_tiled), ROW(fdtd_2d),
     ROW(jacobi_1d), ROW(jacobi_2d), ROW(heat_swapping), ROW(gemver), ROW(syrk), ROW(lu),
-    ROW(sobel_abs), ROW(sobel_sqrt), ROW(sobel_local_masks), ROW(knn_distances), ROW(nearest_centre),
+    ROW(sobel_abs), ROW(sobel_sqrt), ROW(sobel_local_masks), ROW(knn_distances),
+    ROW(nearest_centre),
     ROW(fir), ROW(convolve_padded), ROW(blur_clamped), ROW(accelerate), ROW(to_grey),
     ROW(complex_product), ROW(transpose), ROW(max_pool), {0}};
 #endif

@@ -1,5 +1,8 @@
 // The lifter follows a function twice. The first time it takes every load to give what memory held
 // at the call, to learn which loads counts and addresses need. Those become parameters.
+//
+// flow.h finds blocks and loops, machine.h runs instructions on the expressions of values.h,
+// open_loop.h turns a loop's body into closed forms and a count, and trace.h has the later passes.
 #include "client/offload/lift/lift.h"
 
 #include <algorithm>

@@ -1,8 +1,9 @@
 // From the machine code of one x86-64 leaf function to a loop nest that does the same.
 //
-// The nest gives all that a caller can see: memory, rax, rdx, xmm0 and xmm1. Whoever runs it keeps
-// the other registers, and first checks that MXCSR rounds to nearest, keeps subnormals and masks
-// every exception. A call for which it fails must run the original code.
+// The nest gives all that a caller can see: memory, rax, rdx, xmm0 and xmm1. It leaves alone the
+// function's frame and stack arguments, and the flags of MXCSR. Whoever runs it keeps the other
+// registers, and first checks that MXCSR rounds to nearest, keeps subnormals and masks every
+// exception. A call for which it fails must run the original code.
 #pragma once
 
 #include <array>

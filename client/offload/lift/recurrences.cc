@@ -129,7 +129,7 @@ class Solver {
   Value ClosedForm(const Recurrence& recurrence, int cases) {
     const auto [head, first, next] = recurrence;
     if (!IsOpen(next)) return Delayed(first, next);
-    if (Value step = Less(next, head); !Varies(step)) return Progression(first, step);
+    if (Value step = Minus(next, head); !Varies(step)) return Progression(first, step);
     for (const Recurrence& other : open_) {
       if (next != other.head || other.next != head) continue;
       return values_.Select(values_.IsZero(values_.Mask(round_.counter, 1)), first, other.first);
@@ -168,21 +168,21 @@ class Solver {
   }
 
   // `value - head`, taken within each choice.
-  Value Less(Value value, Value head) {
+  Value Minus(Value value, Value head) {
     Value difference = values_.Subtract(value, head);
     if (!IsOpen(difference)) return difference;
     if (const auto found = differences_.find({value, head}); found != differences_.end())
       return found->second;
     if (value->kind == Kind::kSelect) {
-      Value yes = Less(value->b, head);
-      difference = values_.Select(value->a, yes, Less(value->c, head));
+      Value yes = Minus(value->b, head);
+      difference = values_.Select(value->a, yes, Minus(value->c, head));
     }
     const auto choice = std::ranges::find_if(value->terms, [&](const Term& term) {
       return term.factor == 1 && term.value->kind == Kind::kSelect && IsOpen(term.value);
     });
     if (choice != value->terms.end()) {
       Value rest = values_.Subtract(value, choice->value);
-      difference = values_.Add(rest, Less(choice->value, head));
+      difference = values_.Add(rest, Minus(choice->value, head));
     }
     return differences_[{value, head}] = difference;
   }

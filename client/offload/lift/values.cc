@@ -10,7 +10,7 @@
 namespace hearth::offload::lift {
 namespace {
 
-// These bound the time and the stack that any code can take. The largest kernels need a tenth.
+// These bound the time and the stack that any code can take.
 constexpr uint64_t kMostValueWork = 3'000'000;
 constexpr uint32_t kMostValueDepth = 600;
 constexpr int kStackPointerNumber = 4;
@@ -94,7 +94,7 @@ bool Values::NodeEqual::operator()(Value a, Value b) const {
   return key(a) == key(b);
 }
 
-Values::Values() : false_(nullptr), true_(nullptr) {
+Values::Values() {
   false_ = Constant(4, 0);
   true_ = Constant(4, 1);
 }
