@@ -33,9 +33,9 @@ class Case:
 
 CASES = (
     Case("matrix", 2048, 1, profile_share=0.5),
-    Case("fdtd", 2048, 2),
+    Case("fdtd", 2048, 4),
     Case("sobel", 4320, 30),
-    Case("knn", 32768, 2),
+    Case("knn", 32768, 4),
 )
 
 

@@ -1,5 +1,7 @@
 #include "client/offload/broker.h"
 
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/stat.h>
 
 #include <random>
@@ -30,9 +32,11 @@ std::string Broker::NewName() {
 absl::Status Broker::Start(const std::string& name) {
   HEARTH_CLIENT_LET(board, SharedFile::Create(sizeof(Board)));
   board_ = std::move(board);
-  listener_ = Descriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+  listener_ = Descriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  stopping_ = Descriptor(eventfd(0, EFD_CLOEXEC));
   const sockaddr_un address = same_host::SocketAddress('\0' + name);
-  if (bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address),
+  if (!stopping_ ||
+      bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address),
            offsetof(sockaddr_un, sun_path) + 1 + name.size()) != 0 ||
       listen(listener_.get(), SOMAXCONN) != 0) {
     return absl::UnavailableError(
@@ -44,7 +48,7 @@ absl::Status Broker::Start(const std::string& name) {
 
 void Broker::Stop() {
   if (!acceptor_.joinable()) return;
-  shutdown(listener_.get(), SHUT_RDWR);
+  eventfd_write(stopping_.get(), 1);
   acceptor_.join();
   listener_ = Descriptor();
   role_.Cancel();
@@ -56,9 +60,10 @@ void Broker::Stop() {
 
 void Broker::Accept() {
   while (true) {
+    std::array<pollfd, 2> watched{{{stopping_.get(), POLLIN, 0}, {listener_.get(), POLLIN, 0}}};
+    if (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents != 0) return;
     const int socket = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
     if (socket < 0) {
-      if (errno == EINVAL) return;
       absl::SleepFor(absl::Milliseconds(1));
       continue;
     }

@@ -80,6 +80,8 @@ class Broker {
   Role& role_;
   std::shared_ptr<SharedFile> board_;
   Descriptor listener_;
+  // An event that ends the acceptor.
+  Descriptor stopping_;
   std::thread acceptor_;
 
   std::mutex connections_mutex_;

@@ -61,7 +61,8 @@ void AddLibrary(const std::string& library, const std::string& session) {
   if (with_library) AddLibrary(library, session);
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  execvp(path.c_str(), arguments.data());
+  // The first gives a file with no #! line to the shell.
+  (IsScript(path) ? execvp : execv)(path.c_str(), arguments.data());
   const int error = errno;
   send(gate, &error, sizeof error, MSG_NOSIGNAL);
   _exit(kCannotRunStatus);

@@ -155,7 +155,7 @@ std::vector<Term> BuildEstimate(const LiftedFunction& function) {
     std::vector<Term> terms = EstimateBuilder(function, with_conditions).Build();
     if (terms.size() <= kMostTerms) return terms;
   }
-  return {{.kind = Term::kConstant, .number = 1}};
+  return {};
 }
 
 }  // namespace hearth::offload

@@ -36,8 +36,8 @@ struct Term {
   uint64_t number = 0;
 };
 
-// At a few nanoseconds each, more would make a declined call too dear.
-inline constexpr uint32_t kMostTerms = 256;
+// At over two nanoseconds each, more would make a declined call too dear.
+inline constexpr uint32_t kMostTerms = 320;
 
 // Its terms follow it.
 struct Hook {

@@ -63,8 +63,9 @@ absl::StatusOr<std::vector<uint8_t>> BuildIsland(std::span<const HookedRoutine> 
     std::memcpy(&patch.jump[1], &distance, sizeof(int32_t));
     put(i * sizeof patch, patch);
     put(hook, Hook{hooks[i].function, static_cast<uint32_t>(routine.estimate.size()), load_bias});
-    std::memcpy(&island[hook + sizeof(Hook)], routine.estimate.data(),
-                routine.estimate.size() * sizeof(Term));
+    for (size_t term = 0; term < routine.estimate.size(); ++term) {
+      put(hook + sizeof(Hook) + term * sizeof(Term), routine.estimate[term]);
+    }
     put(code - sizeof(Thunk), Thunk{place.address + hook, place.entry_stub});
     std::memcpy(&island[code], moved.data(), moved.size());
   }

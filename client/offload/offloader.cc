@@ -20,6 +20,9 @@ constexpr absl::Duration kGrace = absl::Milliseconds(100);
 constexpr absl::Duration kForcedPatience = absl::Hours(1);
 // So that a call in a signal handler does not wait for ever for the one that it has interrupted.
 constexpr absl::Duration kLongestBufferWait = absl::Seconds(60);
+// After so many, calls begin to be declined without asking.
+constexpr uint32_t kDeclinesInARow = 3;
+constexpr uint32_t kForcedDeclinesInARow = 256;
 constexpr char kLateReason[] = "the daemon did not answer in time";
 
 // The three buffers together, of which one may be twice this, then take half of the host's memory.
@@ -41,7 +44,8 @@ Offloader::Offloader(const Plan& plan, Client client, uint64_t daemon_memory_byt
     : client_(std::move(client)),
       options_(options),
       workspace_(client_, MostBufferBytes(daemon_memory_bytes)) {
-  for (const PlannedFunction& planned : plan.functions) functions_.push_back({&planned});
+  const Tally tally(options.always ? kForcedDeclinesInARow : kDeclinesInARow);
+  for (const PlannedFunction& planned : plan.functions) functions_.push_back({&planned, tally});
 }
 
 Role::Choice Offloader::Choose(ObjectFile& object, Board& board) {
@@ -89,6 +93,9 @@ absl::StatusOr<std::shared_ptr<const Routine>> Offloader::Admit(const PlannedFun
   HEARTH_CLIENT_LET(routine, Routine::Lift(object, planned));
   if (options_.always) return routine;
   if (planned.profile.empty()) return absl::FailedPreconditionError("it has not been timed");
+  if (routine->estimate.empty()) {
+    return absl::FailedPreconditionError("its loops' counts are too intricate to estimate");
+  }
   if (IsCalledTooOften(planned.profile)) {
     return absl::FailedPreconditionError("its profiled calls were too many and too short to pay");
   }
@@ -155,7 +162,7 @@ void Offloader::Serve(const Caller& caller, Board& board) {
     tally.NoteDeclined(HasLostTheLease(status) ? "the daemon was away"
                                                : std::string(status.message()));
     // Buffers that were not ready soon will be.
-    if (!options_.always && !absl::IsDeadlineExceeded(status)) tally.BackOff(work, shared);
+    if (!absl::IsDeadlineExceeded(status)) tally.BackOff(work, shared);
   }
 }
 

@@ -38,11 +38,11 @@ class Offloader : public Role {
  private:
   struct Function {
     const PlannedFunction* planned;
+    Tally tally;
     // Set when an object that has it is first loaded.
     std::shared_ptr<const Routine> routine;
     std::string obstacle = "its object was not loaded";
     Handle nest = 0;
-    Tally tally;
   };
 
   absl::StatusOr<std::shared_ptr<const Routine>> Admit(const PlannedFunction& planned,

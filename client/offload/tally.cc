@@ -7,7 +7,6 @@ namespace {
 
 // Some reasons have numbers in them.
 constexpr size_t kMostReasons = 16;
-constexpr uint32_t kDeclinesBeforeBackingOff = 3;
 // Asking then costs a tenth of a microsecond a call, on average.
 constexpr uint32_t kMostSkipBits = 12;
 
@@ -31,9 +30,10 @@ void Tally::NoteDeclined(std::string reason) {
 }
 
 void Tally::BackOff(uint64_t work, FunctionBoard& board) {
-  if (++declines_in_a_row_ < kDeclinesBeforeBackingOff) return;
-  const uint32_t bits = std::min(declines_in_a_row_ - kDeclinesBeforeBackingOff + 1, kMostSkipBits);
-  board.skip_below = 2 * work;
+  if (++declines_in_a_row_ < declines_before_backing_off_) return;
+  const uint32_t bits =
+      std::min(declines_in_a_row_ - declines_before_backing_off_ + 1, kMostSkipBits);
+  board.skip_below = 2 * work + 1;
   board.skips = int64_t{1} << bits;
 }
 

@@ -27,10 +27,13 @@ struct FunctionReport {
 // One thread at a time may use it.
 class Tally {
  public:
+  explicit Tally(uint32_t declines_before_backing_off)
+      : declines_before_backing_off_(declines_before_backing_off) {}
+
   void NoteOffloaded(absl::Duration time);
   void NoteDeclined(std::string reason);
 
-  // Asking the broker takes a hundred microseconds or so. After several declines in a row, ever
+  // Asking the broker takes some hundreds of microseconds. After several declines in a row, ever
   // more calls of that size are declined without asking.
   void BackOff(uint64_t work, FunctionBoard& board);
   // Stops the offloading of calls of this size, once they have lost more time than they saved.
@@ -39,6 +42,7 @@ class Tally {
   void AddTo(FunctionReport& report, const FunctionBoard& board) const;
 
  private:
+  uint32_t declines_before_backing_off_;
   uint64_t offloaded_ = 0;
   absl::Duration offloaded_time_;
   std::map<std::string, uint64_t> declines_;

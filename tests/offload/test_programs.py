@@ -120,6 +120,18 @@ def test_a_static_program_runs_alone_and_is_told_why(offload, build_subject):
     assert "statically linked" in offload.compare(program, "each")["reason"]
 
 
+def test_a_program_for_another_processor_fails_as_it_would_alone(offload, subject):
+    machine, unknown = slice(18, 20), b"\xee\x7e"
+    content = bytearray(subject.read_bytes())
+    content[machine] = unknown
+    program = offload.folder / "foreign"
+    program.write_bytes(content)
+    program.chmod(0o755)
+    done = offload.profile(program)
+    assert (done.returncode, offload.plan.exists()) == (2, False)
+    assert "Exec format error" in done.stderr
+
+
 def test_the_programs_that_a_script_starts_are_offloaded(offload, subject):
     script = offload.folder / "script"
     script.write_text(f"#!/bin/sh\n'{subject}' scale_once\nexec '{subject}' scale_once\n")
@@ -191,7 +203,7 @@ def test_offloading_resumes_when_the_daemon_is_back(planned, subject, start_daem
     assert planned.report()["offloaded"] > 1
 
 
-def test_a_daemon_that_stalls_is_given_up_on(planned, subject, start_daemon):
+def test_a_daemon_that_stalls_is_given_up_on_and_gets_no_more_such_calls(planned, subject, start_daemon):
     plan = json.loads(planned.plan.read_text())
     plan["functions"][0]["profile"][0]["nanos_per_step"] = 500
     planned.plan.write_text(json.dumps(plan))
@@ -202,6 +214,9 @@ def test_a_daemon_that_stalls_is_given_up_on(planned, subject, start_daemon):
         os.kill(daemon.process.pid, signal.SIGSTOP)
         lines += [call(process, 50) for _ in range(4)]
         os.kill(daemon.process.pid, signal.SIGCONT)
+        lines += [call(process, 50) for _ in range(40)]
         finish(process)
-    assert lines == expected_lines(planned, subject, 0, 50, 50, 50, 50)
+    assert lines == expected_lines(planned, subject, 0, *[50] * 44)
+    # One may have passed the quick estimate just before the stalled call ended.
+    assert planned.report()["offloaded"] <= 1
     assert planned.declines()["the daemon did not answer in time"] >= 1
