@@ -66,7 +66,7 @@ absl::StatusOr<absl::Duration> DaemonCall::Run(const Caller& caller, Workspace::
   for (const CallMemory& memory : layout_.memories) {
     if (memory.is_writable()) accepted.regions.at(accepted.region_count++) = memory.region;
   }
-  const absl::Status gone = absl::FailedPreconditionError("the program did not wait for it");
+  absl::Status gone = absl::FailedPreconditionError("the program did not wait for it");
   if (!caller.Send(accepted, loan.staging->file())) return gone;
   HEARTH_CLIENT_TRY(CopyIn(caller, loan));
 
@@ -108,6 +108,7 @@ ResultRef DaemonCall::AddCall(Program& program, const Buffer<uint64_t>* input,
     memories.push_back(std::move(sent));
   }
   std::vector<NestArrayPlace> arrays;
+  arrays.reserve(layout_.arrays.size());
   for (const nest::ArrayPlace& array : layout_.arrays) {
     arrays.push_back({array.memory, array.start_bytes, array.bytes, array.first_offset});
   }
@@ -117,6 +118,7 @@ ResultRef DaemonCall::AddCall(Program& program, const Buffer<uint64_t>* input,
 
 absl::Status DaemonCall::CopyIn(const Caller& caller, const Workspace::Loan& loan) const {
   std::vector<uint64_t> sizes;
+  sizes.reserve(layout_.memories.size());
   for (const CallMemory& memory : layout_.memories) {
     sizes.push_back(memory.is_sent ? memory.extent.bytes() : 0);
   }

@@ -203,7 +203,7 @@ def test_offloading_resumes_when_the_daemon_is_back(planned, subject, start_daem
     assert planned.report()["offloaded"] > 1
 
 
-def test_a_daemon_that_stalls_is_given_up_on_and_gets_no_more_such_calls(planned, subject, start_daemon):
+def test_a_daemon_that_stalls_gets_no_more_such_calls(planned, subject, start_daemon):
     plan = json.loads(planned.plan.read_text())
     plan["functions"][0]["profile"][0]["nanos_per_step"] = 500
     planned.plan.write_text(json.dumps(plan))

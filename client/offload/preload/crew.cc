@@ -26,7 +26,7 @@ StartThread:
 1:
   ret
 )");
-extern "C" [[gnu::visibility("hidden")]] int64_t StartThread(uint64_t flags, void* stack,
+extern "C" [[gnu::visibility("hidden")]] int64_t StartThread(uint64_t flags, uint64_t stack,
                                                              std::atomic<int>* id);
 
 namespace hearth::offload::preload {
@@ -83,7 +83,7 @@ void ShareOut(uint64_t pieces, void (*work)(const void*, uint64_t), const void* 
     Helper& helper = helpers[started];
     helper.function = TakePieces;
     helper.argument = &job;
-    if (StartThread(kThreadFlags, &helper.function, &helper.id) < 0) break;
+    if (StartThread(kThreadFlags, Word(&helper.function), &helper.id) < 0) break;
   }
   TakePieces(&job);
   for (uint64_t i = 0; i < started; ++i) {
