@@ -12,6 +12,10 @@ endforeach()
 add_library(hearth_kernels STATIC ${sources} team/cpu_team.cc)
 # A job's image is bytes to the copy that moves it, and structures to everything else.
 target_compile_options(hearth_kernels PRIVATE -fno-strict-aliasing)
+# GCC does not vectorise the interpreter's loops over lanes at -O2.
+if(NOT HEARTH_SANITIZE)
+  set_source_files_properties(nest/run.cc PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 include("${PROJECT_SOURCE_DIR}/cmake/cuda.cmake")
 if(HEARTH_NVCC)

@@ -93,8 +93,10 @@ class Specializer {
   }
 
   absl::Status NotAffine(const char* what) const {
-    return absl::InvalidArgumentError(absl::StrCat("step ", id_, ": with these parameters its ",
-                                                   what, " is not affine in the counters"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("step ", id_, ": with these parameters its ", what,
+                     " is not affine in the loops' counters. For a least, a greatest or a "
+                     "remainder, try a condition"));
   }
 
   absl::Status Open(const Step& step, Fact& fact, DomainId domain) {

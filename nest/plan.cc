@@ -54,14 +54,14 @@ double LaneNanos(const Instance& instance, const std::vector<double>& by_loop, L
 // stages. It plans one round of them.
 class Planner {
  public:
-  Planner(const Instance& instance, const Costs& costs)
-      : instance_(instance), costs_(costs), test_(instance) {}
+  Planner(const Instance& instance, const Costs& costs, bool fuse)
+      : instance_(instance), costs_(costs), fuse_(fuse), test_(instance) {}
 
   std::vector<Stage> Distribute(const Statements& statements, uint32_t outer) {
     std::vector<Stage> stages;
     for (const Statements& component : Components(statements, outer)) {
       Stage stage = Choose(component, outer);
-      if (!stages.empty() && !stages.back().loop && !stage.loop) {
+      if (fuse_ && !stages.empty() && !stages.back().loop && !stage.loop) {
         Slice both = stages.back().slice;
         both.Add(stage.slice);
         Stage fused = Sweep(std::move(both), outer);
@@ -78,7 +78,8 @@ class Planner {
   // What keeps the loop at `depth` from being parallel, within one round of the `fixed` ones.
   std::optional<Obstacle> FindObstacle(const Slice& slice, uint32_t depth, LoopSet fixed) {
     const uint32_t loop = slice.path[depth];
-    if (slice.carrying[loop]) return Obstacle{.loop = instance_.loops[loop].step};
+    if (slice.carrying[loop])
+      return Obstacle{Obstacle::Cause::kVariable, instance_.loops[loop].step};
     return FindConflict(slice, depth, fixed, /*between_rounds=*/true);
   }
 
@@ -110,7 +111,8 @@ class Planner {
         if (shared <= depth ? meets(Direction::kAny)
                             : between_rounds && (meets(Direction::kLess) ||
                                                  (!other->stores && meets(Direction::kGreater)))) {
-          return Obstacle{instance_.loops[slice.path[depth]].step, store->step, other->step};
+          return Obstacle{Obstacle::Cause::kAccesses, instance_.loops[slice.path[depth]].step,
+                          store->step, other->step};
         }
       }
     }
@@ -132,9 +134,19 @@ class Planner {
       return costs_.barrier_nanos +
              costs_.Share(lanes / costs_.lanes()) * LaneNanos(instance_, by_loop, fixed);
     };
-    Stage best{.nanos = nanos()};
+    const bool only_results = std::ranges::all_of(slice.statements, [&](StepId statement) {
+      return (*instance_.definition)[statement].operation == Operation::kResult &&
+             instance_.facts[statement].certain;
+    });
+    std::vector<uint32_t> last_round_only;
+    for (uint32_t depth = outer; depth < slice.path.size() && only_results; ++depth) {
+      if (slice.carrying[slice.path[depth]]) continue;
+      last_round_only.push_back(slice.path[depth]);
+      fixed.set(slice.path[depth]);
+    }
+    Stage best{.last_round_only = std::move(last_round_only), .nanos = nanos()};
     std::vector<uint32_t> parallel;
-    for (uint32_t depth = outer; depth < slice.path.size(); ++depth) {
+    for (uint32_t depth = outer; depth < slice.path.size() && !only_results; ++depth) {
       if (FindObstacle(slice, depth, fixed)) continue;
       const uint32_t loop = slice.path[depth];
       parallel.push_back(loop);
@@ -151,7 +163,7 @@ class Planner {
     Stage sweep = Sweep(Join(component), outer);
     const Slice& slice = sweep.slice;
     if (outer == slice.path.size() || slice.carrying[slice.path[outer]] ||
-        sweep.parallel.size() == slice.path.size() - outer ||
+        sweep.parallel.size() + sweep.last_round_only.size() == slice.path.size() - outer ||
         FindConflict(slice, outer, Outermost(slice, outer), /*between_rounds=*/false)) {
       return sweep;
     }
@@ -221,6 +233,7 @@ class Planner {
 
   const Instance& instance_;
   const Costs& costs_;
+  bool fuse_;
   DependenceTest test_;
 };
 
@@ -228,19 +241,28 @@ class Planner {
 
 double LeastNanos(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs) {
   Slice all;
-  for (const Slice& slice : slices) all.Add(slice);
+  for (const Slice& slice : slices) {
+    // A result may need only its last round.
+    const Operation operation = (*instance.definition)[slice.statements.front()].operation;
+    if (operation != Operation::kResult) all.Add(slice);
+  }
   return LaneNanos(instance, NanosByLoop(instance, all, costs), {}) / costs.lanes();
 }
 
-Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs) {
+Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs,
+              bool fuse) {
   Statements statements;
   for (const Slice& slice : slices) statements.push_back(&slice);
-  Planner planner(instance, costs);
+  Planner planner(instance, costs, fuse);
   Plan plan{.stages = planner.Distribute(statements, 0)};
   if (plan.stages.empty()) return plan;
 
   const Stage& dearest = *std::ranges::max_element(plan.stages, {}, &Stage::nanos);
-  if (!dearest.slice.path.empty()) plan.obstacle = planner.FindObstacle(dearest.slice, 0, {});
+  if (dearest.slice.path.empty()) return plan;
+  plan.obstacle = planner.FindObstacle(dearest.slice, 0, {});
+  if (!plan.obstacle && dearest.parallel.empty() && dearest.last_round_only.empty()) {
+    plan.obstacle = {Obstacle::Cause::kRepeatedWork, instance.loops[dearest.slice.path[0]].step};
+  }
   return plan;
 }
 

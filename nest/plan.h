@@ -24,6 +24,8 @@ struct Stage {
   // A sweep has a lane for each combination of its parallel loops' counters. Each lane runs the
   // slice, and no two touch one byte unless both only load it. A barrier follows.
   std::vector<uint32_t> parallel;
+  // Loops whose earlier rounds give only results that the last replaces.
+  std::vector<uint32_t> last_round_only;
 
   // Roughly, for choosing between plans.
   double nanos = 0;
@@ -31,9 +33,12 @@ struct Stage {
 
 // Why a loop round a statement is not parallel.
 struct Obstacle {
-  StepId loop = 0;
-  // The accesses that may meet. Absent if a variable carries a value.
-  std::optional<StepId> store;
+  enum class Cause : uint8_t { kVariable, kAccesses, kRepeatedWork };
+
+  Cause cause;
+  StepId loop;
+  // The accesses that may meet.
+  StepId store = 0;
   StepId other = 0;
 };
 
@@ -46,7 +51,8 @@ struct Plan {
 // What no plan can beat. It looks at no dependence.
 double LeastNanos(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs);
 
-// The instance has been placed.
-Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs);
+// The instance has been placed. Fused sweeps are quicker, but need more values at once.
+Plan MakePlan(const Instance& instance, const std::vector<Slice>& slices, const Costs& costs,
+              bool fuse);
 
 }  // namespace hearth::nest

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
+#include <set>
 
 namespace hearth::nest {
 namespace {
@@ -10,12 +12,28 @@ namespace {
 // What one step needs directly.
 struct Needs {
   std::vector<StepId> steps;
+  // For a GET: the SETs of its variable from one of these steps to the other may give its value.
+  StepId first_set = 0;
+  StepId last_set = 0;
   LoopSet carrying;
 };
 
-// Adds the SETs whose value a GET may give. They are all the variable's.
-void AddReachingSets(const Instance& instance, StepId get, const std::vector<StepId>& sets,
-                     Needs& needs) {
+// By variable, in order.
+using Sets = std::map<uint64_t, std::set<StepId>>;
+
+Sets LiveSets(const Instance& instance) {
+  const Definition& nest = *instance.definition;
+  Sets sets;
+  for (StepId id = 0; id < nest.size(); ++id) {
+    if (nest[id].operation == Operation::kSet && instance.facts[id].live) {
+      sets[nest[id].number].insert(id);
+    }
+  }
+  return sets;
+}
+
+void FindReachingSets(const Instance& instance, StepId get, const std::set<StepId>& sets,
+                      Needs& needs) {
   const std::span<const uint32_t> path = instance.PathOf(get);
   // The last that is sure to have run, in these same rounds of the loops round it.
   const auto sure = std::find_if(sets.rbegin(), sets.rend(), [&](StepId set) {
@@ -27,21 +45,16 @@ void AddReachingSets(const Instance& instance, StepId get, const std::vector<Ste
   const size_t outer = sure == sets.rend() ? 0 : instance.PathOf(first).size();
   // A loop that has begun since may have run its later steps too.
   const StepId last = outer < path.size() ? instance.loops[path[outer]].end : get;
+  needs.first_set = first;
+  needs.last_set = last;
   for (const StepId set : sets) {
     if (set < first || set > last) continue;
-    needs.steps.push_back(set);
     for (const uint32_t loop : instance.PathOf(set).subspan(outer)) needs.carrying.set(loop);
   }
 }
 
-std::vector<Needs> NeedsOfEach(const Instance& instance) {
+std::vector<Needs> NeedsOfEach(const Instance& instance, Sets sets) {
   const Definition& nest = *instance.definition;
-  std::array<std::vector<StepId>, kMostNumbered> sets;
-  for (StepId id = 0; id < nest.size(); ++id) {
-    if (nest[id].operation == Operation::kSet && instance.facts[id].live) {
-      sets[nest[id].number].push_back(id);
-    }
-  }
   std::vector<Needs> all(nest.size());
   for (StepId id = 0; id < nest.size(); ++id) {
     const Step& step = nest[id];
@@ -56,7 +69,7 @@ std::vector<Needs> NeedsOfEach(const Instance& instance) {
     for (int which = first; which < OperandCount(step.operation); ++which) use(operands[which]);
     if (fact.when != kNoStep) use(fact.when);
     if (fact.loop) use(instance.loops[*fact.loop].step);
-    if (step.operation == Operation::kGet) AddReachingSets(instance, id, sets[step.number], needs);
+    if (step.operation == Operation::kGet) FindReachingSets(instance, id, sets[step.number], needs);
   }
   return all;
 }
@@ -76,23 +89,33 @@ void Slice::Add(const Slice& other) {
 
 std::vector<Slice> SliceStatements(const Instance& instance) {
   const Definition& nest = *instance.definition;
-  const std::vector<Needs> needs = NeedsOfEach(instance);
+  const Sets sets = LiveSets(instance);
+  const std::vector<Needs> needs = NeedsOfEach(instance, sets);
   std::vector<Slice> slices;
   for (StepId statement = 0; statement < nest.size(); ++statement) {
     if (!instance.facts[statement].is_statement) continue;
     const std::span<const uint32_t> path = instance.PathOf(statement);
     Slice& slice =
         slices.emplace_back(Slice{.statements = {statement}, .path = {path.begin(), path.end()}});
-    slice.steps.set(statement);
-    for (std::vector<StepId> fresh = {statement}; !fresh.empty();) {
+    std::vector<StepId> fresh;
+    const auto add = [&](StepId step) {
+      if (!slice.steps[step]) fresh.push_back(step);
+      slice.steps.set(step);
+    };
+    // Thousands of GETs may each need thousands of SETs, so each of those is looked at once.
+    Sets left = sets;
+    for (add(statement); !fresh.empty();) {
       const StepId id = fresh.back();
       fresh.pop_back();
       if (IsAccess(nest[id].operation)) slice.accesses.set(instance.facts[id].place);
       slice.carrying |= needs[id].carrying;
-      for (const StepId needed : needs[id].steps) {
-        if (!slice.steps[needed]) fresh.push_back(needed);
-        slice.steps.set(needed);
-      }
+      std::ranges::for_each(needs[id].steps, add);
+      if (nest[id].operation != Operation::kGet) continue;
+      std::set<StepId>& own = left[nest[id].number];
+      const auto first = own.lower_bound(needs[id].first_set);
+      const auto end = own.upper_bound(needs[id].last_set);
+      std::for_each(first, end, add);
+      own.erase(first, end);
     }
   }
   return slices;

@@ -71,6 +71,12 @@ class SweepWriter {
       fixed_.set(loop);
       loops_[loop].lane_divisor = std::exchange(divisor, divisor * instance.loops[loop].most);
     }
+    for (const uint32_t loop : sweep.last_round_only) {
+      fixed_.set(loop);
+      const uint64_t last = instance.loops[loop].most - 1;
+      loops_[loop].lane_counter =
+          Compute(CodeOf(Formula::kCopy), last > UINT32_MAX, {.number = last});
+    }
     variables_.fill(kNoRegister);
   }
 
@@ -151,13 +157,17 @@ class SweepWriter {
     return Compute(CodeOf(Formula::kBoth), false, a, b);
   }
 
+  uint8_t CounterOf(uint32_t place) const {
+    return static_cast<uint8_t>(instance_.loops[place].depth() + (fixed_[place] ? 0 : kMostDepth));
+  }
+
   Value Counter(uint32_t place, Scope& scope) {
     const Loop& loop = instance_.loops[place];
     LoopNotes& notes = loops_[place];
     if (notes.lane_counter.is_register()) return notes.lane_counter;
     const Register to = NewRegister(loop.most > UINT32_MAX);
     if (notes.lane_divisor == 0) {
-      EmitIn(scope, {{Code::kCounter, static_cast<uint8_t>(loop.depth())}}, {}, {}, {}, to);
+      EmitIn(scope, {{Code::kCounter, CounterOf(place)}}, {}, {}, {}, to);
       return {to};
     }
     EmitIn(scopes_.front(), {{.code = Code::kLane, .number = notes.lane_divisor}, loop.most}, {},
@@ -240,12 +250,11 @@ class SweepWriter {
     const Loop& loop = instance_.loops[place];
     const std::vector<Line> body = std::move(scopes_.back().lines);
     scopes_.pop_back();
-    const auto depth = static_cast<uint8_t>(loop.depth());
-    const uint32_t outer =
-        scopes_.size() > 1 ? instance_.loops[scopes_.back().loop].depth() : depth;
-    Emit({{Code::kLoop, depth}});
+    const uint8_t own = CounterOf(place);
+    const uint8_t outer = scopes_.size() > 1 ? CounterOf(scopes_.back().loop) : own;
+    Emit({{Code::kLoop, own}});
     scopes_.back().lines.insert(scopes_.back().lines.end(), body.begin(), body.end());
-    Emit({{.code = Code::kNext, .which = depth, .number = loop.most}, outer});
+    Emit({{.code = Code::kNext, .which = own, .number = loop.most}, outer});
   }
 
   void WriteAccess(StepId id, const Step& step, const Fact& fact) {

@@ -11,6 +11,10 @@ endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 install(TARGETS ${programs})
+if(TARGET hearth_preload)
+  # The command looks for it in ../lib/hearth/.
+  install(TARGETS hearth_preload DESTINATION lib/hearth)
+endif()
 install(PROGRAMS completion/complete DESTINATION "${share}/hearth")
 foreach(program ${programs})
   install(FILES completion/hearth.bash DESTINATION "${share}/bash-completion/completions"

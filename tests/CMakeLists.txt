@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS harness/*.cc kernels/*.cc nest/*.cc 
 add_executable(hearth_tests ${sources})
 # Tests are most of the code to compile, and little of the time to run.
 target_compile_options(hearth_tests PRIVATE -O1 -g0)
-target_link_libraries(hearth_tests PRIVATE hearth_client hearth_server PkgConfig::gmp
+target_link_libraries(hearth_tests PRIVATE hearth_client hearth_lift hearth_server PkgConfig::gmp
                                            "${HEARTH_BUDDY}" GTest::gmock_main)
 add_dependencies(hearth_tests hearth hearthd)
 

@@ -34,6 +34,7 @@ absl::StatusOr<std::string> TimeNest(const Rig& rig, const NestWork& work) {
   Floats in(work.length);
   for (size_t i = 0; i < in.size(); ++i) in[i] = static_cast<float>(i * 7919 % 1009) / 1024;
   HEARTH_CLIENT_LET(resident, Vector<float>::Upload(rig.client(), in));
+  HEARTH_CLIENT_LET(start, Vector<float>::Upload(rig.client(), in));
   Floats expected = in;
   const int64_t right = work.plainly(in, expected);
 
@@ -43,7 +44,7 @@ absl::StatusOr<std::string> TimeNest(const Rig& rig, const NestWork& work) {
   for (uint32_t repetition = 0; repetition < rig.flags().repetitions; ++repetition) {
     Program program;
     const ResultRef call = program.NestCall(
-        nest, {}, {{.values = resident}, {.values = resident, .writable = true}},
+        nest, {}, {{.values = resident}, {.values = start, .writable = true}},
         {{.bytes = bytes}, {.memory = 1, .bytes = bytes}}, {}, Delivery::kResident);
     HEARTH_CLIENT_LET(timed, rig.Time(program));
     timings.Add(timed.timing);

@@ -1,33 +1,24 @@
 #include <hearth/nest.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <cstring>
 #include <numeric>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cpp/call_budget.h"
 #include "client/cpp/failure.h"
 #include "client/cpp/nest_types.h"
 
 namespace hearth {
 namespace {
 
-// A long double holds every 64-bit integer and every double.
 template <NestScalar T, typename Number>
 std::optional<uint64_t> ParameterBits(Number number) {
-  if constexpr (std::floating_point<T> && std::floating_point<Number>) {
-    return NestTerm<T>(static_cast<T>(number)).value.step_or_bits;
-  } else {
-    const auto exact = static_cast<long double>(number);
-    const bool fits =
-        exact >= std::numeric_limits<T>::lowest() && exact <= std::numeric_limits<T>::max();
-    if (!fits || static_cast<T>(number) != exact) return std::nullopt;
-    return NestTerm<T>(static_cast<T>(number)).value.step_or_bits;
-  }
+  using Given =
+      std::conditional_t<std::floating_point<T> && std::floating_point<Number>, T, Number>;
+  const internal::NestValue value = NestTerm<T>(static_cast<Given>(number)).value;
+  return value.has_changed ? std::nullopt : std::optional(value.step_or_bits);
 }
 
 template <typename... Types, typename Number>
@@ -91,8 +82,9 @@ class Nest::Binding {
   }
 
   // The columns are resident. One atomic program reads those for the host, and writes the vectors.
-  absl::StatusOr<std::vector<uint64_t>> WriteResident(const std::vector<Vector<uint8_t>>& columns,
-                                                      const CallOptions& call) const {
+  // It has no deadline, which could fall between two of them.
+  absl::StatusOr<std::vector<uint64_t>> WriteResident(
+      const std::vector<Vector<uint8_t>>& columns) const {
     Program program;
     program.SetAtomic();
     const ResultRef bits = program.VectorRead(columns[0].slice());
@@ -105,7 +97,7 @@ class Nest::Binding {
       if (group.vector == 0 || !group.stored) continue;
       program.VectorWrite(group.vector, group.begin / group.element_bytes, columns[1 + i].slice());
     }
-    const Results results = nest_.client().Run(program, call);
+    const Results results = nest_.client().Run(program);
     HEARTH_CLIENT_TRY(results.status());
     HEARTH_CLIENT_TRY(WriteHost(results, reads));
     return results.Get<uint64_t>(bits);
@@ -171,11 +163,22 @@ class Nest::Binding {
   std::vector<Group> groups_;
 };
 
+absl::Status NestOutcome::CopyResult(size_t which, NestType type, void* value) const {
+  if (which >= std::min(types_.size(), bits_.size())) {
+    return internal::FailArgument(absl::StrCat("the call gave no result ", which));
+  }
+  if (type != types_[which]) {
+    return internal::FailType(absl::StrCat("result ", which, " is of ",
+                                           internal::NameOf(types_[which]), ", not ",
+                                           internal::NameOf(type)));
+  }
+  std::memcpy(value, &bits_[which], internal::BytesOf(type));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Nest> Nest::Create(const Client& client, const NestBuilder& builder,
                                   const CallOptions& call) {
-  if (builder.has_foreign_expression_) {
-    return internal::FailArgument("the nest uses an expression of another builder");
-  }
+  if (!builder.mistake_.empty()) return internal::FailArgument(builder.mistake_);
   Program program;
   const ResultRef created = program.NestCreate(builder.steps());
   HEARTH_CLIENT_LET(handle, client.Run(program, call).One(created));
@@ -211,11 +214,10 @@ absl::StatusOr<NestOutcome> Nest::Call(const std::vector<NestArgument>& arrays,
   const std::vector<NestMemory> memories = binding.Memories();
   const bool resident = binding.stores_to_a_vector() && !options.check_only;
 
-  const internal::CallBudget budget(call);
   Program program;
   const ResultRef first = program.NestCall(*this, bits, memories, binding.places(), options,
                                            resident ? Delivery::kResident : Delivery::kReturn);
-  const Results results = client().Run(program, budget.rest());
+  const Results results = client().Run(program, call);
   HEARTH_CLIENT_TRY(results.status());
   std::vector<ResultRef> columns;
   std::vector<Vector<uint8_t>> owned;
@@ -226,11 +228,11 @@ absl::StatusOr<NestOutcome> Nest::Call(const std::vector<NestArgument>& arrays,
     owned.push_back(Vector<uint8_t>::Adopt(client(), vector));
   }
   HEARTH_CLIENT_LET(verdict, results.Verdict(first));
-  if (verdict.way == NestWay::kDeclined || options.check_only) return NestOutcome{verdict, {}};
+  if (verdict.way == NestWay::kDeclined || options.check_only) return NestOutcome(verdict, {}, {});
   if (!resident) HEARTH_CLIENT_TRY(binding.WriteHost(results, columns));
-  HEARTH_CLIENT_LET(result_bits, resident ? binding.WriteResident(owned, budget.rest())
-                                          : results.Get<uint64_t>(first));
-  return NestOutcome{std::move(verdict), std::move(result_bits)};
+  HEARTH_CLIENT_LET(result_bits,
+                    resident ? binding.WriteResident(owned) : results.Get<uint64_t>(first));
+  return NestOutcome(std::move(verdict), results_, std::move(result_bits));
 }
 
 }  // namespace hearth

@@ -4,9 +4,15 @@
 #include <array>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "client/cpp/nest_types.h"
 
 namespace hearth {
+namespace {
+
+constexpr const char* kForeignExpression = "the nest uses an expression of another builder";
+
+}  // namespace
 
 internal::NestValue internal::NestValue::Apply(NestOperation operation, NestType type,
                                                std::initializer_list<NestValue> operands) {
@@ -21,10 +27,14 @@ NestBuilder::Value NestBuilder::AddUnguarded(NestOperation operation, NestType t
   std::array<uint32_t, 3> places{};
   uint32_t* place = places.data();
   for (Value operand : operands) {
+    if (operand.has_changed) {
+      mistake_ = absl::StrCat("step ", steps_.size(), ": ", internal::NameOf(operand.type),
+                              " cannot hold its number exactly");
+    }
     if (operand.builder == nullptr) {
       operand = AddUnguarded(NestOperation::kConstant, operand.type, {}, operand.step_or_bits);
     }
-    has_foreign_expression_ |= operand.builder != this;
+    if (operand.builder != this) mistake_ = kForeignExpression;
     *place++ = static_cast<uint32_t>(operand.step_or_bits);
   }
   steps_.push_back({operation, type, places[0], places[1], places[2], number});
@@ -67,7 +77,7 @@ void NestBuilder::For(NestTerm<int64_t> begin, NestTerm<int64_t> end,
 }
 
 void NestBuilder::If(NestFlag flag, const std::function<void()>& body) {
-  has_foreign_expression_ |= flag.value().builder != this;
+  if (flag.value().builder != this) mistake_ = kForeignExpression;
   const std::optional<NestFlag> outer = condition_;
   const NestFlag set = NotEqual(flag, 0);
   condition_ = outer ? *outer & set : set;

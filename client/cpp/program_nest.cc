@@ -27,7 +27,6 @@ internal::Draft::Shape EncodeMemory(internal::Draft& draft, const NestMemory& me
   wire.set_writable(memory.writable);
   if (!memory.values) {
     wire.set_zeros(memory.zeros);
-    draft.NoteLength(memory.zeros);
     return {memory.zeros, 1};
   }
   const auto* packed = std::get_if<Operand::Packed>(&memory.values->source());
@@ -63,18 +62,24 @@ ResultRef Program::NestCall(const StructureRef& nest, absl::Span<const uint64_t>
     array.set_bytes(place.bytes);
     array.set_first_offset(place.first_offset);
   }
+  bool lengths_are_given = true;
   uint64_t longest = 0;
   uint64_t bytes = kColumnPaddingBytes;
   for (const NestMemory& memory : memories) {
     const Draft::Shape shape = EncodeMemory(*draft_, memory, *wire.add_memories());
     if (!memory.writable || options.check_only) continue;
     const uint64_t rows = std::min(shape.rows, Draft::kUnboundedRows);
+    lengths_are_given &=
+        !memory.values || std::holds_alternative<Operand::Packed>(memory.values->source());
     longest = std::max(longest, rows);
     bytes += rows * shape.row_bytes + kColumnPaddingBytes;
   }
-  // A row is then made of a piece of every column. The results may be the longest.
+  // The bound is spread over at least as many rows as any column has, the results' included.
   longest = std::max<uint64_t>(longest, kColumnPaddingBytes / internal::kWordBytes);
-  return draft_->Result({longest, static_cast<uint32_t>((bytes + longest - 1) / longest)});
+  const uint64_t row_bytes = bytes / longest;
+  const uint64_t rows = (bytes + row_bytes - 1) / row_bytes;
+  if (lengths_are_given) draft_->NoteLength(rows);
+  return draft_->Result({rows, static_cast<uint32_t>(row_bytes)});
 }
 
 }  // namespace hearth

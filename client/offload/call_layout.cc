@@ -106,7 +106,6 @@ void AddMemory(const nest::Instance& instance, const Extent& extent, CallLayout&
 
 void PlaceInBuffers(CallLayout& layout) {
   CallSizes& sizes = layout.sizes;
-  uint64_t most_rows = 0;
   for (CallMemory& memory : layout.memories) {
     const uint64_t bytes = memory.extent.bytes();
     if (memory.is_sent) memory.input_offset = std::exchange(sizes.input, sizes.input + bytes);
@@ -115,10 +114,8 @@ void PlaceInBuffers(CallLayout& layout) {
     memory.region = {memory.stored.low, stored, sizes.staging, sizes.staging + stored};
     sizes.staging = RoundUp(sizes.staging + stored + stored / 8, wire::kBlockBytes);
     sizes.result += bytes;
-    most_rows = std::max(most_rows, memory.is_sent ? bytes / sizeof(uint64_t) : bytes);
   }
-  // The library allows whole bytes for each row of the longest column.
-  sizes.result += most_rows + kResultPaddingBytes;
+  sizes.result += kResultPaddingBytes;
 }
 
 }  // namespace

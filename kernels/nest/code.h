@@ -15,6 +15,9 @@
 namespace hearth::kernels::nest {
 
 inline constexpr uint32_t kMostDepth = 8;
+// A loop round sweeps has the counter of its depth. A sweep may repeat a loop that came before such
+// a one, at the same depth, so its own loops have those from kMostDepth on.
+inline constexpr uint32_t kCounters = 2 * kMostDepth;
 // Past 6, a block of the GPU has room for fewer lanes. This leaves it one warp's.
 inline constexpr uint32_t kMostSlots = 96;
 // How many lanes a thread runs at once, which share the cost of decoding a command.
@@ -26,7 +29,7 @@ inline constexpr uint32_t kCpuThreadLanes = 64;
 enum class Code : uint8_t {
   kSelect = static_cast<uint8_t>(Formula::kCount),  // c ? a : b
   kScale,                                           // a + b * number + stride
-  kCounter,                                         // That of the loop at depth `which`.
+  kCounter,                                         // Counter `which`.
   kLane,                                            // The lane's number / number % stride
   // If: from `data` plus the address, which must be below `extent`; otherwise 0. The last goes by
   // single bytes, `which` of them, and the rest are aligned.
@@ -46,9 +49,9 @@ enum class Code : uint8_t {
   kOffer,
   kLastOffer,  // The same for the last lane alone.
   kRequire,    // If: step `number` fails unless `a` holds.
-  kLoop,       // Starts the counter at depth `which`.
+  kLoop,       // Starts counter `which`.
   // Goes back to command `extent` until that counter reaches `number`. The loop that is then
-  // innermost is at depth `stride`.
+  // innermost has counter `stride`.
   kNext,
   kSweep,   // Of `number` lanes, with `which` slots each.
   kFinish,  // Of the sweep.

@@ -40,7 +40,7 @@ inline constexpr uint64_t kNewNan = 2 * kSignBit<T> - kQuietBit<T>;
 
 template <typename T>
 HEARTH_FN bool IsNan(T value) {
-  return value != value;
+  return std::isnan(value);
 }
 
 // For the result of a formula that is a NaN. A GPU has one NaN of its own, and a compiler may swap

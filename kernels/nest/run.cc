@@ -22,8 +22,8 @@ struct Cursor {
   uint32_t next;
   // Each round has as many of the sweep's lanes as the team has room for.
   Index round;
-  uint64_t counters[kMostDepth];
-  uint32_t inner_depth;
+  uint64_t counters[kCounters];
+  uint32_t innermost;
   // It has passed a kFinish.
   bool finished;
 };
@@ -104,13 +104,13 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
 
   const Index own = Index{team.block()} * Team::kBlockThreads + team.thread();
   const uint32_t stint = StintOf(team);
-  uint64_t counters[kMostDepth];
-  for (uint32_t depth = 0; depth < kMostDepth; ++depth) {
-    counters[depth] = state.cursor.counters[depth];
+  uint64_t counters[kCounters];
+  for (uint32_t which = 0; which < kCounters; ++which) {
+    counters[which] = state.cursor.counters[which];
   }
   // This stands in for its element of `counters`.
-  uint32_t inner_depth = state.cursor.inner_depth;
-  uint64_t counter = counters[inner_depth];
+  uint32_t innermost = state.cursor.innermost;
+  uint64_t counter = counters[innermost];
   uint32_t next = Max(state.cursor.next, sweep + 1);
   uint32_t run = 0;
   uint32_t run_before_round = 0;
@@ -144,8 +144,7 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
     break
         HEARTH_CASE(kSelect, lanes.Select());
         HEARTH_CASE(kScale, lanes.Scale(head.number, command.stride));
-        HEARTH_CASE(kCounter,
-                    lanes.Fill(head.which == inner_depth ? counter : counters[head.which]));
+        HEARTH_CASE(kCounter, lanes.Fill(head.which == innermost ? counter : counters[head.which]));
         HEARTH_CASE(kLane, lanes.Number(head.number, command.stride));
         HEARTH_CASE(kLoad1, within &= lanes.Load<uint8_t>(command, addend()));
         HEARTH_CASE(kLoad2, within &= lanes.Load<uint16_t>(command, addend()));
@@ -170,12 +169,12 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
         upcoming = Fetch(commands[next]);
         going = run - run_before_round <= stint;
       } else {
-        inner_depth = static_cast<uint32_t>(command.stride);
-        counter = counters[inner_depth];
+        innermost = static_cast<uint32_t>(command.stride);
+        counter = counters[innermost];
       }
     } else if (head.Is(Code::kLoop)) {
-      counters[inner_depth] = counter;
-      inner_depth = head.which;
+      counters[innermost] = counter;
+      innermost = head.which;
       counter = 0;
     } else {
       finished = !crew.HasWork(team, ++round);
@@ -188,10 +187,10 @@ HEARTH_OUTLINED_FN void RunStint(Team team, Frame frame) {
   }
   if (!within) frame.Reject(Error::kOutOfRange, 0, sweep);
   if (own != 0) return;
-  counters[inner_depth] = counter;
-  state.reached = {sweep, next, round, {}, inner_depth, finished};
-  for (uint32_t depth = 0; depth < kMostDepth; ++depth) {
-    state.reached.counters[depth] = counters[depth];
+  counters[innermost] = counter;
+  state.reached = {sweep, next, round, {}, innermost, finished};
+  for (uint32_t which = 0; which < kCounters; ++which) {
+    state.reached.counters[which] = counters[which];
   }
 }
 

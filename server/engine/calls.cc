@@ -236,6 +236,10 @@ absl::Status Execution::Explain(const Call& call) const {
     case kernels::Error::kNotANumber:
       return Error(v1::REASON_INVALID_ARGUMENT, row(), " is NaN");
     case kernels::Error::kOutOfRange:
+      if (call.opcode == kernels::Opcode::kNestRun) {
+        return Error(v1::REASON_OUT_OF_RANGE,
+                     "the kernel stopped an access that the check had passed: a fault of Hearth's");
+      }
       return Error(v1::REASON_OUT_OF_RANGE, row(), " is out of range");
     case kernels::Error::kRepeated:
       return Error(v1::REASON_INVALID_ARGUMENT, "the variable in ", row(), " is listed twice");
@@ -267,7 +271,7 @@ absl::Status Execution::Explain(const Call& call) const {
                    " are not a whole number of rows or systems");
     case kernels::Error::kUnmet:
       return Error(v1::REASON_INVALID_ARGUMENT, "step ", outcome.faulty_row,
-                   ": its requirement is not met, or its division is by 0 or overflows");
+                   " divides by 0, or its quotient overflows, or its requirement is not met");
     case kernels::Error::kTooLarge:
       if (call.opcode == kernels::Opcode::kVectorSpmv) {
         return Error(v1::REASON_LIMIT_EXCEEDED, "column x has more than 2^32 - 1 values");

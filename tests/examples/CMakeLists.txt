@@ -1,2 +1,2 @@
 target_sources(hearth_tests PRIVATE conjugate_gradient_test.cc interpreter_test.cc search_test.cc)
-add_dependencies(hearth_tests hearth_conjugate_gradient hearth_interpreter hearth_search)
+add_dependencies(hearth_tests hearth_loops hearth_conjugate_gradient hearth_interpreter hearth_search)

@@ -29,7 +29,7 @@ struct ModelTree {
   std::vector<uint32_t> parents;
 };
 
-// Dijkstra's search with a binary heap. Parents follow the rule of docs/protocol.md.
+// Dijkstra's search with a binary heap. Parents follow the rule of docs/searches.md.
 ModelTree Dijkstra(const Arcs& arcs, uint32_t source);
 
 std::string Decimal(Length value);

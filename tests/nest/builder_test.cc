@@ -71,8 +71,8 @@ TEST_P(NestTest, AProductHasTheLoopsBitsOnVectorsBuffersAndPlainMemory) {
     std::vector<float> c(n * n);
 
     const NestOutcome outcome = Must(product.Call({resident_c, resident_a, shared_b}, {n}));
-    EXPECT_EQ(outcome.verdict.way, NestWay::kParallel);
-    EXPECT_THAT(outcome.verdict.parts.at(0).parallel_loops, SizeIs(2));
+    EXPECT_EQ(outcome.verdict().way, NestWay::kParallel);
+    EXPECT_THAT(outcome.verdict().parts.at(0).parallel_loops, SizeIs(2));
     Must(product.Call({shared_c, a, shared_b}, {n}));
     Must(product.Call({c, resident_a, b}, {n}));
     EXPECT_EQ(Must(resident_c.Read()), expected);
@@ -85,7 +85,7 @@ TEST_P(NestTest, EachCallIsCheckedWithItsOwnAddresses) {
   const Nest increment = Increment();
   const auto vector = Must(Vector<int32_t>::Create(client, 6));
   const auto way = [&](NestArgument to, NestArgument from) {
-    return Must(increment.Call({to, from}, {3})).verdict;
+    return Must(increment.Call({to, from}, {3})).verdict();
   };
   EXPECT_EQ(way({vector, 3, 3}, {vector, 0, 3}).way, NestWay::kParallel);
   EXPECT_EQ(way(vector, vector).way, NestWay::kParallel);
@@ -113,7 +113,7 @@ TEST_P(NestTest, OneRecurrenceLeavesTheOtherStatementsParallel) {
   });
   std::vector<int64_t> sums(1000);
   std::vector<int64_t> squares(1000);
-  const NestVerdict verdict = Must(nest.Call({sums, squares})).verdict;
+  const NestVerdict verdict = Must(nest.Call({sums, squares})).verdict();
   ASSERT_THAT(verdict.parts, SizeIs(2));
   EXPECT_THAT(verdict.parts[0].parallel_loops, IsEmpty());
   EXPECT_THAT(verdict.parts[1].parallel_loops, SizeIs(1));
@@ -140,10 +140,49 @@ TEST_P(NestTest, ASequentialLoopGoesRoundParallelOnes) {
     for (int64_t i = 1; i < kCells - 1; ++i) next[i] = (expected[i - 1] + expected[i + 1]) * 0.5F;
     for (int64_t i = 0; i < kCells; ++i) expected[i] = -std::sqrt(std::abs(next[i]));
   }
-  for (const NestVerdict::Part& part : Must(heat.Call({now, next})).verdict.parts) {
+  const NestOutcome outcome = Must(heat.Call({now, next}));
+  for (const NestVerdict::Part& part : outcome.verdict().parts) {
     EXPECT_THAT(part.parallel_loops, SizeIs(1));
   }
   EXPECT_TRUE(now == expected);
+}
+
+TEST_P(NestTest, ALoopThatEachLaneRepeatsLeavesTheLoopRoundItsSweepAlone) {
+  constexpr int64_t kWidth = 40'000;
+  const Nest nest = Make([](NestBuilder& nest) {
+    const auto rows = nest.NewArray<int64_t>();
+    const auto sum = nest.NewVariable<int64_t>(0);
+    nest.For(0, 3, [&](NestIndex i) {
+      nest.For(0, 3, [&](NestIndex j) { sum.Set(sum.Get() + i * 3 + j); });
+    });
+    nest.For(0, 8, [&](NestIndex t) {
+      nest.For(0, kWidth - 1, [&](NestIndex i) {
+        rows.Store((t + 1) * kWidth + i, rows[t * kWidth + i + 1] + sum.Get());
+      });
+    });
+  });
+  std::vector<int64_t> rows(9 * kWidth);
+  EXPECT_EQ(Must(nest.Call({rows})).verdict().way, NestWay::kParallel);
+  for (int64_t t = 0; t <= 8; ++t) EXPECT_EQ(rows[t * kWidth], 36 * t);
+}
+
+TEST_P(NestTest, StatementsThatNeedTooManyValuesTogetherRunApart) {
+  constexpr int64_t kValues = 60;
+  const Nest nest = Make([](NestBuilder& nest) {
+    const auto to = nest.NewArray<double>();
+    const auto from = nest.NewArray<double>();
+    nest.For(0, 10, [&](NestIndex i) {
+      std::vector<NestExpression<double>> values;
+      values.reserve(kValues);
+      for (int64_t k = 0; k < kValues; ++k) values.push_back(from[i * kValues + k]);
+      for (int64_t k = 0; k < kValues; ++k) to.Store(i * kValues + k, values[k]);
+    });
+  });
+  std::vector<double> from(10 * kValues);
+  std::iota(from.begin(), from.end(), 1);
+  std::vector<double> to(from.size());
+  Must(nest.Call({to, from}));
+  EXPECT_EQ(to, from);
 }
 
 TEST_P(NestTest, AResultIsTheLastThatWasGivenAndKeepsItsLoopParallel) {
@@ -158,9 +197,11 @@ TEST_P(NestTest, AResultIsTheLastThatWasGivenAndKeepsItsLoopParallel) {
   values[17] = values[654'321] = 9;
   values[900'000] = 3;
   const NestOutcome outcome = Must(last_above.Call({values}, {3, values.size()}));
-  EXPECT_EQ(outcome.verdict.way, NestWay::kParallel);
-  EXPECT_EQ(outcome.result<int64_t>(0), 654'321);
-  EXPECT_EQ(Must(last_above.Call({values}, {9, values.size()})).result<int64_t>(0), 0);
+  EXPECT_EQ(outcome.verdict().way, NestWay::kParallel);
+  EXPECT_EQ(Must(outcome.result<int64_t>(0)), 654'321);
+  EXPECT_EQ(ReasonFor(outcome.result<double>(0)), "WRONG_TYPE");
+  EXPECT_EQ(ReasonFor(outcome.result<int64_t>(1)), "INVALID_ARGUMENT");
+  EXPECT_EQ(Must(Must(last_above.Call({values}, {9, values.size()})).result<int64_t>(0)), 0);
 }
 
 TEST_P(NestTest, ACallThatCannotPayIsDeclinedAndChangesNothing) {
@@ -168,7 +209,7 @@ TEST_P(NestTest, ACallThatCannotPayIsDeclinedAndChangesNothing) {
   constexpr size_t kLength = 1 << 20;
   const auto vector = Must(Vector<int32_t>::Create(client, kLength + 1));
   const auto call = [&](uint64_t shift, NestOptions options) {
-    return Must(increment.Call({{vector, shift, kLength}, vector}, {kLength}, options)).verdict;
+    return Must(increment.Call({{vector, shift, kLength}, vector}, {kLength}, options)).verdict();
   };
   const NestVerdict early = call(0, {.budget = absl::Microseconds(1)});
   EXPECT_EQ(early.way, NestWay::kDeclined);
@@ -242,6 +283,23 @@ TEST_P(NestTest, MistakenArgumentsAreRefused) {
   EXPECT_EQ(ReasonFor(increment.Bind("nest")), "WRONG_TYPE");
   EXPECT_EQ(Must(increment.Progress()).total, 0);
 
+  const auto vector = Must(Vector<int32_t>::Create(client, 5));
+  Must(vector.Bind("twice"));
+  const auto again = Must(Vector<int32_t>::Open(client, "twice"));
+  EXPECT_EQ(ReasonFor(increment.Call({{vector, 1, 4}, again}, {4})), "INVALID_ARGUMENT");
+  EXPECT_EQ(ReasonFor(increment.Call({{vector, 3, 2}, {again, 0, 3}}, {2})), "OK");
+
+  const auto with_number = [&](auto value, auto number) {
+    NestBuilder builder;
+    builder.AddResult(number * builder.Constant(value) * number);
+    return ReasonFor(Nest::Create(client, builder));
+  };
+  EXPECT_EQ(with_number(1, 2.0), "OK");
+  EXPECT_EQ(with_number(1, 0.5), "INVALID_ARGUMENT");
+  EXPECT_EQ(with_number(1U, -1), "INVALID_ARGUMENT");
+  EXPECT_EQ(with_number(1.0F, 0.5), "OK");
+  EXPECT_EQ(with_number(1.0F, 0.1), "INVALID_ARGUMENT");
+
   NestBuilder one;
   NestBuilder other;
   one.AddResult(one.Constant(1) + other.Constant(2));
@@ -257,6 +315,14 @@ TEST_P(NestTest, AnAtomicProgramMayCallANestOnANamedVector) {
   const NestArrayPlace whole{.bytes = 12};
   const ResultRef call = program.NestCall(increment, {3}, {memory}, {whole, whole});
   EXPECT_THAT(Must(client.Run(program).Get<int32_t>({call.instruction, 1})), ElementsAre(1, 1, 1));
+
+  const Nest endless = Make([](NestBuilder& nest) {
+    const auto sum = nest.NewVariable<int64_t>(0);
+    nest.For(0, int64_t{1} << 40, [&](NestIndex i) { sum.Set(sum.Get() + i); });
+    nest.AddResult(sum.Get());
+  });
+  program.NestCall(endless, {}, {}, {});
+  EXPECT_EQ(ReasonFor(client.Run(program)), "LIMIT_EXCEEDED");
 }
 
 }  // namespace

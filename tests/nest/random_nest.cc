@@ -21,7 +21,8 @@ class Generator {
   }
 
   Trial Make() && {
-    Block(3);
+    Block(variety_.time_loop ? 2 : 3);
+    if (variety_.time_loop) TimeLoop();
     const uint32_t memories = 1 + Below(kArrays);
     trial_.memories.resize(memories);
     for (uint32_t array = 0; array < kArrays; ++array) {
@@ -43,6 +44,7 @@ class Generator {
   struct OpenLoop {
     StepId step;
     int64_t most;
+    bool is_time = false;
   };
 
   uint32_t Below(uint64_t bound) { return random_() % bound; }
@@ -85,6 +87,7 @@ class Generator {
     std::vector<int64_t> coefficients(open_.size());
     int64_t stride = int64_t{bytes} * (array % 2 + 1);
     for (size_t depth = open_.size(); depth-- > 0;) {
+      if (open_[depth].is_time && Chance(85)) continue;
       coefficients[depth] = Chance(12) ? Between(-4, 4) * (Chance(90) ? bytes : 1) : stride;
       if (array == 0 || Chance(4)) coefficients[depth] = -coefficients[depth];
       stride *= open_[depth].most;
@@ -205,6 +208,25 @@ class Generator {
     values_.resize(visible);
     open_.pop_back();
     trial_.Add({Operation::kEnd});
+  }
+
+  void TimeLoop() {
+    const auto open = [&](int64_t count, bool is_time) {
+      const StepId step = trial_.Add({Operation::kLoop, {}, Number(Type::kI64, count)});
+      open_.push_back({step, count, is_time});
+    };
+    const auto close = [&] {
+      open_.pop_back();
+      values_.clear();
+      trial_.Add({Operation::kEnd});
+    };
+    open(Between(2, 4), true);
+    for (uint32_t sweeps = 1 + Below(3); sweeps > 0; --sweeps) {
+      open(Between(300, 3000), false);
+      Store();
+      close();
+    }
+    close();
   }
 
   void Block(int levels) {

@@ -40,6 +40,8 @@ struct Variety {
   // Without them, a loop can be sequential only for its accesses.
   bool variables = true;
   bool conditions = true;
+  // It ends with a short loop whose rounds go over the same elements, round long ones.
+  bool time_loop = false;
 };
 
 Trial RandomTrial(uint64_t seed, const Variety& variety = {});

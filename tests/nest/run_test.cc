@@ -89,6 +89,11 @@ TEST_P(NestRunTest, RandomNestsOfManyRoundsDoToo) {
   ExpectRandomAsInOrder(GetParam() ? 2'000'000 : 3'000'000, GetParam() ? 15 : 40, {.rounds = 6000});
 }
 
+TEST_P(NestRunTest, RandomNestsWithATimeLoopDoToo) {
+  ExpectRandomAsInOrder(GetParam() ? 4'000'000 : 5'000'000, GetParam() ? 20 : 200,
+                        {.rounds = 12, .time_loop = true});
+}
+
 // For each pair of awkward values, stores the operation's result.
 Trial EveryPair(Operation operation, Type type, Type from) {
   const std::vector<uint64_t> values = AwkwardValues(from);
@@ -152,7 +157,7 @@ Trial Quotients(std::vector<int32_t> numbers) {
 
 TEST_P(NestRunTest, ADivisionThatWouldTrapFailsTheCall) {
   EXPECT_EQ(ExpectAsInOrder(Quotients({9, 8, INT32_MIN, -7, 3, -1, 1, 2})), NestWay::kParallel);
-  EXPECT_THAT(Refusal(Quotients({9, 8, 7, 6, 3, 0, 1, 2})), HasSubstr("step 6: its requirement"));
+  EXPECT_THAT(Refusal(Quotients({9, 8, 7, 6, 3, 0, 1, 2})), HasSubstr("step 6 divides by 0"));
   EXPECT_THAT(Refusal(Quotients({9, INT32_MIN, 7, 6, 3, -1, 1, 2})), HasSubstr("INVALID_ARGUMENT"));
 }
 

@@ -1,5 +1,7 @@
 import asyncio
+import contextlib
 import operator
+import time
 
 import numpy as np
 import pytest
@@ -189,3 +191,39 @@ def test_a_vector_overlaps_itself_when_it_is_opened_again(client):
         made[:] = 0
         nest.call([(to, 1, 3), (source, 0, 3)], [3])
         assert made[:].tolist() == [0, 1, 2, 3]
+
+
+def test_a_vector_that_overlaps_itself_unseen_is_refused(client):
+    nest, made = client.nest(increment()), client.zeros(4, np.int32)
+    made.bind("cells")
+    program = hearth.Program()
+    program.bind("alias", "cells")
+    client.run(program)
+    with pytest.raises(hearth.InvalidArgumentError, match="overlap in one vector"):
+        nest.call([(made, 1, 3), (client.open("alias"), 0, 3)], [3])
+    assert not made[:].any()
+
+
+@pytest.mark.parametrize("stop", ["interrupt", "deadline"])
+def test_once_arrays_are_being_written_all_of_them_are(client, monkeypatch, stop):
+    builder = hearth.NestBuilder()
+    arrays = [builder.array(np.int32) for _ in range(3)]
+    with builder.loop(4) as i:
+        for array in arrays:
+            array[i] = 7
+    nest = client.nest(builder)
+    given = [client.zeros(4, np.int32), client.zeros(4, np.int32), np.zeros(4, np.int32)]
+    write = hearth.Program.vector_write
+
+    def stop_once(*arguments):
+        monkeypatch.undo()
+        if stop == "interrupt":
+            raise KeyboardInterrupt
+        time.sleep(1.1)
+        write(*arguments)
+
+    monkeypatch.setattr(hearth.Program, "vector_write", stop_once)
+    with contextlib.suppress(KeyboardInterrupt, TimeoutError), hearth.timeout(1):
+        nest.call(given)
+    assert len({tuple(each[:].tolist()) for each in given}) == 1
+    assert stop == "deadline" or given[2].tolist() == [7] * 4

@@ -16,6 +16,8 @@ namespace {
 // What a registered nest takes besides its steps, and each of a call's columns in a reply.
 constexpr uint64_t kNestBytes = 256;
 constexpr uint64_t kColumnFramingBytes = 48;
+// An atomic program may be past stopping, and holds its structures meanwhile.
+constexpr uint64_t kMostAtomicNanos = 10'000'000'000;
 
 absl::Status WithReason(const absl::Status& status) {
   if (status.ok()) return status;
@@ -48,11 +50,32 @@ struct CallMemory {
   v1::ElementType type = kU8;
   uint64_t length = 0;
   bool writable = false;
+  // If it is given as a vector's slice: that vector, and where in it the slice starts.
+  const Structure* vector = nullptr;
+  uint64_t offset = 0;
 
   uint64_t bytes() const { return length * ElementBytes(type); }
   bool is_resident() const { return given != nullptr && given->on_device() && !given->exposed; }
   bool needs_copy() const { return length != 0 && (writable || !is_resident()); }
 };
+
+// A client cannot tell that two handles are of one vector, and so may miss that its arrays overlap.
+absl::Status CheckApart(const std::vector<CallMemory>& memories) {
+  for (size_t second = 0; second < memories.size(); ++second) {
+    for (size_t first = 0; first < second; ++first) {
+      const CallMemory& a = memories[first];
+      const CallMemory& b = memories[second];
+      if (a.vector == nullptr || a.vector != b.vector || !(a.writable || b.writable) ||
+          std::max(a.offset, b.offset) >= std::min(a.offset + a.length, b.offset + b.length)) {
+        continue;
+      }
+      return Error(v1::REASON_INVALID_ARGUMENT, "memories ", first, " and ", second,
+                   " overlap in one vector, and one is stored to: give it by one handle, as one "
+                   "memory");
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::vector<CallMemory>> FindMemories(Execution& execution, const v1::NestCall& op) {
   if (std::cmp_greater(op.memories_size(), nest::kMostMemories) ||
@@ -74,7 +97,14 @@ absl::StatusOr<std::vector<CallMemory>> FindMemories(Execution& execution, const
         const Value* given,
         execution.Peek({"values", v1::ELEMENT_TYPE_UNSPECIFIED, &memory.values()}));
     memories.push_back({given, given->type, given->length, memory.writable()});
+    if (!memory.values().has_vector()) continue;
+    const v1::VectorSlice& slice = memory.values().vector();
+    HEARTH_ASSIGN_OR_RETURN(const auto access,
+                            execution.FindToRead(slice.vector(), v1::STRUCTURE_KIND_VECTOR));
+    memories.back().vector = access->structure().get();
+    memories.back().offset = slice.offset();
   }
+  HEARTH_RETURN_IF_ERROR(CheckApart(memories));
   return memories;
 }
 
@@ -189,9 +219,14 @@ absl::Status Issue(Execution& execution, const v1::NestCall& op) {
       Judgement judgement,
       WithReason(Judge(instance, shapes, execution.services().device.traits(),
                        CopiesOf(memories, execution.delivery()), op.budget_nanos())));
+  const bool runs = judgement.plan && !op.check_only();
+  if (runs && execution.atomic() && judgement.verdict.estimated_nanos() > kMostAtomicNanos) {
+    return Error(v1::REASON_LIMIT_EXCEEDED,
+                 "in an atomic program a call of a nest may be estimated at 10 s at most");
+  }
   HEARTH_RETURN_IF_ERROR(execution.SetVerdict(std::move(judgement.verdict),
                                               (memories.size() + 1) * kColumnFramingBytes));
-  if (judgement.plan && !op.check_only()) {
+  if (runs && judgement.plan) {
     return RunPlan(execution, instance, *judgement.plan, memories);
   }
   HEARTH_RETURN_IF_ERROR(execution.ReserveAndAddResult({.type = kU64}));

@@ -66,9 +66,13 @@ std::string Findings(const nest::Plan& plan, const v1::NestVerdict& verdict, int
   if (!plan.obstacle) return text;
   const nest::Obstacle& obstacle = *plan.obstacle;
   absl::StrAppend(&text, "; the loop at step ", obstacle.loop, " is sequential, since ");
-  if (!obstacle.store) return text + "a variable carries a value from its rounds";
-  return absl::StrCat(text, "the store at step ", *obstacle.store, " may meet step ",
-                      obstacle.other, " in another round");
+  if (obstacle.cause == nest::Obstacle::Cause::kAccesses) {
+    return absl::StrCat(text, "the store at step ", obstacle.store, " may meet step ",
+                        obstacle.other, " in another round");
+  }
+  return text + (obstacle.cause == nest::Obstacle::Cause::kVariable
+                     ? "a variable carries a value from its rounds"
+                     : "each lane would repeat the steps before it");
 }
 
 }  // namespace
@@ -96,16 +100,21 @@ absl::StatusOr<Judgement> Judge(const nest::Instance& instance,
     return judgement;
   }
 
-  nest::Plan plan = nest::MakePlan(instance, slices, costs);
+  // The memories have no place yet, and any that is aligned gives the same commands.
+  std::vector<nest::Window> windows;
+  for (const nest::MemoryShape& memory : memories) windows.push_back({nullptr, memory.bytes});
+  nest::Plan plan = nest::MakePlan(instance, slices, costs, /*fuse=*/true);
+  absl::StatusOr<nest::Bytecode> code = nest::Lower(instance, plan, windows);
+  if (!code.ok()) {
+    plan = nest::MakePlan(instance, slices, costs, /*fuse=*/false);
+    code = nest::Lower(instance, plan, windows);
+  }
+  HEARTH_RETURN_IF_ERROR(code.status());
   ListParts(instance, plan.stages, verdict);
   const auto parallel_parts = static_cast<int>(std::ranges::count_if(
       verdict.parts(), [](const v1::NestPart& part) { return !part.parallel_loops().empty(); }));
   verdict.set_reason(Findings(plan, verdict, parallel_parts));
-  // The memories have no place yet, and any that is aligned gives the same commands.
-  std::vector<nest::Window> windows;
-  for (const nest::MemoryShape& memory : memories) windows.push_back({nullptr, memory.bytes});
-  HEARTH_ASSIGN_OR_RETURN(const nest::Bytecode code, nest::Lower(instance, plan, windows));
-  if (const std::string excess = estimate(nest::RunningNanos(code, costs)); !excess.empty()) {
+  if (const std::string excess = estimate(nest::RunningNanos(*code, costs)); !excess.empty()) {
     verdict.set_reason(absl::StrCat(excess, ": ", verdict.reason()));
     return judgement;
   }

@@ -7,15 +7,16 @@
 #include <hearth/vector.h>
 
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <ranges>
+#include <utility>
 #include <variant>
 #include <vector>
 
 namespace hearth {
 
-// One of a call's arrays. Like an Operand, use it only as an argument. Arrays may overlap.
+// One of a call's arrays. Like an Operand, use it only as an argument. Arrays may overlap, but
+// not by two handles to one vector.
 class NestArgument {
  public:
   // NOLINTBEGIN(google-explicit-constructor): the forms are written in place, as arguments.
@@ -70,18 +71,27 @@ class NestNumber {
   std::variant<uint64_t, int64_t, float, double> number_;
 };
 
-struct NestOutcome {
-  // That of the `which`th AddResult, as its type.
+class NestOutcome {
+ public:
+  const NestVerdict& verdict() const { return verdict_; }
+  // That of the `which`th AddResult, whose type T must be. There is none if the nest was not run.
   template <NestScalar T>
-  T result(size_t which) const {
+  absl::StatusOr<T> result(size_t which) const {
     T value{};
-    std::memcpy(&value, &result_bits.at(which), sizeof value);
-    return value;
+    const absl::Status status = CopyResult(which, kNestTypeOf<T>, &value);
+    return status.ok() ? absl::StatusOr<T>(value) : status;
   }
 
-  NestVerdict verdict;
-  // Empty if the nest was not run.
-  std::vector<uint64_t> result_bits;
+ private:
+  friend class Nest;
+
+  NestOutcome(NestVerdict verdict, std::vector<NestType> types, std::vector<uint64_t> bits)
+      : verdict_(std::move(verdict)), types_(std::move(types)), bits_(std::move(bits)) {}
+  absl::Status CopyResult(size_t which, NestType type, void* value) const;
+
+  NestVerdict verdict_;
+  std::vector<NestType> types_;
+  std::vector<uint64_t> bits_;
 };
 
 class Nest : public Structure {
@@ -100,10 +110,14 @@ class Nest : public Structure {
   class Binding;
 
   Nest(const Client& client, Handle handle, const NestBuilder& builder)
-      : Structure(client, handle), arrays_(builder.arrays_), parameters_(builder.parameters_) {}
+      : Structure(client, handle),
+        arrays_(builder.arrays_),
+        parameters_(builder.parameters_),
+        results_(builder.results_) {}
 
   std::vector<NestBuilder::ArrayUse> arrays_;
   std::vector<NestType> parameters_;
+  std::vector<NestType> results_;
 };
 
 }  // namespace hearth

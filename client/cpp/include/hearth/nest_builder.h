@@ -7,10 +7,13 @@
 #include <hearth/nest_steps.h>
 
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -35,6 +38,8 @@ struct NestValue {
   NestType type;
   NestBuilder* builder;
   uint64_t step_or_bits;
+  // Its number is not one of its type.
+  bool has_changed = false;
 
   // Adds a step to the first builder that the operands have.
   static NestValue Apply(NestOperation operation, NestType type,
@@ -74,16 +79,26 @@ using NestIndex = NestExpression<int64_t>;
 // A comparison's value, 0 or 1. Join them with & and |.
 using NestFlag = NestExpression<uint32_t>;
 
-// An argument that is an expression or a number.
+// An argument that is an expression, or a number that T holds exactly: for a float, 0.1F and not
+// 0.1.
 template <NestScalar T>
 struct NestTerm {
   using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
   // NOLINTBEGIN(google-explicit-constructor): the forms are written in place, as arguments.
   NestTerm(NestExpression<T> expression) : value(expression.value()) {}
-  NestTerm(T number) : value{kNestTypeOf<T>, nullptr, 0} {
+  template <NestScalar Number>
+  NestTerm(Number number) : value{kNestTypeOf<T>, nullptr, 0} {
+    if constexpr (!std::same_as<Number, T>) {
+      // A long double holds every 64-bit integer and every double.
+      const auto exact = static_cast<long double>(number);
+      const bool fits = std::floating_point<T> || (exact >= std::numeric_limits<T>::lowest() &&
+                                                   exact <= std::numeric_limits<T>::max());
+      value.has_changed = !fits || (static_cast<T>(number) != exact && !std::isnan(exact));
+      if (value.has_changed) return;
+    }
     if constexpr (std::floating_point<T>) {
-      value.step_or_bits = std::bit_cast<Bits>(number);
+      value.step_or_bits = std::bit_cast<Bits>(static_cast<T>(number));
     } else {
       value.step_or_bits = static_cast<std::make_unsigned_t<T>>(number);
     }
@@ -101,8 +116,8 @@ struct NestTerm {
     return NestExpression<Value>(                                                        \
         internal::NestValue::Apply(NestOperation::operation, a.type, {first, second}));  \
   }                                                                                      \
-  template <NestScalar T>                                                                \
-  NestExpression<Value> name(std::type_identity_t<T> x, NestExpression<T> y) {           \
+  template <NestScalar Number, NestScalar T>                                             \
+  NestExpression<Value> name(Number x, NestExpression<T> y) {                            \
     const internal::NestValue a = NestTerm<T>(x).value, b = y.value();                   \
     return NestExpression<Value>(                                                        \
         internal::NestValue::Apply(NestOperation::operation, a.type, {first, second}));  \
@@ -242,7 +257,8 @@ class NestBuilder {
   // Adds a result to the call's: the value that this last had, or 0 if it was never reached.
   template <NestScalar T>
   void AddResult(NestExpression<T> value) {
-    Add(NestOperation::kResult, kNestTypeOf<T>, {value.value()}, results_++);
+    Add(NestOperation::kResult, kNestTypeOf<T>, {value.value()}, results_.size());
+    results_.push_back(kNestTypeOf<T>);
   }
 
   // A verdict or an error gives places in this.
@@ -267,11 +283,12 @@ class NestBuilder {
   std::vector<NestStep> steps_;
   std::vector<ArrayUse> arrays_;
   std::vector<NestType> parameters_;
+  std::vector<NestType> results_;
   uint32_t variables_ = 0;
-  uint32_t results_ = 0;
   // That of the Ifs within the innermost loop.
   std::optional<NestFlag> condition_;
-  bool has_foreign_expression_ = false;
+  // The last that has been made, if any.
+  std::string mistake_;
 };
 
 }  // namespace hearth

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 
 from hearth._connection.link import Link
 from hearth._connection.owner import Owner
+from hearth._deadline import no_timeout
 from hearth._errors import InvalidArgumentError, OutOfRangeError, WrongTypeError
 from hearth._memory import Span
 from hearth._mode import M, operation
@@ -18,7 +20,7 @@ from hearth._nests.builder import NestBuilder
 from hearth._nests.expression import Number, bits_of
 from hearth._nests.verdict import NestVerdict, describe_verdict
 from hearth._program import Program
-from hearth._program.operands import Operand
+from hearth._program.operands import Column, Operand, Resident
 from hearth._structures.structure import Structure
 from hearth._structures.vector import Vector
 from hearth._values import U8, Numbers, Type
@@ -87,11 +89,23 @@ def _gather(extents: list[_Extent]) -> tuple[list[_Extent], list[int]]:
     return memories, places
 
 
-def _as_operand(memory: _Extent, program: Program) -> Operand:
+class _Slice(Resident):
+    """Given so, the daemon can tell if two are of one vector."""
+
+    def __init__(self, vector: Vector[Any], begin: int, size: int) -> None:
+        self._vector, self._value_type = vector, vector._value_type
+        self._offset, self._length = begin // vector.dtype.itemsize, size // vector.dtype.itemsize
+
+    def _as_column(self, may_repeat: bool) -> Column:
+        whole = {"handle": self._vector._structure_handle()}
+        part = {"vector": whole, "offset": self._offset, "length": self._length}
+        return Column({"vector": part}, self._length)
+
+
+def _as_operand(memory: _Extent) -> Operand:
     size = memory.end - memory.begin
     if memory.vector is not None:
-        each = memory.vector.dtype.itemsize
-        return program.vector_read(memory.vector, memory.begin // each, size // each)
+        return _Slice(memory.vector, memory.begin, size)
     if memory.host_bytes is not None and len(memory.host_bytes) == size:
         return memory.host_bytes
     return np.asarray(Span(memory.begin, size, memory))
@@ -129,13 +143,12 @@ class Nest(Structure[M]):
         first, *_ = program.nest_call(
             self,
             list(map(bits_of, parameters, self._parameters)),
-            [_as_operand(memory, program) for memory in memories],
+            [_as_operand(memory) for memory in memories],
             [(m, at, e.end - e.begin) for m, at, e in zip(places, starts, extents, strict=True)],
             writable=[place for place, memory in enumerate(memories) if memory.is_stored],
             budget=budget,
             check_only=check_only,
         )
-        program.return_only(first)
         is_kept = any(memory.is_stored and memory.vector is not None for memory in memories)
         if is_kept:
             program.keep(first)
@@ -147,14 +160,24 @@ class Nest(Structure[M]):
         if check_only or verdict.way == "declined":
             return NestOutcome(verdict, ())
 
-        if is_kept:
-            bits, *columns = await self._write_vectors(memories, list(result.columns))
-        else:
-            bits, *columns = reply.columns(first._instruction)
+        async def write_back() -> Numbers:
+            if is_kept:
+                bits, *columns = await self._write_vectors(memories, list(result.columns))
+            else:
+                bits, *columns = reply.columns(first._instruction)
+            for extent, place, start in zip(extents, places, starts, strict=True):
+                if extent.is_stored and extent.host_bytes is not None:
+                    extent.host_bytes[:] = columns[place][start : start + len(extent.host_bytes)]
+            return bits
+
+        # Stopping now would leave some arrays written and others not. Writing twice does no harm.
+        with no_timeout():
+            try:
+                bits = await write_back()
+            except (KeyboardInterrupt, asyncio.CancelledError):
+                await write_back()
+                raise
         del owners
-        for extent, place, start in zip(extents, places, starts, strict=True):
-            if extent.is_stored and extent.host_bytes is not None:
-                extent.host_bytes[:] = columns[place][start : start + len(extent.host_bytes)]
         results = (bits[i : i + 1].view(dtype)[0].item() for i, dtype in enumerate(self._results))
         return NestOutcome(verdict, tuple(results))
 
