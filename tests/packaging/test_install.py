@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,19 @@ BUILD_SECONDS = 1800
 
 def test_the_main_job_runs_from_a_moved_install(prefix, count_adder):
     count_adder(prefix)
+
+
+def test_a_moved_install_offloads(build, prefix, run_outside, tmp_path, daemon):
+    if platform.machine() != "x86_64":
+        pytest.skip("only programs for x86-64 are offloaded")
+    for name in ("hearth_loops", "libhearth_example_kernels.so"):
+        shutil.copy(build / "bin" / name, tmp_path)
+    offload, program = [prefix / "bin/hearth", "offload"], ["./hearth_loops", "matrix", "64"]
+    run_outside(*offload, "profile", "--", *program)
+    flags = ["--always", "--server", daemon.socket_address, "--report", "report.json"]
+    offloaded = json.loads(run_outside(*offload, "run", *flags, "--", *program))
+    assert offloaded["checksum"] == json.loads(run_outside(*program))["checksum"]
+    assert json.loads((tmp_path / "report.json").read_text())["offloaded"] == 1
 
 
 def test_a_program_builds_against_a_moved_install(root, prefix, run_outside, tmp_path, daemon):
