@@ -65,7 +65,10 @@ class Planner {
         Slice both = stages.back().slice;
         both.Add(stage.slice);
         Stage fused = Sweep(std::move(both), outer);
-        if (fused.nanos <= stages.back().nanos + stage.nanos) {
+        // Saving a barrier is not worth a verdict that no loop is parallel.
+        const bool hides_loops =
+            fused.parallel.empty() && !(stages.back().parallel.empty() && stage.parallel.empty());
+        if (!hides_loops && fused.nanos <= stages.back().nanos + stage.nanos) {
           stages.back() = std::move(fused);
           continue;
         }

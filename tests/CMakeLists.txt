@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 find_library(HEARTH_BUDDY bdd REQUIRED)
 
 # One binary runs every test, against either back end.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS harness/*.cc kernels/*.cc nest/*.cc offload/*.cc
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS harness/*.cc kernels/*.cc nest/*.cc offload/lift/*.cc
      server/*.cc)
 add_executable(hearth_tests ${sources})
 # Tests are most of the code to compile, and little of the time to run.

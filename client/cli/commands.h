@@ -80,6 +80,7 @@ struct OffloadArguments {
   std::optional<std::string> report;
   bool always = false;
   bool ignore_float_flags = false;
+  bool ignore_store_order = false;
   bool quiet = false;
 };
 

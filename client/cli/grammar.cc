@@ -442,6 +442,8 @@ class Grammar {
                  "Offload whatever the estimate says. Checks still hold");
     run.add_flag("--ignore-float-flags", offload.ignore_float_flags,
                  "Offload even if the program may read the floating-point exception flags");
+    run.add_flag("--ignore-store-order", offload.ignore_store_order,
+                 "Offload even if another thread may rely on the order of a call's stores");
     WithDaemonFlags(run);
   }
 

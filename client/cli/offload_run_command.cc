@@ -54,9 +54,9 @@ absl::StatusOr<OffloadOutcome> RunOffloaded(const GlobalFlags& flags, const Argu
     HEARTH_CLIENT_TRY(invocation.Check());
     if (absl::IsInvalidArgument(daemon.status())) return daemon.status();
     if (daemon.ok()) {
-      offload::Offloader offloader(
-          plan, daemon->client, daemon->info.memory_bytes,
-          {arguments.offload.always, arguments.offload.ignore_float_flags});
+      offload::Offloader offloader(plan, daemon->client, daemon->info.memory_bytes,
+                                   {arguments.offload.always, arguments.offload.ignore_float_flags,
+                                    arguments.offload.ignore_store_order});
       offload::Broker broker(offloader);
       HEARTH_CLIENT_LET(status, session.Run(&broker, invocation, keep_output));
       outcome = {status, session.obstacle(), daemon->info.backend};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/offload/mappings.h"
 #include "client/offload/rounding.h"
@@ -47,14 +48,15 @@ absl::StatusOr<std::vector<Extent>> FetchParameters(const Routine& routine, cons
 
 absl::Status CheckAccesses(const nest::Instance& instance, const std::vector<Extent>& parameters,
                            const Extent& stack) {
-  const auto on_stack = [&](const Extent& extent) { return extent.Overlaps(stack); };
-  bool touches_stack = std::ranges::any_of(parameters, on_stack);
+  const Extent overwritten{stack.low, stack.high - sizeof(uint64_t) - wire::kRedZoneBytes};
+  bool touches_stack = std::ranges::any_of(
+      parameters, [&](const Extent& read) { return read.Overlaps(overwritten); });
   for (const nest::Access& access : instance.accesses) {
     if (access.range.low < 0 || access.range.high >= kAddressLimit) {
       return Unsafe("it may access memory that is not mapped");
     }
     const Extent extent = ExtentOf(access);
-    touches_stack |= on_stack(extent);
+    touches_stack |= extent.Overlaps(stack);
     if (access.stores && std::ranges::any_of(parameters, [&](const Extent& read) {
           return read.Overlaps(extent);
         })) {
@@ -98,6 +100,8 @@ void AddMemory(const nest::Instance& instance, const Extent& extent, CallLayout&
     if (access.stores) {
       memory.stored = Hull(memory.stored, WholeBlocks(touched));
       memory.stores.Add(access);
+    } else {
+      memory.loaded = Hull(memory.loaded, touched);
     }
     memory.is_sent |= !access.stores || memory.stores.needs_comparison();
   }
@@ -126,8 +130,14 @@ absl::StatusOr<CallLayout> CallLayout::Of(const Routine& routine, const Caller& 
   const absl::StatusOr<nest::Instance> specialized =
       nest::Instance::Of(routine.definition, layout.parameters);
   if (!specialized.ok()) {
-    return Unsafe(absl::StrCat("its nest does not hold for these arguments: ",
-                               specialized.status().message()));
+    // Its steps' numbers, and its advice, would mean nothing to one who has only the program.
+    const absl::string_view cause = specialized.status().message();
+    if (absl::StrContains(cause, "not affine")) {
+      return Unsafe("with these arguments a bound or an address is not affine");
+    }
+    return Unsafe(absl::StrContains(cause, "requirement")
+                      ? kUnmetReason
+                      : absl::StrCat("its nest does not hold for these arguments: ", cause));
   }
   const nest::Instance& instance = *specialized;
   const uint64_t top = caller.request().registers.general[wire::kRsp];
@@ -142,9 +152,18 @@ absl::StatusOr<CallLayout> CallLayout::Of(const Routine& routine, const Caller& 
     read.push_back(memory.extent);
     if (memory.is_writable()) stored.push_back(memory.stored);
   }
-  HEARTH_CLIENT_TRY(CheckMappings(caller.ReadMappings(), read, stored));
+  HEARTH_CLIENT_LET(sharing, CheckMappings(caller.ReadMappings(), read, stored));
+  const bool has_threads = caller.HasOtherThreads();
+  layout.may_change_meanwhile = has_threads || sharing.accessed;
+  layout.shows_store_order = (has_threads || sharing.stored) &&
+                             std::ranges::count(instance.accesses, true, &nest::Access::stores) > 1;
   PlaceInBuffers(layout);
   return layout;
+}
+
+bool CallLayout::ParametersHold(const Routine& routine, const Caller& caller) const {
+  std::vector<uint64_t> now;
+  return FetchParameters(routine, caller, now).ok() && now == parameters;
 }
 
 }  // namespace hearth::offload

@@ -13,6 +13,10 @@
 
 namespace hearth::offload {
 
+// For a nest's requirement that is not met.
+inline constexpr char kUnmetReason[] =
+    "it would trap or call a function, or its arrays overlap in a way that it was not lifted for";
+
 // The addresses from `low` up to, but not including, `high`.
 struct Extent {
   uint64_t bytes() const { return high - low; }
@@ -31,6 +35,8 @@ struct CallMemory {
   Extent extent;
   // It holds every byte that may be stored to.
   Extent stored;
+  // It holds every byte that may be loaded.
+  Extent loaded;
   // If not, nothing depends on what it holds before the call.
   bool is_sent = false;
   StoredBytes stores;
@@ -53,6 +59,13 @@ struct CallLayout {
   // memories and then to write its stores back.
   static absl::StatusOr<CallLayout> Of(const Routine& routine, const Caller& caller);
 
+  // Whether its parameters are still what they were.
+  bool ParametersHold(const Routine& routine, const Caller& caller) const;
+
+  // On x86-64 any load may acquire, and any store may release. These say whether another thread or
+  // process could write what it loads, and could see one of its stores overtake another's.
+  bool may_change_meanwhile = false;
+  bool shows_store_order = false;
   std::vector<uint64_t> parameters;
   // In order of address.
   std::vector<CallMemory> memories;

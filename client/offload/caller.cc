@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
 namespace hearth::offload {
@@ -68,6 +70,13 @@ std::string Caller::ReadMappings() const {
     text.append(block.data(), bytes);
   }
   return text;
+}
+
+bool Caller::HasOtherThreads() const {
+  std::error_code error;
+  std::filesystem::directory_iterator threads(absl::StrCat("/proc/", process_, "/task"), error);
+  if (!error && threads != end(threads)) threads.increment(error);
+  return error || threads != end(threads);
 }
 
 }  // namespace hearth::offload

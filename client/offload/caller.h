@@ -42,6 +42,8 @@ class Caller {
   bool Read(uint64_t address, std::span<uint8_t> into) const;
   // The text of its /proc/PID/maps.
   std::string ReadMappings() const;
+  // In doubt, it has.
+  bool HasOtherThreads() const;
 
  private:
   const int socket_;

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/synchronization/notification.h"
 #include "client/offload/object_file.h"
+#include "client/offload/static_tls.h"
 #include "client/offload/wire.h"
 
 namespace hearth::offload {
@@ -23,7 +24,7 @@ constexpr int kCannotRunStatus = 127;
 // The rest stop or continue this process along with the program, or are about this process itself.
 std::vector<int> ForwardedSignals() {
   std::vector<int> signals = {SIGHUP, SIGINT,   SIGQUIT, SIGUSR1,   SIGUSR2, SIGALRM, SIGTERM,
-                              SIGURG, SIGWINCH, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR};
+                              SIGURG, SIGWINCH, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR,  SIGABRT};
   for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) signals.push_back(signal);
   return signals;
 }
@@ -31,16 +32,27 @@ std::vector<int> ForwardedSignals() {
 std::atomic<pid_t> forwarding_to = 0;
 
 // A terminal signals the whole group, so the program has that signal already. So it does if it has
-// signalled its own group.
+// signalled its own group. But only a session's leader is told that its terminal has hung up.
 void Forward(int signal, siginfo_t* cause, void* /*context*/) {
   const int error = errno;
   const pid_t program = forwarding_to;
-  if (program != 0 && cause->si_code <= SI_USER && cause->si_pid != program) kill(program, signal);
+  const bool is_ours_alone = cause->si_code <= SI_USER
+                                 ? cause->si_pid != program && cause->si_pid != getpid()
+                                 : signal == SIGHUP && getsid(0) == getpid();
+  if (program != 0 && is_ours_alone) kill(program, signal);
   errno = error;
 }
 
+// What the program's environment gains.
+struct Auditing {
+  std::string library;
+  std::string session;
+  std::string tunable;
+};
+
 // NOLINTBEGIN(concurrency-mt-unsafe): the child has one thread.
-void AddLibrary(const std::string& library, const std::string& session) {
+void AddLibrary(const Auditing& auditing) {
+  const auto& [library, session, tunable] = auditing;
   const char* others = std::getenv("LD_AUDIT");
   std::string all = library;
   for (const absl::string_view other :
@@ -49,16 +61,19 @@ void AddLibrary(const std::string& library, const std::string& session) {
   }
   setenv("LD_AUDIT", all.c_str(), 1);
   setenv(wire::kSessionVariable, session.c_str(), 1);
+  // A later setting wins, so the user's come last.
+  const char* tunables = std::getenv("GLIBC_TUNABLES");
+  setenv("GLIBC_TUNABLES", (tunables != nullptr ? tunable + ":" + tunables : tunable).c_str(), 1);
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
 [[noreturn]] void BecomeProgram(int gate, const std::string& path, std::vector<std::string>& words,
-                                const std::string& library, const std::string& session) {
+                                const Auditing& auditing) {
   bool with_library = false;
   if (read(gate, &with_library, sizeof with_library) != sizeof with_library) {
     _exit(kCannotRunStatus);
   }
-  if (with_library) AddLibrary(library, session);
+  if (with_library) AddLibrary(auditing);
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   // The first gives a file with no #! line to the shell.
@@ -92,7 +107,7 @@ std::string WhyNotHookable(const std::string& path) {
   }
   const absl::StatusOr<std::unique_ptr<ObjectFile>> object = ObjectFile::Open(path);
   if (!object.ok()) return std::string(object.status().message());
-  return (*object)->has_interpreter() ? "" : path + " is statically linked";
+  return (*object)->interpreter().empty() ? path + " is statically linked" : "";
 }
 
 absl::StatusOr<std::unique_ptr<ChildProgram>> ChildProgram::Hold(const std::string& path,
@@ -107,16 +122,19 @@ absl::StatusOr<std::unique_ptr<ChildProgram>> ChildProgram::Hold(const std::stri
   child->path_ = path;
   child->gate_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
-  const std::string session = absl::StrCat(getpid(), ":", broker_name);
+  const Auditing auditing{library, absl::StrCat(getpid(), ":", broker_name),
+                          StaticTlsTunable(path)};
   const pid_t process = fork();
   if (process < 0) return CannotRun(path, errno);
   if (process == 0) {
     close(ends[0]);
-    BecomeProgram(ends[1], path, words, library, session);
+    BecomeProgram(ends[1], path, words, auditing);
   }
   child->process_ = process;
   // Ignoring it, which a parent can hand down, would hide how the program ends.
   std::signal(SIGCHLD, SIG_DFL);
+  // A limit on the size of files must only make the broker's fail.
+  std::signal(SIGXFSZ, SIG_IGN);
   // The broker keeps a descriptor for each object.
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
@@ -138,8 +156,8 @@ absl::Status ChildProgram::Release(bool with_library) {
   action.sa_sigaction = Forward;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int signal : ForwardedSignals()) sigaction(signal, &action, nullptr);
-  // A reader of standard error that has gone must not change the exit status, nor a limit on files.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  // A reader of standard error that has gone must not change the exit status.
+  std::signal(SIGPIPE, SIG_IGN);
 
   send(gate_.get(), &with_library, sizeof with_library, MSG_NOSIGNAL);
   int error = 0;

@@ -11,8 +11,10 @@
 namespace hearth::offload {
 namespace {
 
-// For the program to write a result back.
-constexpr absl::Duration kCopyPatience = absl::Seconds(60);
+// For the program to write a result back, which it never does if a signal handler has jumped out.
+absl::Duration CopyPatience(uint64_t bytes) {
+  return absl::Seconds(5) + absl::Nanoseconds(10 * bytes);
+}
 
 absl::Status MalformedResult() {
   return absl::DataLossError("the daemon's result is not of the size that was asked for");
@@ -69,6 +71,7 @@ absl::StatusOr<absl::Duration> DaemonCall::Run(const Caller& caller, Workspace::
   absl::Status gone = absl::FailedPreconditionError("the program did not wait for it");
   if (!caller.Send(accepted, loan.staging->file())) return gone;
   HEARTH_CLIENT_TRY(CopyIn(caller, loan));
+  if (layout_.may_change_meanwhile) HEARTH_CLIENT_TRY(CheckUnchanged(caller, loan));
 
   Program program;
   const ResultRef call = AddCall(program, &loan.input, absl::InfiniteDuration());
@@ -82,7 +85,7 @@ absl::StatusOr<absl::Duration> DaemonCall::Run(const Caller& caller, Workspace::
 
   caller.Send(finished);
   wire::Outcome outcome;
-  if (!caller.Receive(outcome, kCopyPatience)) {
+  if (!caller.Receive(outcome, CopyPatience(layout_.sizes.staging))) {
     loan.AbandonStaging();
     return gone;
   }
@@ -132,6 +135,26 @@ absl::Status DaemonCall::CopyIn(const Caller& caller, const Workspace::Loan& loa
   });
   return whole ? absl::OkStatus()
                : absl::FailedPreconditionError("it may access memory that cannot be read");
+}
+
+// If two readings agree, they are of one moment, at which all of the loads might have been made.
+absl::Status DaemonCall::CheckUnchanged(const Caller& caller, const Workspace::Loan& loan) const {
+  std::vector<uint64_t> sizes;
+  sizes.reserve(layout_.memories.size());
+  for (const CallMemory& memory : layout_.memories) sizes.push_back(memory.loaded.bytes());
+  std::atomic<bool> same = true;
+  ForEachPiece(sizes, [&](const Piece& piece) {
+    const CallMemory& memory = layout_.memories[piece.item];
+    const uint64_t address = memory.loaded.low + piece.start;
+    thread_local std::vector<uint8_t> again;
+    again.resize(piece.bytes);
+    const uint8_t* sent = InputOf(loan, memory) + (address - memory.extent.low);
+    if (!caller.Read(address, again) || std::memcmp(again.data(), sent, piece.bytes) != 0) {
+      same = false;
+    }
+  });
+  if (same && layout_.ParametersHold(routine_, caller)) return absl::OkStatus();
+  return absl::FailedPreconditionError("another thread or process was writing what it may load");
 }
 
 absl::Status DaemonCall::Stage(const Results& results, ResultRef call,

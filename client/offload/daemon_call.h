@@ -30,6 +30,7 @@ class DaemonCall {
   // With no input, it is only checked.
   ResultRef AddCall(Program& program, const Buffer<uint64_t>* input, absl::Duration budget) const;
   absl::Status CopyIn(const Caller& caller, const Workspace::Loan& loan) const;
+  absl::Status CheckUnchanged(const Caller& caller, const Workspace::Loan& loan) const;
   absl::Status Stage(const Results& results, ResultRef call, const Workspace::Loan& loan) const;
   absl::StatusOr<wire::Finished> FinalRegisters(const Results& results, ResultRef call,
                                                 wire::Registers registers) const;

@@ -2,7 +2,6 @@
 
 #include <Zydis/Zydis.h>
 
-#include <algorithm>
 #include <set>
 
 namespace hearth::offload {
@@ -26,9 +25,8 @@ bool StoresMxcsr(const std::vector<uint8_t>& code) {
 }  // namespace
 
 bool ImportsFloatFlagReader(const ObjectFile& object) {
-  return std::ranges::any_of(object.ImportedNames(), [](const std::string& name) {
-    return name == "fetestexcept" || name == "fegetexceptflag" || name == "fegetenv";
-  });
+  return object.MayImport("fetestexcept") || object.MayImport("fegetexceptflag") ||
+         object.MayImport("fegetenv");
 }
 
 // Only the functions that have the bytes of its opcode, AE /3, are decoded.

@@ -1,6 +1,6 @@
 // What the broker leaves in the program for each patched function.
 //
-// The entry jumps to the Thunk's call. The entry stub finds the Hook from its return address, and
+// The entry jumps to the Thunk's code. The entry stub finds the Hook from its return address, and
 // either returns there, to the function's moved code, or returns to the function's caller.
 #pragma once
 
@@ -49,8 +49,16 @@ struct Hook {
 struct [[gnu::packed]] Thunk {
   uint64_t hook = 0;
   uint64_t entry_stub = 0;
-  // call *entry_stub(%rip)
-  std::array<uint8_t, 6> call{0xff, 0x15, 0xf2, 0xff, 0xff, 0xff};
+  // lea -kRedZoneBytes(%rsp), %rsp; call *entry_stub(%rip)
+  std::array<uint8_t, 11> code{0x48, 0x8d, 0x64, 0x24, 0x80, 0xff, 0x15, 0xed, 0xff, 0xff, 0xff};
+};
+
+// A function that is timed jumps to this one's code instead of returning. Its return address is
+// left alone, since an exception may have to pass through it.
+struct [[gnu::packed]] ExitThunk {
+  uint64_t exit_stub = 0;
+  // call *exit_stub(%rip); ret
+  std::array<uint8_t, 7> code{0xff, 0x15, 0xf2, 0xff, 0xff, 0xff, 0xc3};
 };
 
 }  // namespace hearth::offload

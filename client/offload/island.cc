@@ -17,9 +17,13 @@ struct Offsets {
   uint64_t code;
 };
 
+uint64_t MovedBytes(const HookedRoutine& hooked) {
+  return hooked.is_timed ? hooked.routine->timed_bytes : hooked.routine->moved_bytes;
+}
+
 std::vector<Offsets> LayOutIsland(std::span<const HookedRoutine> hooks, uint64_t& end) {
   std::vector<Offsets> offsets;
-  end = hooks.size() * sizeof(wire::Patch);
+  end = hooks.size() * sizeof(wire::Patch) + sizeof(ExitThunk);
   for (const HookedRoutine& hooked : hooks) {
     const Routine& routine = *hooked.routine;
     const uint64_t hook = RoundUp(end, alignof(Hook));
@@ -27,7 +31,7 @@ std::vector<Offsets> LayOutIsland(std::span<const HookedRoutine> hooks, uint64_t
     const uint64_t code =
         RoundUp(thunk + sizeof(Thunk), kLineBytes) + routine.place.address % kLineBytes;
     offsets.push_back({hook, code});
-    end = code + routine.moved_bytes;
+    end = code + MovedBytes(hooked);
   }
   end = RoundUp(end, kPageBytes);
   return offsets;
@@ -49,14 +53,18 @@ absl::StatusOr<std::vector<uint8_t>> BuildIsland(std::span<const HookedRoutine> 
   const auto put = [&](uint64_t offset, const auto& value) {
     std::memcpy(&island[offset], &value, sizeof value);
   };
+  const uint64_t exit_thunk = hooks.size() * sizeof(wire::Patch);
+  put(exit_thunk, ExitThunk{place.exit_stub});
   for (size_t i = 0; i < hooks.size(); ++i) {
     const Routine& routine = *hooks[i].routine;
     const auto [hook, code] = offsets[i];
     const uint64_t entry = load_bias + routine.place.address;
-    HEARTH_CLIENT_LET(moved, Relocate(routine.code, entry, place.address + code));
-    const uint64_t call = place.address + code - sizeof(Thunk::call);
-    const auto distance = static_cast<int64_t>(call - (entry + kPatchBytes));
-    if (moved.size() != routine.moved_bytes || distance != static_cast<int32_t>(distance)) {
+    std::optional<uint64_t> exit;
+    if (hooks[i].is_timed) exit = place.address + exit_thunk + offsetof(ExitThunk, code);
+    HEARTH_CLIENT_LET(moved, Relocate(routine.code, entry, place.address + code, exit));
+    const uint64_t thunk = place.address + code - sizeof(Thunk::code);
+    const auto distance = static_cast<int64_t>(thunk - (entry + kPatchBytes));
+    if (moved.size() != MovedBytes(hooks[i]) || distance != static_cast<int32_t>(distance)) {
       return absl::OutOfRangeError("there is no room near enough to its object");
     }
     wire::Patch patch{entry, {kJumpOpcode}};

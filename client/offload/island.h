@@ -1,5 +1,5 @@
-// Lays out what a process needs beside an object to have its functions hooked: the patches, and
-// for each function its Hook, its Thunk and its moved code.
+// Lays out what a process needs beside an object to have its functions hooked: the patches, an
+// ExitThunk, and for each function its Hook, its Thunk and its moved code.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,7 @@ struct HookedRoutine {
   // Its place on the board.
   uint32_t function = 0;
   std::shared_ptr<const Routine> routine;
+  bool is_timed = false;
 };
 
 // Whole pages.

@@ -15,6 +15,7 @@ struct Mapping {
     return path.starts_with("/dev/") && !path.starts_with("/dev/shm/") &&
            !path.starts_with("/dev/zero") && !path.starts_with("/dev/hugepages/");
   }
+  bool is_shared() const { return rights[3] == 's'; }
   Extent InFile() const { return {extent.low + shift, extent.high + shift}; }
 
   Extent extent;
@@ -77,8 +78,8 @@ absl::StatusOr<std::vector<Mapping>> Cover(const std::vector<Mapping>& mappings,
 
 }  // namespace
 
-absl::Status CheckMappings(std::string_view maps, std::span<const Extent> accessed,
-                           std::span<const Extent> stored) {
+absl::StatusOr<Sharing> CheckMappings(std::string_view maps, std::span<const Extent> accessed,
+                                      std::span<const Extent> stored) {
   const std::vector<Mapping> mappings = ParseMappings(maps);
   HEARTH_CLIENT_LET(accessed_parts, Cover(mappings, accessed));
   HEARTH_CLIENT_LET(stored_parts, Cover(mappings, stored));
@@ -90,11 +91,12 @@ absl::Status CheckMappings(std::string_view maps, std::span<const Extent> access
       return other.device == part.device && other.inode == part.inode &&
              other.shift != part.shift && other.InFile().Overlaps(part.InFile());
     };
-    if (part.rights[3] == 's' && std::ranges::any_of(accessed_parts, is_alias)) {
+    if (part.is_shared() && std::ranges::any_of(accessed_parts, is_alias)) {
       return absl::FailedPreconditionError("it accesses the same memory at two addresses");
     }
   }
-  return absl::OkStatus();
+  return Sharing{std::ranges::any_of(accessed_parts, &Mapping::is_shared),
+                 std::ranges::any_of(stored_parts, &Mapping::is_shared)};
 }
 
 }  // namespace hearth::offload

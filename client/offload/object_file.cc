@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "client/offload/entry_jumps.h"
 #include "client/offload/unwind_table.h"
 
 namespace hearth::offload {
@@ -31,6 +32,29 @@ void ForEachSymbol(Elf* elf, Elf64_Word table_type,
       if (const char* name = elf_strptr(elf, header.sh_link, symbol.st_name)) visit(name, symbol);
     }
   }
+}
+
+// The names belong to `elf`.
+std::map<uint64_t, const char*> ImportsBySlot(Elf* elf) {
+  std::map<uint64_t, const char*> imports;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header;
+    GElf_Shdr symbols_header;
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_RELA) continue;
+    Elf_Scn* symbols = elf_getscn(elf, header.sh_link);
+    if (gelf_getshdr(symbols, &symbols_header) == nullptr) continue;
+    GElf_Rela entry;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getrela(elf_getdata(section, nullptr), i, &entry) != nullptr; ++i) {
+      const auto number = static_cast<int>(GELF_R_SYM(entry.r_info));
+      if (number == 0 || gelf_getsym(elf_getdata(symbols, nullptr), number, &symbol) == nullptr)
+        continue;
+      if (const char* name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name)) {
+        imports[entry.r_offset] = name;
+      }
+    }
+  }
+  return imports;
 }
 
 Elf_Data* SegmentData(Elf* elf, const Elf64_Phdr& segment, Elf_Type type) {
@@ -63,7 +87,8 @@ absl::StatusOr<std::unique_ptr<ObjectFile>> ObjectFile::Open(Descriptor file) {
     object->segments_.push_back(segment);
   }
   object->FindBuildId();
-  object->has_text_relocations_ = object->FindTextRelocations();
+  object->has_text_relocations_ = object->DynamicEntry(DT_TEXTREL) ||
+                                  (object->DynamicEntry(DT_FLAGS).value_or(0) & DF_TEXTREL) != 0;
   return object;
 }
 
@@ -103,8 +128,16 @@ uint64_t ObjectFile::high() const {
   return high;
 }
 
-bool ObjectFile::has_interpreter() const {
-  return std::ranges::count(segments_, PT_INTERP, &Elf64_Phdr::p_type) != 0;
+std::string ObjectFile::interpreter() const {
+  const auto segment = std::ranges::find(segments_, PT_INTERP, &Elf64_Phdr::p_type);
+  if (segment == segments_.end()) return "";
+  const std::vector<uint8_t> path = Read(segment->p_offset, segment->p_filesz);
+  return {path.begin(), std::ranges::find(path, 0)};
+}
+
+uint64_t ObjectFile::thread_local_bytes() const {
+  const auto segment = std::ranges::find(segments_, PT_TLS, &Elf64_Phdr::p_type);
+  return segment == segments_.end() ? 0 : segment->p_memsz + segment->p_align;
 }
 
 bool ObjectFile::is_of_c_library() const {
@@ -114,24 +147,31 @@ bool ObjectFile::is_of_c_library() const {
       [&](const char* start) { return name.starts_with(start); });
 }
 
-bool ObjectFile::FindTextRelocations() const {
+std::optional<uint64_t> ObjectFile::DynamicEntry(int64_t tag) const {
   const auto dynamic = std::ranges::find(segments_, PT_DYNAMIC, &Elf64_Phdr::p_type);
-  if (dynamic == segments_.end()) return false;
+  if (dynamic == segments_.end()) return std::nullopt;
   Elf_Data* entries = SegmentData(elf_, *dynamic, ELF_T_DYN);
   GElf_Dyn entry;
   for (int i = 0; gelf_getdyn(entries, i, &entry) != nullptr && entry.d_tag != DT_NULL; ++i) {
-    if (entry.d_tag == DT_TEXTREL) return true;
-    if (entry.d_tag == DT_FLAGS && (entry.d_un.d_val & DF_TEXTREL) != 0) return true;
+    if (entry.d_tag == tag) return entry.d_un.d_val;
   }
-  return false;
+  return std::nullopt;
 }
 
-std::vector<std::string> ObjectFile::ImportedNames() const {
-  std::vector<std::string> names;
-  ForEachSymbol(elf_, SHT_DYNSYM, [&](const char* name, const GElf_Sym& symbol) {
-    if (symbol.st_shndx == SHN_UNDEF) names.emplace_back(name);
-  });
-  return names;
+// It goes by the program headers, since a file may have lost its section headers.
+bool ObjectFile::MayImport(std::string_view symbol) const {
+  const std::optional<uint64_t> address = DynamicEntry(DT_STRTAB);
+  if (!address) return false;
+  for (const Elf64_Phdr& segment : segments_) {
+    const uint64_t start = *address - segment.p_vaddr;
+    if (segment.p_type != PT_LOAD || start >= segment.p_filesz) continue;
+    const std::vector<uint8_t> names =
+        Read(segment.p_offset + start, DynamicEntry(DT_STRSZ).value_or(0));
+    const std::string wanted(symbol);
+    return names.empty() ||
+           memmem(names.data(), names.size(), wanted.c_str(), wanted.size() + 1) != nullptr;
+  }
+  return true;
 }
 
 const std::vector<FunctionPlace>& ObjectFile::functions() {
@@ -145,6 +185,7 @@ const std::vector<FunctionPlace>& ObjectFile::functions() {
       }
     });
   }
+  imports_ = ImportsBySlot(elf_);
   const std::string prefix = file_name() + "+0x";
   for (const auto [address, bytes] : UnwindRanges(elf_, segments_)) {
     found.push_back({absl::StrCat(prefix, absl::Hex(address)), address, bytes});
@@ -159,6 +200,12 @@ const FunctionPlace* ObjectFile::FunctionAround(uint64_t address) {
   if (after == functions().begin()) return nullptr;
   const FunctionPlace& place = *--after;
   return address - place.address < place.bytes ? &place : nullptr;
+}
+
+std::string ObjectFile::ImportAt(uint64_t slot) {
+  functions();
+  const auto found = imports_.find(slot);
+  return found == imports_.end() ? "" : found->second;
 }
 
 std::vector<FunctionPlace> ObjectFile::CodeSegments() const {
@@ -180,6 +227,11 @@ std::vector<uint8_t> ObjectFile::Code(const FunctionPlace& place) const {
     }
   }
   return {};
+}
+
+const EntryJumps& ObjectFile::entry_jumps() {
+  std::call_once(entry_jumps_found_, [&] { entry_jumps_ = std::make_unique<EntryJumps>(*this); });
+  return *entry_jumps_;
 }
 
 std::vector<uint8_t> ObjectFile::Read(uint64_t offset, uint64_t bytes) const {

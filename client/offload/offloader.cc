@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "client/offload/cpu_cost.h"
 #include "client/offload/daemon_call.h"
@@ -35,6 +36,12 @@ bool HasLostTheLease(const absl::Status& status) {
   const Reason reason = ReasonOf(status);
   return reason == Reason::kUnavailable || reason == Reason::kOutcomeUnknown ||
          reason == Reason::kLeaseLost || reason == Reason::kStaleHandle;
+}
+
+std::string ReasonToGive(const absl::Status& status) {
+  if (HasLostTheLease(status)) return "the daemon was away";
+  return std::string(absl::StrContains(status.message(), "requirement") ? kUnmetReason
+                                                                        : status.message());
 }
 
 }  // namespace
@@ -81,7 +88,7 @@ Role::Choice Offloader::Choose(ObjectFile& object, Board& board) {
     choice.hooks.push_back({number, function.routine});
   }
   // Others, such as runtimes, mostly have the instruction only to save the flags.
-  const bool is_users = !choice.hooks.empty() || object.has_interpreter();
+  const bool is_users = !choice.hooks.empty() || !object.interpreter().empty();
   choice.reads_float_flags =
       !options_.ignore_float_flags &&
       (ImportsFloatFlagReader(object) || (is_users && HasFloatFlagInstruction(object)));
@@ -159,8 +166,7 @@ void Offloader::Serve(const Caller& caller, Board& board) {
     tally.NoteDeclined(kLateReason);
     tally.Weigh(work, -patience, shared);
   } else {
-    tally.NoteDeclined(HasLostTheLease(status) ? "the daemon was away"
-                                               : std::string(status.message()));
+    tally.NoteDeclined(ReasonToGive(status));
     // Buffers that were not ready soon will be.
     if (!absl::IsDeadlineExceeded(status)) tally.BackOff(work, shared);
   }
@@ -174,6 +180,10 @@ absl::StatusOr<absl::Duration> Offloader::Offload(Function& function, const Rout
         "the program may read the floating-point exception flags: see --ignore-float-flags");
   }
   HEARTH_CLIENT_LET(layout, CallLayout::Of(routine, caller));
+  if (layout.shows_store_order && !options_.ignore_store_order) {
+    return absl::FailedPreconditionError(
+        "another thread or process may rely on the order of its stores: see --ignore-store-order");
+  }
   const absl::Duration budget = options_.always ? absl::InfiniteDuration()
                                                 : cpu_time * kMostTimeShare - kCallOverhead / 2 -
                                                       workspace_.CopyTime(layout.sizes);

@@ -19,6 +19,7 @@ struct OffloadOptions {
   // Offloads whatever the estimates say. The checks still hold.
   bool always = false;
   bool ignore_float_flags = false;
+  bool ignore_store_order = false;
 };
 
 class Offloader : public Role {

@@ -79,7 +79,7 @@ Role::Choice Profiler::Choose(ObjectFile& object, Board& /*board*/) {
   for (const std::shared_ptr<const Routine>& routine : routines) {
     // Half the plan's room is left for sampled functions.
     if (routine == nullptr || functions_.size() == Board::kMostFunctions / 2) continue;
-    choice.hooks.push_back({static_cast<uint32_t>(functions_.size()), routine});
+    choice.hooks.push_back({static_cast<uint32_t>(functions_.size()), routine, /*is_timed=*/true});
     functions_.push_back({&object, routine});
   }
   return choice;

@@ -27,8 +27,9 @@ struct Routine {
   LiftedFunction lifted;
   nest::Definition definition;
   std::vector<Term> estimate;
-  // The size of its code once that is moved.
+  // The size of its code once that is moved, and once it is moved to be timed.
   uint64_t moved_bytes = 0;
+  uint64_t timed_bytes = 0;
   bool uses_floats = false;
 };
 

@@ -12,7 +12,7 @@ namespace hearth::offload::wire {
 // Its value is the broker's process id, a colon, and the abstract name of its socket.
 inline constexpr char kSessionVariable[] = "HEARTH_OFFLOAD_SESSION";
 // Changes with any structure here, in board.h or in hook.h.
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 
 // What the entry stub saves. Its assembly knows this layout.
 struct Registers {
@@ -23,6 +23,9 @@ struct Registers {
 inline constexpr int kRax = 0;
 inline constexpr int kRdx = 2;
 inline constexpr int kRsp = 4;
+// What looks like a function may be a part that the compiler has split from one, which is entered
+// with values in so many bytes below rsp. The library leaves them alone.
+inline constexpr int kRedZoneBytes = 128;
 // The library uses less than this much of the calling thread's stack.
 inline constexpr uint64_t kStubStackBytes = 16 << 10;
 
@@ -63,6 +66,7 @@ struct ObjectReply {
 struct IslandPlace {
   uint64_t address = 0;
   uint64_t entry_stub = 0;
+  uint64_t exit_stub = 0;
 };
 
 // It comes with a file of the island's bytes, which begin with so many Patches.

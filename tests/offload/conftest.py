@@ -72,10 +72,10 @@ def offload(tmp_path, daemon):
 
 @pytest.fixture(scope="session")
 def build_subject(tool):
-    """build_subject(output, *words) runs gcc. A word that ends in .c is a file of subject/."""
+    """build_subject(output, *words) runs gcc. A source is a file of subject/."""
 
     def build(output, *words):
-        words = [SOURCES / word if str(word).endswith(".c") else word for word in words]
+        words = [SOURCES / word if str(word).endswith((".c", ".cc")) else word for word in words]
         done = _run(tool("gcc"), "-O2", "-o", output, *words)
         assert done.returncode == 0, done.stderr
         return output

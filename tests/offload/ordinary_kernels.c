@@ -305,6 +305,31 @@ KERNEL(max_pool, (int w, int h, const float *in, float *out), (N, M, FLOATS(0), 
     }
 })
 
+// In place, what it has kept in registers is no longer in memory.
+KERNEL(comb_filter, (int rows, int columns, const int *in, int *out), (N, M, INTS(0), INTS(1)), {
+  for (int r = 0; r < rows; r++) {
+    int last = 0, before_last = 0;
+    for (int c = 0; c < columns; c++) {
+      int sample = in[r * columns + c];
+      out[r * columns + c] = sample - before_last;
+      before_last = last;
+      last = sample;
+    }
+  }
+})
+
+// One address is read under two conditions.
+KERNEL(chosen_stride, (long n, long m, long p, long *a, long *out, long *c, long *marks),
+       (N, M, P, array(0, 8, 0), array(1, 8, 0), array(2, 8, 0), array(3, 8, 0)), {
+  long step = (*(p ? a : c) & 3) + 1, k = 0;
+  marks[step] = 1;
+  if (m == 99) marks[*a & 7] = 0;
+  for (long i = 0; i < n; i++) {
+    out[k] = i;
+    k = p ? k + step : 0;
+  }
+})
+
 #ifdef CALLS
 #define ROW(name) {#name, name, call_##name}
 const struct kernel kernels[] = {
@@ -313,5 +338,6 @@ const struct kernel kernels[] = {
     ROW(sobel_abs), ROW(sobel_sqrt), ROW(sobel_local_masks), ROW(knn_distances),
     ROW(nearest_centre),
     ROW(fir), ROW(convolve_padded), ROW(blur_clamped), ROW(accelerate), ROW(to_grey),
-    ROW(complex_product), ROW(transpose), ROW(max_pool), {0}};
+    ROW(complex_product), ROW(transpose), ROW(max_pool), ROW(comb_filter), ROW(chosen_stride),
+    {0}};
 #endif

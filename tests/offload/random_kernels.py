@@ -118,9 +118,10 @@ class Kernel:
         counters, values, lines = [*counters, i], dict(values), []
         before = ""
         if depth == 1 and self._chance(0.05):
-            kind, previous = self._wide(self._any_type()), self._local()
-            before = f"{kind} {previous} = 0;\n"
-            values[previous] = kind
+            kind = self._wide(self._any_type())
+            delays = [self._local() for _ in range(self._pick([1, 1, 2, 3]))]
+            before = "".join(f"{kind} {delay} = 0;\n" for delay in delays)
+            values[delays[0]] = kind
         if depth > 1 and self._chance(0.4):
             kind, total = self._wide(self._arrays["a"]), self._local()
             lines.append(f"{kind} {total} = {self._pick(['0', self._element(counters)])};")
@@ -134,7 +135,8 @@ class Kernel:
         else:
             lines += self._innermost(counters, values, sums)
         if before:
-            lines.append(f"{previous} = {self._element(counters)};")
+            sources = [*delays[1:], self._element(counters)]
+            lines += [f"{delay} = {source};" for delay, source in zip(delays, sources, strict=True)]
         return f"{before}{header} {{\n" + "\n".join(lines) + "\n}"
 
     def _walk(self, counters, values):

@@ -42,6 +42,30 @@ def test_another_threads_stores_between_the_elements_survive(offload, subject):
     assert offload.compare(subject, "shared_gaps")["offloaded"] == 20, offload.declines()
 
 
+def test_a_flag_is_not_set_before_what_it_publishes(offload, subject):
+    assert counts(offload.compare(subject, "publish")) == (0, 1)
+    assert "order of its stores" in "".join(offload.declines())
+    offload.run(subject, "publish", flags=["--always", "--ignore-store-order"])
+    assert counts(offload.report()) == (1, 0)
+    assert counts(offload.compare(subject, "publish_alone")) == (3, 0)
+
+
+def test_a_value_is_not_read_before_the_flag_that_guards_it(offload, subject):
+    assert sum(counts(offload.compare(subject, "acquire"))) == 5
+    assert all("was writing what it may load" in reason for reason in offload.declines())
+
+
+def test_the_parts_of_a_split_function_keep_their_ways_in(offload, build_subject):
+    program = build_subject(offload.folder / "parts", "-s", "parts.c")
+    assert counts(offload.compare(program)) == (1, 0), offload.declines()
+
+
+def test_exceptions_and_tail_calls_leave_a_hooked_function(offload, build_subject):
+    program = build_subject(offload.folder / "exits", "side_exits.cc", "-lstdc++", "-lm")
+    assert counts(offload.compare(program)) == (3, 2), offload.declines()
+    assert all(f["seconds"] > 0 for f in offload.explain().values() if f["lifted"])
+
+
 @pytest.mark.parametrize(
     ("way", "reason"),
     [
@@ -61,11 +85,20 @@ def test_an_unsafe_call_runs_the_original_code(offload, subject, way, reason):
     assert reason in "".join(offload.declines())
 
 
+def drop_section_headers(program):
+    content = bytearray(program.read_bytes())
+    content[0x28:0x30], content[0x3C:0x40] = bytes(8), bytes(4)
+    program.write_bytes(content)
+
+
 @pytest.mark.parametrize("how", ["FLAGS_BY_CALL", "FLAGS_BY_INSTRUCTION"])
+@pytest.mark.parametrize("has_sections", [True, False])
 def test_a_program_that_reads_the_float_flags_keeps_its_float_loops(
-    offload, build_subject, subject_library, how
+    offload, build_subject, subject_library, how, has_sections
 ):
     program = build_subject(offload.folder / "reader", f"-D{how}", "main.c", subject_library, "-lm")
+    if not has_sections:
+        drop_section_headers(program)
     assert counts(offload.compare(program, "float_flags")) == (1, 1)
     assert "exception flags" in "".join(offload.declines())
     offload.run(program, "float_flags", flags=["--always", "--ignore-float-flags"])

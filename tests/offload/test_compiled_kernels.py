@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 GENERATOR = runpy.run_path(str(HERE / "random_kernels.py"))
 KERNELS = int(os.environ.get("HEARTH_TEST_KERNELS") or 40)
 KERNELS_IN_A_LIBRARY = 200
-ORDINARY_KERNELS = 24
+ORDINARY_KERNELS = 26
 
 SCALAR = ["-fno-vectorize", "-fno-slp-vectorize"]
 COMPILERS = [
@@ -74,6 +74,18 @@ def test_ordinary_kernels_are_lifted_and_found_parallel(offload, try_kernels, co
     names = {line.split()[0] for line in offload.alone("./trials").stdout.splitlines()}
     assert len(names) == ORDINARY_KERNELS
     assert not [name for name in names if not calls.get(name)], offload.declines()
+
+
+@pytest.mark.parametrize("linking", ["-fplt", "-fno-plt", "-Wl,-z,ibtplt"])
+def test_a_call_that_stops_the_lifter_is_named(offload, compile_with, linking):
+    (offload.folder / "caller.c").write_text(
+        "int rand(void); int main(void) { volatile double x = rand();"
+        " for (long i = 0; i < 100000000; i++) x = x / 3 + 1; return 0; }"
+    )
+    compile_with(["gcc", "-O2"], "-s", linking, "caller.c", "-o", "caller")
+    offload.profile("./caller")
+    reasons = [function["reason"] for function in offload.explain().values()]
+    assert any("<rand>: it calls another function" in reason for reason in reasons), reasons
 
 
 def test_a_stripped_program_that_is_hardened_and_not_relocatable_is_offloaded(

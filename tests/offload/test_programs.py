@@ -1,11 +1,15 @@
 """The program runs as it would alone, whatever it is, and whatever becomes of the daemon."""
 
 import contextlib
+import fcntl
 import json
 import os
+import pty
+import resource
 import select
 import signal
 import subprocess
+import termios
 
 import pytest
 
@@ -78,6 +82,36 @@ def test_a_signal_to_the_command_reaches_the_program(offload, words_for):
         assert read_line(process) == "ready\n"
         process.terminate()
         assert process.wait(PATIENCE_SECONDS) == 9
+
+
+def test_a_terminal_that_hangs_up_ends_the_program(offload, words_for):
+    near, far = pty.openpty()
+    with subprocess.Popen(
+        ["hearth", "offload", *words_for("sh", "-c", "echo ready; exec sleep 200")],
+        cwd=offload.folder,
+        stdin=far,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    ) as process:
+        os.close(far)
+        assert read_line(process) == b"ready\n"
+        os.close(near)
+        assert process.wait(PATIENCE_SECONDS) == -signal.SIGHUP
+
+
+def test_under_a_limit_on_files_the_program_runs_alone(planned, subject):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    assert planned.compare(subject, "each", profile=False, preexec_fn=limit_files)["reason"]
+
+
+def test_a_library_with_much_thread_local_storage_loads(offload, build_subject, subject_library):
+    cache = build_subject(offload.folder / "lib cache.so", "-shared", "-fPIC", "thread_cache.c")
+    words = ["main.c", subject_library, "-Wl,--no-as-needed", cache, "-lm"]
+    program = build_subject(offload.folder / "cached", *words)
+    assert offload.compare(program, "scale_once")["offloaded"] == 1
 
 
 def test_the_program_inherits_the_callers_descriptors_and_ignored_signals(offload, words_for):

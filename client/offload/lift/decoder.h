@@ -21,6 +21,7 @@ struct Instruction {
   ZydisMnemonic mnemonic() const { return decoded.mnemonic; }
   uint64_t end() const { return address + decoded.length; }
   bool is_call() const { return decoded.meta.category == ZYDIS_CATEGORY_CALL; }
+  bool is_return() const { return mnemonic() == ZYDIS_MNEMONIC_RET && decoded.opcode == 0xc3; }
   // Where a direct jump or call goes.
   std::optional<uint64_t> target() const;
   // The condition of a jcc, setcc or cmovcc, as it is encoded.

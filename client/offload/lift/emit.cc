@@ -13,6 +13,9 @@
 namespace hearth::offload::lift {
 namespace {
 
+constexpr char kIrregularAddress[] =
+    "its address depends on what the function loads, or changes by no fixed step";
+
 // An address that chooses among others becomes an access for each, by at most so many comparisons.
 constexpr int kMostAddressChoices = 6;
 
@@ -52,8 +55,7 @@ class Emitter {
     if (effect.action == Action::kStore && (effect.value->traits & kFromStack) != 0)
       trace_.Refuse(effect.origin, "an address in its stack frame escapes");
     if (IsFixedLoad(effect)) {
-      if (!effect.subject->is_fixed())
-        trace_.Refuse(effect.origin, "its address depends on what the function loads or computes");
+      if (!effect.subject->is_fixed()) trace_.Refuse(effect.origin, kIrregularAddress);
       return;
     }
 
@@ -185,8 +187,7 @@ class Emitter {
       // The load that does not run gives 0.
       return writer_.Add({Operation::kOr, Unsigned(effect.subject->bytes), pieces[0], pieces[1]});
     }
-    if ((address->traits & kFromData) != 0)
-      trace_.Refuse(effect.origin, "its address depends on what the function loads or computes");
+    if ((address->traits & kFromData) != 0) trace_.Refuse(effect.origin, kIrregularAddress);
     const bool is_narrow = nest::BytesOf(effect.type) < 4;
     Step step{.operation = Operation::kLoad,
               .type = effect.type,

@@ -123,8 +123,7 @@ class BlockFinder {
             code_.RefusalAt(instruction.address, "it leaves the function");
     }
     block.condition_code = instruction.condition_code();
-    block.returns =
-        instruction.mnemonic() == ZYDIS_MNEMONIC_RET && instruction.decoded.opcode == 0xc3;
+    block.returns = instruction.is_return();
     if (block.returns || !targets.empty()) return;
     if (instruction.is_call())
       return stop("it calls another function", NeverComesBack(code_, instruction));

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -92,8 +93,10 @@ inline constexpr uint32_t kPatchBytes = 5;
 
 // Code for `new_address` that does what the function at `address` did before its entry was patched.
 // Both are addresses in the running program, less than 2 GiB from each other and from what the
-// function refers to. Its size does not depend on them.
+// function refers to. Its size does not depend on them. With an `exit` it jumps there instead of
+// returning, unless it has gone back to the original code to make a call.
 absl::StatusOr<std::vector<uint8_t>> Relocate(std::span<const uint8_t> code, uint64_t address,
-                                              uint64_t new_address);
+                                              uint64_t new_address,
+                                              std::optional<uint64_t> exit = std::nullopt);
 
 }  // namespace hearth::offload

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "client/offload/wire.h"
+
 namespace hearth::offload::lift {
 namespace {
 
@@ -42,10 +44,11 @@ State StateAtEntry(Values& values) {
     state[slot] = values.IsZero(values.Unknown(Kind::kUndefined, Type::kU32, 0));
   }
   for (int slot = kFirstCell; slot < kSlots; ++slot) {
-    // No caller can count on what lies below its stack pointer.
+    // No code can count on what lies below the red zone.
     const int offset = 8 * (slot - kReturnAddressCell);
-    state[slot] = offset < 0 ? values.Constant(8, 0)
-                             : values.Memory(Type::kU64, values.Plus(state[kRsp], offset));
+    state[slot] = offset < -wire::kRedZoneBytes
+                      ? values.Constant(8, 0)
+                      : values.Memory(Type::kU64, values.Plus(state[kRsp], offset));
   }
   return state;
 }

@@ -253,23 +253,27 @@ class Solver {
     again.when = values_.Both(is_later_, previous_(WhenLoaded(load)));
     again.subject = values_.Unknown(Kind::kLoad, again.type, round_.loops);
     loads_[again.subject] = {again, 0};
-    reloads_.emplace_back(again, load);
+    reloads_.push_back(again);
+    // If it repeats a reload, it counts on all that that one does, which may itself be pruned.
+    for (size_t at = 0, end = repeats_.size(); at < end; ++at) {
+      if (repeats_[at].first == value) repeats_.push_back({again.subject, repeats_[at].second});
+    }
+    repeats_.emplace_back(again.subject, load);
     return again.subject;
   }
 
   void AddReloads() {
-    std::vector<Effect> effects;
-    for (const auto& [again, load] : reloads_) effects.push_back(again);
+    std::vector<Effect> effects = reloads_;
     for (size_t place = 0; place < round_.effects.size(); ++place) {
       const Effect& effect = round_.effects[place];
       effects.push_back(effect);
-      if (effect.action != Action::kStore || !values_.Spend(reloads_.size())) continue;
-      for (const auto& [again, load] : reloads_) {
+      if (effect.action != Action::kStore || !values_.Spend(repeats_.size())) continue;
+      for (const auto& [again, load] : repeats_) {
         if (place < load.before) continue;
         effects.push_back({.action = Action::kRequire,
                            .origin = effect.origin,
                            .when = effect.when,
-                           .subject = again.subject,
+                           .subject = again,
                            .value = AreApart(effect, load.effect)});
       }
     }
@@ -290,8 +294,9 @@ class Solver {
   std::vector<Value> split_;
   absl::flat_hash_map<std::pair<Value, Value>, Value> differences_;
   absl::flat_hash_map<Value, Load> loads_;
-  // Each new load, and the one that it repeats.
-  std::vector<std::pair<Effect, Load>> reloads_;
+  std::vector<Effect> reloads_;
+  // Each new load's value, with every load that it repeats.
+  std::vector<std::pair<Value, Load>> repeats_;
 };
 
 }  // namespace

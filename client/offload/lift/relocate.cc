@@ -23,6 +23,8 @@ struct Moved {
 };
 
 Moved JumpTo(uint64_t target) { return {{kNearJump, 0, 0, 0, 0}, target, 1, true}; }
+// It does not follow its target to the copy.
+Moved LeaveFor(uint64_t target) { return {{kNearJump, 0, 0, 0, 0}, target, 1, false}; }
 
 absl::Status Immovable(const lift::Code& code, uint64_t at, std::string cause) {
   const Refusal refusal = code.RefusalAt(at, std::move(cause));
@@ -55,7 +57,7 @@ std::optional<Moved> Move(const lift::Code& code, const Instruction& instruction
 }  // namespace
 
 absl::StatusOr<std::vector<uint8_t>> Relocate(std::span<const uint8_t> bytes, uint64_t address,
-                                              uint64_t new_address) {
+                                              uint64_t new_address, std::optional<uint64_t> exit) {
   const lift::Code code{bytes, address};
   if (bytes.size() < kPatchBytes) return Immovable(code, address, "the function is too short");
   std::vector<Instruction> instructions;
@@ -75,8 +77,11 @@ absl::StatusOr<std::vector<uint8_t>> Relocate(std::span<const uint8_t> bytes, ui
   uint64_t end = address;
   uint64_t new_end = new_address;
   for (const Instruction& instruction : instructions) {
-    if (!whole && end - address >= kPatchBytes) break;
+    const bool may_stay = !whole && end - address >= kPatchBytes;
+    if (may_stay && !exit) break;
     std::optional<Moved> moved = Move(code, instruction);
+    if (exit && instruction.is_return()) moved = LeaveFor(*exit);
+    if (!moved && may_stay) moved = LeaveFor(instruction.address);
     if (!moved) return Immovable(code, instruction.address, "an instruction cannot be moved");
     // Code outside the function might jump back into the original.
     if (whole && moved->jumps && !code.Contains(*moved->target)) {

@@ -29,7 +29,8 @@ Value Rewriter::operator()(Value value) {
 Value Assuming(Values& values, Value value, Value comparison, bool holds) {
   return Rewriter(values, [&](Value part) {
     if (part == comparison) return values.Truth(holds);
-    return part->id < comparison->id ? part : nullptr;
+    // A parameter from another address would be one that is read under another condition.
+    return part->id < comparison->id || part->kind == Kind::kMemory ? part : nullptr;
   })(value);
 }
 

@@ -15,7 +15,8 @@ class RoundCounter {
 
   absl::StatusOr<Value> Guess(Value goes_on, bool is_guarded) {
     if (UsesData(goes_on))
-      return absl::UnimplementedError("the loop's exit depends on what it loads or computes");
+      return absl::UnimplementedError(
+          "the loop's exit depends on what it loads, or on a value with no fixed step");
     const std::vector<Value> comparisons = ComparisonsOf(goes_on);
     const std::vector<Value> conjuncts = ConjunctsOf(values_, goes_on);
     Value last = nullptr;

@@ -184,7 +184,9 @@ Value Values::Sum(int bytes, uint64_t constant, const std::vector<Term>& terms) 
       .kind = Kind::kSum, .bytes = static_cast<uint8_t>(bytes), .number = constant & Ones(bytes)};
   for (size_t at = 0; at < flat.size();) {
     Term term = flat[at];
-    while (++at < flat.size() && flat[at].value == term.value) term.factor += flat[at].factor;
+    for (++at; at < flat.size() && flat[at].value == term.value; ++at) {
+      term.factor += flat[at].factor;
+    }
     term.factor &= Ones(bytes);
     if (term.factor != 0) node.terms.push_back(term);
   }

@@ -36,6 +36,7 @@ namespace {
 constexpr uint64_t kMostHelpers = 11;
 // A thread takes about as long to start as a piece does to copy.
 constexpr uint64_t kPiecesForAHelper = 4;
+constexpr int64_t kVanishingNanos = 100'000'000;
 constexpr uint64_t kThreadFlags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
                                   CLONE_SYSVSEM | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
 
@@ -52,6 +53,7 @@ struct alignas(16) Helper {
   Job* argument;
   // The kernel zeroes it, and wakes those who wait, when the thread has ended.
   std::atomic<int> id;
+  int64_t thread;
 };
 
 constinit std::array<Helper, kMostHelpers> helpers{};
@@ -59,6 +61,17 @@ constinit std::array<Helper, kMostHelpers> helpers{};
 void TakePieces(Job* job) {
   for (uint64_t piece = job->next++; piece < job->pieces; piece = job->next++) {
     job->work(job->context, piece);
+  }
+}
+
+// The kernel lists a thread for a moment after it has ended, and the broker would take it for one
+// of the program's. Under a debugger that may be for long.
+void Join(Helper& helper) {
+  for (int id = helper.id; id != 0; id = helper.id)
+    System(SYS_futex, &helper.id, FUTEX_WAIT, id, 0);
+  const int64_t deadline = Nanos() + kVanishingNanos;
+  while (System(SYS_tgkill, System(SYS_getpid), helper.thread, 0) == 0 && Nanos() < deadline) {
+    System(SYS_sched_yield);
   }
 }
 
@@ -83,14 +96,11 @@ void ShareOut(uint64_t pieces, void (*work)(const void*, uint64_t), const void* 
     Helper& helper = helpers[started];
     helper.function = TakePieces;
     helper.argument = &job;
-    if (StartThread(kThreadFlags, Word(&helper.function), &helper.id) < 0) break;
+    helper.thread = StartThread(kThreadFlags, Word(&helper.function), &helper.id);
+    if (helper.thread < 0) break;
   }
   TakePieces(&job);
-  for (uint64_t i = 0; i < started; ++i) {
-    for (int id = helpers[i].id; id != 0; id = helpers[i].id) {
-      System(SYS_futex, &helpers[i].id, FUTEX_WAIT, id, 0);
-    }
-  }
+  for (uint64_t i = 0; i < started; ++i) Join(helpers[i]);
 }
 
 }  // namespace hearth::offload::preload

@@ -50,14 +50,13 @@ asm(R"(
   each_general load
   add $392, %rsp
   popfq
-  ret
   .endm
 
   .text
 EntryStub:
   call_with_frame OnEntry
+  ret $128
 ExitStub:
-  lea -8(%rsp), %rsp
   call_with_frame OnExit
 JustReturn:
   ret
@@ -103,7 +102,7 @@ extern "C" [[gnu::used]] void OnEntry(Frame& frame) {
   FunctionBoard& board = session.board->functions[hook.function];
   // In another mode, even the estimate's arithmetic could trap.
   if (!IsDefaultFloatMode(frame.mxcsr)) return Count(board, kFloatMode, frame);
-  frame.registers.general[wire::kRsp] = Word(&frame.caller);
+  frame.registers.general[wire::kRsp] = frame.StackAtEntry();
   const uint64_t work = EstimateWork(hook, frame.registers);
   if (session.profiling) return StartTiming(hook, frame, work);
 

@@ -11,13 +11,15 @@ namespace hearth::offload::preload {
 
 // On the stack. A stub restores all but rsp from it.
 struct Frame {
+  // Where the function's own return address lies.
+  uint64_t StackAtEntry() const { return StackAtExit() + wire::kRedZoneBytes; }
+  uint64_t StackAtExit() const { return reinterpret_cast<uint64_t>(this + 1); }
+
   wire::Registers registers;
   uint64_t mxcsr;
   uint64_t flags;
   // Where the stub returns.
   uint64_t resume;
-  // Only at an entry: the function's own return address.
-  uint64_t caller;
 };
 static_assert(offsetof(Frame, mxcsr) == 384 && offsetof(Frame, flags) == 392);
 

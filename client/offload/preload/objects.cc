@@ -67,7 +67,8 @@ bool PatchObject(Connection& broker, LoadedObject& object) {
   object.island = MapIsland(object);
   wire::IslandReply reply;
   File content;
-  if (object.island == 0 || !broker.Send(wire::IslandPlace{object.island, EntryStubAddress()}) ||
+  const wire::IslandPlace place{object.island, EntryStubAddress(), ExitStubAddress()};
+  if (object.island == 0 || !broker.Send(place) ||
       !broker.Receive(reply, kLoadPatienceNanos, &content) ||
       System(SYS_pread64, content.number(), object.island, object.island_bytes, 0) !=
           Word(object.island_bytes) ||

@@ -52,8 +52,8 @@ void TakeSample(int /*signal*/, siginfo_t* cause, void* context) {
 
 }  // namespace
 
-// The timer counts the processor's time, so it never wakes a sleeper. Unlike setitimer's, it does
-// not outlive an exec.
+// The timer counts the processor's time, so it is silent while the whole process sleeps. Unlike
+// setitimer's, it does not outlive an exec.
 void StartSampling() {
   KernelAction action{};
   System(SYS_rt_sigaction, kSampleSignal, 0, &action, sizeof action.mask);

@@ -10,7 +10,6 @@ constexpr int64_t kSeenPatienceNanos = 30'000'000'000;
 // A call that is under way. It is known by where its return address lies, which no other's can.
 struct alignas(64) TimedCall {
   std::atomic<uint64_t> stack;
-  uint64_t caller;
   uint64_t work;
   uint64_t start;
   FunctionBoard::Timing* timing;
@@ -24,29 +23,27 @@ TimedCall& SlotFor(uint64_t stack) {
 
 }  // namespace
 
-void StartTiming(const Hook& hook, Frame& frame, uint64_t work) {
+void StartTiming(const Hook& hook, const Frame& frame, uint64_t work) {
   FunctionBoard::Timing& timing = session.board->functions[hook.function].timings[WorkClass(work)];
   if (timing.calls++ == 0) {
     wire::Outcome none;
     Connection(DescribeCall(wire::Request::kCallSeen, hook, frame, work))
         .Receive(none, kSeenPatienceNanos);
   }
-  const uint64_t stack = Word(&frame.caller);
+  const uint64_t stack = frame.StackAtEntry();
   TimedCall& call = SlotFor(stack);
-  // A slot that has this place already is that of a call which a signal handler jumped out of.
+  // A slot that has this place already is that of a call which left by another way than its ret.
   uint64_t found = 0;
   if (!call.stack.compare_exchange_strong(found, stack) && found != stack) return;
-  call.caller = frame.caller;
   call.work = work;
   call.timing = &timing;
-  frame.caller = ExitStubAddress();
   call.start = __builtin_ia32_rdtsc();
 }
 
-void FinishTiming(Frame& frame) {
+void FinishTiming(const Frame& frame) {
   const uint64_t now = __builtin_ia32_rdtsc();
-  TimedCall& call = SlotFor(Word(&frame.resume));
-  frame.resume = call.caller;
+  TimedCall& call = SlotFor(frame.StackAtExit());
+  if (call.stack.load(std::memory_order_relaxed) != frame.StackAtExit()) return;
   if (now > call.start) {
     const uint64_t ticks = now - call.start;
     call.timing->ticks += ticks;

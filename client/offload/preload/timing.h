@@ -7,8 +7,8 @@
 
 namespace hearth::offload::preload {
 
-// Makes the function return through the exit stub, which calls FinishTiming.
-void StartTiming(const Hook& hook, Frame& frame, uint64_t work);
-void FinishTiming(Frame& frame);
+// The function's moved code returns through the exit stub, which calls FinishTiming.
+void StartTiming(const Hook& hook, const Frame& frame, uint64_t work);
+void FinishTiming(const Frame& frame);
 
 }  // namespace hearth::offload::preload

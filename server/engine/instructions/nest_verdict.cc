@@ -13,27 +13,28 @@
 namespace hearth::server {
 namespace {
 
-// Measured on an H100 and on a Xeon's cores, by `hearth_bench nests`.
+// Measured on an H100 and on a Xeon's cores, by `hearth_bench nests`. But a barrier of 16 cores
+// takes ten times what is here: with that, small nests would get plans that a GPU never has.
 nest::Costs CostsOn(const BackendTraits& backend) {
   if (backend.name == "cuda") {
     return {.blocks = backend.blocks,
             .block_lanes = kernels::kCudaBlockThreads * kernels::nest::kCudaThreadLanes,
-            .step_nanos = 500,
-            .access_nanos = 900,
-            .least_share = 0.6,
-            .barrier_nanos = 3000,
-            .call_nanos = 60'000,
+            .step_nanos = 575,
+            .access_nanos = 950,
+            .least_share = 0.75,
+            .barrier_nanos = 5000,
+            .call_nanos = 80'000,
             .copy_nanos = 20'000,
             .device_bytes_per_nano = 1000,
             .bus_bytes_per_nano = 45};
   }
   return {.blocks = backend.blocks,
           .block_lanes = kernels::nest::kCpuThreadLanes,
-          .step_nanos = 100,
-          .access_nanos = 200,
-          .least_share = 0.3,
+          .step_nanos = 165,
+          .access_nanos = 280,
+          .least_share = 0.2,
           .barrier_nanos = 5000,
-          .call_nanos = 100'000,
+          .call_nanos = 160'000,
           .copy_nanos = 50'000,
           .device_bytes_per_nano = 8,
           .bus_bytes_per_nano = 8};

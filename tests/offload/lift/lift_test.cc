@@ -207,6 +207,29 @@ TEST(Relocate, TheMovedEntryDoesWhatTheOriginalDid) {
       10U);
 }
 
+TEST(Relocate, WithAnExitOnlyAReturnGoesThere) {
+  constexpr size_t kExit = 2048;
+  constexpr size_t kMovedTo = 4096;
+  const Bytes code = HEARTH_ASSEMBLE(R"(
+      mov eax, 7; test edi, edi; jne 1f; ret
+   1: call 2f; ret
+   2: inc eax; ret)");
+  CodePage page;
+  page.Put(code);
+  page.Put(Bytes(kPatchBytes, 0xcc));
+  page.Put(HEARTH_ASSEMBLE("add eax, 100; ret"), kExit);
+  const absl::StatusOr<Bytes> moved =
+      Relocate(code, page.address(), page.address() + kMovedTo, page.address() + kExit);
+  ASSERT_TRUE(moved.ok()) << moved.status();
+  page.Put(*moved, kMovedTo);
+  for (const auto& [calls, expected] : {std::pair(0, 107U), std::pair(1, 8U)}) {
+    EntryState state;
+    state.general[kFirst] = calls;
+    RunNatively(page.address() + kMovedTo, state);
+    EXPECT_EQ(state.general[0], expected);
+  }
+}
+
 TEST(Relocate, WhatCannotBeMovedIsRefused) {
   const auto why_not = [](const Bytes& code, uint64_t to = 0x2000) {
     return std::string(Relocate(code, kSomeAddress, to).status().message());

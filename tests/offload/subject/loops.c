@@ -47,3 +47,14 @@ void churn(long n, long rounds, unsigned* values) {
     values[i] = value;
   }
 }
+
+void fill_and_publish(long n, int* out, atomic_int* done) {
+  for (long i = 0; i < n; i++) out[i] = i + 1;
+  atomic_store_explicit(done, 1, memory_order_release);
+}
+
+void collect_ready(long n, const int* in, atomic_int* ready, int* out) {
+  for (long i = 0; i < n; i++) {
+    if (atomic_load_explicit(ready + i, memory_order_acquire)) out[i] = in[i];
+  }
+}

@@ -1,6 +1,8 @@
 // The library whose functions the tests offload.
 #pragma once
 
+#include <stdatomic.h>
+
 struct row {
   long count;
   int* values;
@@ -15,3 +17,5 @@ void number_row(const struct row* row);
 long fill_and_give_last(long n, long* out);
 void gather(long n, const int* places, const int* in, int* out);
 void churn(long n, long rounds, unsigned* values);
+void fill_and_publish(long n, int* out, atomic_int* done);
+void collect_ready(long n, const int* in, atomic_int* ready, int* out);

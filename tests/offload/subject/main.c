@@ -120,6 +120,58 @@ static void shared_gaps(void) {
   show(values, 2 * kCount * sizeof(int));
 }
 
+static atomic_int published;
+
+static void* await_last(void* values) {
+  while (!atomic_load_explicit(&published, memory_order_acquire)) usleep(50);
+  printf("%d\n", ((int*)values)[kLongCount - 1]);
+  return NULL;
+}
+
+static void publish(void) {
+  int* values = calloc(kLongCount, sizeof(int));
+  pthread_t thread;
+  pthread_create(&thread, NULL, await_last, values);
+  fill_and_publish(kLongCount, values, &published);
+  pthread_join(thread, NULL);
+}
+
+static void publish_alone(void) {
+  for (int call = 0; call < 3; call++) {
+    int* values = calloc(kLongCount, sizeof(int));
+    fill_and_publish(kLongCount, values, &published);
+    await_last(values);
+  }
+}
+
+static struct {
+  int values[kLongCount];
+  atomic_int ready[kLongCount];
+} produce;
+
+static void* produce_slowly(void* unused) {
+  for (int i = 0; i < kLongCount && counting; i++) {
+    produce.values[i] = 7;
+    atomic_store_explicit(produce.ready + i, 1, memory_order_release);
+    usleep(50);
+  }
+  return unused;
+}
+
+// Whichever are ready, it collects only sevens.
+static void acquire(void) {
+  int* out = malloc(kLongCount * sizeof(int));
+  for (int i = 0; i < kLongCount; i++) out[i] = 7;
+  pthread_t thread;
+  pthread_create(&thread, NULL, produce_slowly, NULL);
+  for (int call = 0; call < 5; call++) {
+    collect_ready(kLongCount, produce.values, produce.ready, out);
+    show(out, kLongCount * sizeof(int));
+  }
+  counting = 0;
+  pthread_join(thread, NULL);
+}
+
 static char* map(size_t bytes, int file) {
   const int kind = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
   return mmap(NULL, bytes, PROT_READ | PROT_WRITE, kind, file, 0);
@@ -240,7 +292,8 @@ int main(int argc, char** argv) {
               WAY(many_small),   WAY(shared_gaps),   WAY(guard_page),  WAY(read_only_page),
               WAY(short_file),   WAY(mapped_twice),  WAY(rounding_up), WAY(fault_past_file),
               WAY(float_flags),  WAY(forked),        WAY(threads),     WAY(below_the_stack),
-              WAY(on_each_line), WAY(process_state)};
+              WAY(on_each_line), WAY(process_state), WAY(publish),     WAY(publish_alone),
+              WAY(acquire)};
   for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
     if (argc > 1 && strcmp(argv[1], ways[i].name) == 0) return ways[i].run(), 0;
   }
