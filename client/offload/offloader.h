@@ -42,7 +42,7 @@ class Offloader : public Role {
     Tally tally;
     // Set when an object that has it is first loaded.
     std::shared_ptr<const Routine> routine;
-    std::string obstacle = "its object was not loaded";
+    std::string obstacle = "its object was not loaded, or is part of the C library";
     Handle nest = 0;
   };
 

@@ -46,6 +46,12 @@ class Babbler {
         peer.Program("queue_insert { queue &queue keys u[1,2] };"
                      "queue_delete_min { queue &queue count: 1 claim_micros: 3600000000 }"));
     handles_["claim"] = {claimed.results(1).claim()};
+    // It cannot be named. It has no arguments, since few calls would have the right ones.
+    handles_["nest"] = {peer.One(
+        "nest_create { steps { operation: NEST_OPERATION_CONSTANT type: NEST_TYPE_I64 number: 3 }"
+        " steps { operation: NEST_OPERATION_LOOP }"
+        " steps { operation: NEST_OPERATION_RESULT type: NEST_TYPE_I64 a: 1 }"
+        " steps { operation: NEST_OPERATION_END } }")};
   }
 
   void AddInstructions(v1::Program& program) {
@@ -104,6 +110,7 @@ class Babbler {
   void Fill(v1::StructureRef& ref, const std::string& field) {
     if (OneIn(12)) return Fill(*ref.mutable_result());
     if (OneIn(12)) return ref.set_handle(OneIn(4) ? Number() : Pick(handles_["structure"]));
+    if (field == "nest") return ref.set_handle(Pick(handles_["nest"]));
     ref.set_name(OneIn(12) || field == "structure" ? Name() : field == "source" ? "queue" : field);
   }
 

@@ -51,4 +51,9 @@ std::variant<Region, Refusal> FindLoops(const Code& code, Flow& flow);
 // give the outer one a head of its own.
 std::vector<Flow> PartSharedHead(const Flow& flow, const Region& function, BlockId head);
 
+// GCC may give a loop further copies of its closing test, for calls in which an inner loop is
+// empty. This makes going round from those a dead end. Absent if there are none.
+std::optional<Flow> CutCopiedTests(const Code& code, const Flow& flow, const Region& function,
+                                   BlockId head);
+
 }  // namespace hearth::offload::lift

@@ -164,7 +164,60 @@ size_t BlocksOnTheWay(const Flow& flow, const Region& loop, BlockId last) {
   return on_the_way.size();
 }
 
+std::span<const uint8_t> LastInstructionOf(const Code& code, const Block& block) {
+  const Instruction& last = block.instructions.back();
+  return code.bytes.subspan(last.address - code.address, last.decoded.length);
+}
+
+void EndUnreachable(Flow& flow, const Refusal& why) {
+  BlockSet reached = {0};
+  for (std::vector<BlockId> waiting = {0}; !waiting.empty();) {
+    const BlockId id = waiting.back();
+    waiting.pop_back();
+    for (const BlockId next : flow.blocks[id].successors) {
+      if (reached.insert(next).second) waiting.push_back(next);
+    }
+  }
+  for (BlockId id = 0; id < flow.blocks.size(); ++id) {
+    if (!reached.contains(id)) flow.blocks[id].dead_end = why;
+  }
+}
+
 }  // namespace
+
+std::optional<Flow> CutCopiedTests(const Code& code, const Flow& flow, const Region& function,
+                                   BlockId head) {
+  const Region& loop = *FindLoopAt(function, head);
+  const auto stays = [&](BlockId id) { return std::ranges::count(loop.blocks, id) > 0; };
+  std::vector<BlockId> tests;
+  std::ranges::copy_if(loop.blocks, std::back_inserter(tests), [&](BlockId id) {
+    const Block& block = flow.blocks[id];
+    return !block.instructions.empty() && std::ranges::any_of(block.successors, [&](BlockId next) {
+      return !stays(next) && !flow.blocks[next].dead_end;
+    });
+  });
+  if (tests.empty()) return std::nullopt;
+  // The likeliest path comes first.
+  const Block& first =
+      flow.blocks[std::ranges::min(tests, {}, [&](BlockId id) { return flow.blocks[id].last; })];
+  std::erase_if(tests, [&](BlockId id) {
+    return flow.blocks[id].last == first.last ||
+           !std::ranges::equal(LastInstructionOf(code, flow.blocks[id]),
+                               LastInstructionOf(code, first));
+  });
+  if (tests.empty()) return std::nullopt;
+
+  Flow cut = flow;
+  const Refusal why =
+      code.RefusalAt(flow.blocks[tests[0]].last, "the loop has several closing tests");
+  for (const BlockId id : tests) {
+    std::ranges::replace_if(cut.blocks[id].successors, stays,
+                            static_cast<BlockId>(cut.blocks.size()));
+  }
+  cut.blocks.push_back({.address = why.address, .last = why.address, .dead_end = why});
+  EndUnreachable(cut, why);
+  return cut;
+}
 
 std::vector<Flow> PartSharedHead(const Flow& flow, const Region& function, BlockId head) {
   const Region& loop = *FindLoopAt(function, head);

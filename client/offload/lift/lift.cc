@@ -27,9 +27,12 @@ Outcome LiftFlow(const lift::Code& code, lift::Flow flow, int& attempts) {
   lift::Trace survey(code);
   Follow(flow, whole, std::nullopt, survey);
   if (survey.uncounted && !survey.values.exhausted()) {
-    for (lift::Flow& parted : PartSharedHead(flow, whole, *survey.uncounted)) {
+    std::vector<lift::Flow> others = PartSharedHead(flow, whole, *survey.uncounted);
+    if (auto cut = CutCopiedTests(code, flow, whole, *survey.uncounted))
+      others.push_back(*std::move(cut));
+    for (lift::Flow& other : others) {
       if (++attempts >= kMostAttempts) break;
-      Outcome outcome = LiftFlow(code, std::move(parted), attempts);
+      Outcome outcome = LiftFlow(code, std::move(other), attempts);
       if (std::holds_alternative<LiftedFunction>(outcome)) return outcome;
     }
   }

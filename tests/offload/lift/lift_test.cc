@@ -119,6 +119,28 @@ TEST(Lift, ACountThatWouldWrapRoundFailsTheCall) {
   EXPECT_FALSE(runs(0));
 }
 
+TEST(Lift, ACopyOfALoopsTestFailsOnlyTheCallsThatGoRoundFromIt) {
+  const LiftedFunction function = Lifted(HEARTH_ASSEMBLE(R"(
+      xor eax, eax
+   1: test ecx, ecx; jle 5f
+   4: mov [rdi + 4 * rax], eax
+   5: test edx, edx; jle 3f
+      inc rax; cmp rax, rsi; jne 1b
+   2: ret
+   3: inc rax; cmp rax, rsi; je 2b
+      test ecx, ecx; jg 4b
+      jmp 3b)"));
+  std::array<uint32_t, 4> cells{};
+  EntryState state;
+  state.general[kFirst] = AddressOf(cells.data());
+  state.general[kSecond] = cells.size();
+  EXPECT_FALSE(RunLifted(function, state));
+  constexpr int kFourth = 1;
+  state.general[kThird] = state.general[kFourth] = 1;
+  EXPECT_TRUE(RunLifted(function, state));
+  EXPECT_THAT(cells, ElementsAre(0, 1, 2, 3));
+}
+
 TEST(Lift, APathThatTrapsFailsOnlyTheCallsThatTakeIt) {
   const LiftedFunction function = Lifted(HEARTH_ASSEMBLE("test edi, edi; js 1f; ret; 1: ud2"));
   EntryState state;

@@ -55,7 +55,8 @@ class Lease:
         """The fields that a program and a renewal share."""
         with self._lock:
             settled = self._last_settled
-            awaited = sorted(n for n in self._unsettled if n < settled) if self._unsettled else None
+            is_behind = self._unsettled and min(self._unsettled) < settled
+            awaited = sorted(n for n in self._unsettled if n < settled) if is_behind else None
         return {"lease": self.id, "received_through": settled, "awaited": awaited}
 
     def cannot_have_expired(self) -> bool:

@@ -105,10 +105,12 @@ class Ring:
         began = now()
         if self._has_cores_to_spare:
             awake = _AWAKE_SECONDS if self._replies_are_quick else _SPIN_SECONDS
-            offer_core = libc().sched_yield
+            # A system call in every round would leave the interpreter slower for the reply.
+            offer_at = _SPIN_SECONDS
             while words[answered] != turn and (waited := now() - began) < awake:
-                if waited > _SPIN_SECONDS:
-                    offer_core()
+                if waited > offer_at:
+                    libc().sched_yield()
+                    offer_at = waited + _SPIN_SECONDS
         if words[answered] != turn:
             self._sleep(head, turn, give_up_at)
         self._replies_are_quick = now() - began < _AWAKE_SECONDS
