@@ -122,23 +122,29 @@ TEST(Lift, ACountThatWouldWrapRoundFailsTheCall) {
 TEST(Lift, ACopyOfALoopsTestFailsOnlyTheCallsThatGoRoundFromIt) {
   const LiftedFunction function = Lifted(HEARTH_ASSEMBLE(R"(
       xor eax, eax
-   1: test ecx, ecx; jle 5f
-   4: mov [rdi + 4 * rax], eax
-   5: test edx, edx; jle 3f
+   1: test ecx, ecx; jle 3f
+   2: mov [rdi + 4 * rax], eax
+   3: test edx, edx; jle 6f
+   4: cmp edx, 1; je 7f
       inc rax; cmp rax, rsi; jne 1b
-   2: ret
-   3: inc rax; cmp rax, rsi; je 2b
-      test ecx, ecx; jg 4b
-      jmp 3b)"));
-  std::array<uint32_t, 4> cells{};
-  EntryState state;
-  state.general[kFirst] = AddressOf(cells.data());
-  state.general[kSecond] = cells.size();
-  EXPECT_FALSE(RunLifted(function, state));
+   5: ret
+   6: inc rax; cmp rax, rsi; je 5b
+      test ecx, ecx; jg 2b
+      jmp 6b
+   7: inc rax; cmp rax, rsi; je 5b
+      test ecx, ecx; jg 2b
+      jmp 4b)"));
   constexpr int kFourth = 1;
-  state.general[kThird] = state.general[kFourth] = 1;
-  EXPECT_TRUE(RunLifted(function, state));
-  EXPECT_THAT(cells, ElementsAre(0, 1, 2, 3));
+  for (const uint64_t way : {0, 1, 2}) {
+    std::array<uint32_t, 3> cells{};
+    EntryState state;
+    state.general[kFirst] = AddressOf(cells.data());
+    state.general[kSecond] = cells.size();
+    state.general[kThird] = way;
+    state.general[kFourth] = 1;
+    EXPECT_EQ(RunLifted(function, state), way == 2);
+    EXPECT_EQ(cells[2], way == 2 ? 2U : 0U);
+  }
 }
 
 TEST(Lift, APathThatTrapsFailsOnlyTheCallsThatTakeIt) {
