@@ -20,9 +20,10 @@ add_library(hearth_fuzzed OBJECT ${reached})
 target_compile_definitions(hearth_fuzzed PRIVATE HEARTH_VERSION="${PROJECT_VERSION}")
 target_include_directories(hearth_fuzzed PUBLIC "${PROJECT_SOURCE_DIR}/client/cpp/include")
 target_link_libraries(
-  hearth_fuzzed PUBLIC hearth_kernels hearth_records absl::btree absl::cord absl::flat_hash_map
-                       absl::statusor absl::str_format absl::synchronization PkgConfig::gmp
-                       PkgConfig::prometheus OpenSSL::Crypto Threads::Threads ZLIB::ZLIB)
+  hearth_fuzzed PUBLIC hearth_kernels hearth_nest hearth_records absl::btree absl::cord
+                       absl::flat_hash_map absl::statusor absl::str_format absl::synchronization
+                       PkgConfig::gmp PkgConfig::prometheus OpenSSL::Crypto Threads::Threads
+                       ZLIB::ZLIB)
 set_source_files_properties("${PROJECT_BINARY_DIR}/proto/hearth/v1/service.grpc.pb.cc"
                             TARGET_DIRECTORY hearth_proto PROPERTIES HEADER_FILE_ONLY ON)
 
@@ -30,7 +31,7 @@ add_executable(hearth_fuzz ${sources} ../server/program_text.cc)
 target_link_libraries(hearth_fuzz PRIVATE hearth_fuzzed)
 target_link_options(hearth_fuzz PRIVATE -fsanitize=fuzzer)
 
-foreach(target hearth_fuzzed hearth_kernels)
+foreach(target hearth_fuzzed hearth_kernels hearth_nest)
   # Checks that are calls compile in much less time than those in line.
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link
                                            -fsanitize-address-outline-instrumentation)
