@@ -1,8 +1,5 @@
 add_subdirectory(lift)
 
-find_package(Zydis REQUIRED)
-pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(hearth_offload STATIC ${sources})
 target_link_libraries(

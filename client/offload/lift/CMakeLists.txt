@@ -1,5 +1,3 @@
-find_package(Zydis REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(hearth_lift STATIC ${sources})
 target_link_libraries(hearth_lift PUBLIC hearth_nest absl::function_ref absl::statusor
